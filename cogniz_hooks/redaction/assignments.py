@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
-from .literals import REACH, bare_end, block_scalar, line_after, line_before, opening_quote, string_end
-from .names import AUTHORIZATION, COOKIE, CREDENTIAL, KEY, PASSWORD, TOKEN, grade_of, split_words
-from .values import is_password_like, is_placeholder, is_random, is_secret
+from .headers import header_secret, unquoted_header_secret
+from .literals import REACH, bare_end, block_lines, line_after, line_before, opening_quote, string_end
+from .names import AUTHORIZATION, COOKIE, CREDENTIAL, PASSWORD, grade_of, split_words
+from .text import word_set
+from .values import is_expression, is_generated, is_password_like, is_random, is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,83 +28,17 @@ _WRAPPERS = (
     "default=",
 )
 _PAIRED_VALUE = r"""[\\"']{0,4},?(?:\s|\\n|\n[+-]){1,99}?[\\"']{0,4}(?:[vV]alue|default)[\\"']{0,4} *[:=] *"""
-_SCHEMES = ("basic", "bearer", "token", "bot", "digest", "negotiate", "ntlm", "apikey", "oauth")
-_LINKS = frozenset(["is", "was", "to", "be", "now", "as", "=", ":", "-", "->", "→", "of"])
-_CODE_WORDS = frozenset(
-    [
-        "str",
-        "string",
-        "bytes",
-        "int",
-        "bool",
-        "boolean",
-        "number",
-        "any",
-        "unknown",
-        "object",
-        "text",
-        "char",
-        "self",
-        "this",
-        "new",
-        "await",
-        "not",
-        "lambda",
-        "function",
-        "async",
-        "typeof",
-        "yield",
-        "value",
-        "val",
-        "data",
-        "input",
-        "result",
-        "arg",
-        "args",
-        "option",
-        "secretstr",
-        "varchar",
-        "pass",
-        "p",
-    ]
+_ELEMENT_TEXT = r">\s{0,99}(?:<!\[CDATA\[)?([^<\s](?:[^<]{0,4000}?[^<\s])??)(?:]]>)?\s{0,99}</"
+_LINKS = word_set("is was to be now as = : - -> → of")
+_CODE_WORDS = word_set(
+    "str string bytes int bool boolean number any unknown object text char self this new await not lambda "
+    "function async typeof yield value val data input result arg args option secretstr varchar"
 )
-_PROSE_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "to",
-        "of",
-        "for",
-        "is",
-        "are",
-        "if",
-        "in",
-        "and",
-        "or",
-        "with",
-        "that",
-        "when",
-        "from",
-        "as",
-        "be",
-        "it",
-        "by",
-        "on",
-        "not",
-        "will",
-        "can",
-        "used",
-        "password",
-        "flag",
-        "option",
-        "argument",
-        "parameter",
-        "switch",
-        "instead",
-    ]
+_PROSE_WORDS = word_set(
+    "a an the to of for is are if in and or with that when from as be it by on not will can used password "
+    "flag option argument parameter switch instead required optional options flags requires takes was "
+    "has via must should"
 )
-_KEY_QUALIFIERS = ("api ", "secret ", "access ", "private ", "license ", "auth ", "encryption ")
 
 
 def assigned_secrets(text: str, names: list[tuple[int, int, str]]) -> Iterator[Span]:
@@ -121,27 +57,24 @@ class _Name:
         self.name = text[start:end]
         self.before = line_before(text, start)
         self.after = line_after(text, end)
-        # OPENAI_KEY, "api key" and ?key= say more than a variable called key does.
-        if grade == KEY and (
-            (self.name.isupper() and "_" in self.name)
-            or self.before.lower().endswith((*_KEY_QUALIFIERS, "?", "&"))
-        ):
-            grade = TOKEN
         self.grade = grade
 
     def secret(self) -> Span | None:
-        rest = self.after.lstrip("\\\"'`*").lstrip("])").lstrip(" \t")
-        position = self.end + len(self.after) - len(rest)
         is_quoted = self.after.startswith(('"', "'", "\\"))
+        rest = self.after.lstrip("\\\"'`*").lstrip("])" if is_quoted else "]").lstrip(" \t")
+        position = self.end + len(self.after) - len(rest)
         if self.before.endswith("${") and rest.startswith((":-", ":=", ":")) and rest[1:2] != "?":
             return self._literal(position + (2 if rest[1:2] in "-=" else 1))
         if rest.startswith(_OPERATORS) and not rest.startswith("::"):
+            if self.before.endswith(('? "', "? '")):
+                return None  # One arm of `a ? "password" : "text"`.
             operator = next(operator for operator in _OPERATORS if rest.startswith(operator))
+            if self.name.isupper() and self.after.startswith("==") and self.after[2:3].isalnum():
+                operator = "="
             return self._assigned(operator, self._skip_spaces(position + len(operator)))
         if rest.startswith(">") and "<" in self.before and not self.before.endswith("/"):
-            value, tag, _ = rest[1:].partition("</")
-            is_text = tag and "<" not in value.removeprefix("<![CDATA[")
-            return self._judged(position + 1, position + 1 + len(value)) if is_text else None
+            element = re.compile(_ELEMENT_TEXT).match(self.text, position)
+            return element and self._judged(*element.span(1))
         if self.before.rstrip("\\\"' :=").lower().endswith(("name", "key", "variable")) and (
             pair := re.compile(_PAIRED_VALUE).match(self.text, self.end)
         ):
@@ -160,9 +93,13 @@ class _Name:
             return self._on_next_line(position + len(rest))
         if operator == ":":
             if rest.startswith(("|", ">")) and not rest.partition("#")[0].strip("|>+-123456789 "):
-                block = block_scalar(self.text, self.start, position + len(rest))
-                return block and self._judged(*block, first_line=True)
+                return self._block(position + len(rest))
             if span := self._after_type(rest, position):
+                return span
+        elif operator == "=" and self.before.endswith(", ") and self.after.startswith(" = "):
+            # In `user, password = "…", "…"` the secret is the second value.
+            _, comma, second = rest.partition(", ")
+            if comma and (span := self._string(position + len(rest) - len(second))):
                 return span
         for wrapper in _WRAPPERS:
             if rest.startswith(wrapper):
@@ -170,11 +107,18 @@ class _Name:
         if opening_quote(self.text, position)[0] or operator not in ("=", ":", ":=", "?="):
             return self._string(position)
         if self.grade in (AUTHORIZATION, COOKIE):
-            return self._bare_header(position)
+            if operator == ":" or self.name.isupper():
+                return unquoted_header_secret(self.text, position, self.before, self.grade)
+            return self._literal(position)
         return self._bare(operator, position)
 
+    def _block(self, position: int) -> Span | None:
+        lines = block_lines(self.text, len(self.before), position)
+        first = next(lines, None)
+        return (first[0], max([first, *lines])[1]) if first and self._judged(*first) else None
+
     def _after_type(self, rest: str, position: int) -> Span | None:
-        """`password: str = "…"` and `var password string = "…"`."""
+        """`password: str = "…"`."""
         annotation, equals, _ = rest.partition("=")
         outside_brackets = annotation.partition("[")[0]
         if equals and not any(mark in outside_brackets for mark in ",()\"'") and len(annotation) < 60:
@@ -186,11 +130,13 @@ class _Name:
 
     def _on_next_line(self, position: int) -> Span | None:
         ahead = self.text[position : position + REACH]
-        position += len(ahead) - len(ahead.lstrip())
+        position += len(ahead) - len(ahead.replace("\\n", "  ").lstrip())
         line = line_after(self.text, position)
-        if opening_quote(self.text, position)[0]:
-            is_whole_line = line.rstrip(",;").endswith(line[0]) and line.count(line[0]) == 2
-            return self._string(position) if is_whole_line else None
+        quote, _ = opening_quote(self.text, position)
+        if quote:
+            # A string with more after it is the first entry of a mapping or an expression.
+            span = self._string(position)
+            return None if not span or line_after(self.text, span[1] + len(quote)).strip(",;)") else span
         return self._spoken(position) if line.replace("-", "").replace("_", "").isalnum() else None
 
     def _argument(self, position: int) -> Span | None:
@@ -223,7 +169,7 @@ class _Name:
         return self._in_sentence(rest, position)
 
     def _in_sentence(self, rest: str, position: int) -> Span | None:
-        """ "The password is …", "the token for staging: …", "log in with password …"."""
+        """As people type it: `the password is …`, `the token for staging: …`, `with password …`."""
         words = rest.split(" ", 7)[:7]
         is_linked = True
         for word in words:
@@ -236,7 +182,11 @@ class _Name:
             ):
                 return span
             if not is_link and (words[0] not in ("for", "of", "to", "on", "I", "we") or word.endswith(".")):
-                return self._spoken(position) if is_linked and len(word) >= 20 else None
+                return (
+                    self._spoken(position)
+                    if is_linked and (len(word) >= 20 or not word[1:].islower())
+                    else None
+                )
             is_linked = is_link and word != "of"
             position += len(word) + 1
         return None
@@ -246,14 +196,14 @@ class _Name:
         quote, start = opening_quote(self.text, position)
         end = string_end(self.text, start, quote) if quote else self._bare_end(start)
         value = self.text[start:end]
+        is_linked = position > self.end + 1
         if self.grade == PASSWORD:
-            is_linked = position > self.end + 1
             likely = is_password_like(value) or (
                 is_linked and (quote in ('"', "'", "“") or (value.isdigit() and len(value) > 3))
             )
         else:
-            likely = self.grade == CREDENTIAL and len(value) >= 8 and is_password_like(value)
-        if not (likely or is_random(value)) or (not quote and _is_expression(value)):
+            likely = (is_linked or self.grade == CREDENTIAL) and len(value) >= 8 and is_password_like(value)
+        if not (likely or is_random(value)) or (not quote and is_expression(value)):
             return None
         return self._judged(start, end) if quote else self._judged_bare(start, end)
 
@@ -261,6 +211,8 @@ class _Name:
         """A value, quoted or not, where it cannot be code."""
         if opening_quote(self.text, position)[0]:
             return self._string(position)
+        if self.text.startswith("{", position):
+            return None
         return self._judged_bare(position, self._bare_end(position))
 
     def _string(self, position: int) -> Span | None:
@@ -279,28 +231,41 @@ class _Name:
     def _bare(self, operator: str, start: int) -> Span | None:
         end = self._bare_end(start)
         value = self.text[start:end]
-        if not value or value[0] in "[({" or value.lower() in _CODE_WORDS:
+        if not value or (value[0] in "[({" and not is_generated(value)):
             return None
-        following = line_after(self.text, end).partition(" #")[0]
+        following = line_after(self.text, end).partition(" #")[0].rstrip()
         is_tight = operator == "=" and start == self.end + 1
         is_setting = is_tight and (
             (self.name.isupper() and not following.startswith((",", ")")))
             or self.name.startswith("-")
             or self.before.endswith(("?", "&", ";"))
         )
-        if _is_expression(value) and not (is_setting and "(" not in value and "[" not in value):
+        # An upper-case keyword argument or constant can look like a setting, but its brackets close.
+        is_call = ("(" in value or "[" in value) and (
+            ")" in following or "]" in value + following or ")" in value
+        )
+        if is_expression(value) and (is_call or not is_setting):
             return None
         if is_setting:
             is_reference = value.isupper() and grade_of(value)
             return None if is_reference else self._judged_bare(start, end)
-        if value.replace("_", "").isalnum() and _refers_to_secret(value, self.name):
+        if value.lower() in _CODE_WORDS:
+            return None
+        # A snake_case value with no comma after it is YAML, not a variable in JavaScript.
+        is_yaml = (
+            operator == ":" and not following and "_" in value and value.islower() and value != self.name
+        )
+        if value.replace("_", "").isalnum() and _refers_to_secret(value, self.name) and not is_yaml:
+            return None
+        is_variable = operator == "=" and not is_tight and value.isidentifier()
+        if is_variable and self.grade not in (PASSWORD, CREDENTIAL) and not is_random(value):
             return None
         if is_random(value) or is_password_like(value) or (value.isdigit() and len(value) > 3):
             return self._judged_bare(start, end)
         return self._plain_words(operator, start, end, following)
 
     def _plain_words(self, operator: str, start: int, end: int, following: str) -> Span | None:
-        """A value like `changeit`, which is a variable in code, a word in prose and a secret in a setting."""
+        """A value like `changeit`: a variable in code, a word in prose, a secret in a setting."""
         value = self.text[start:end]
         lead = self.before.lstrip("+-#> \t")
         if self.grade not in (PASSWORD, CREDENTIAL) or len(value) < 3 or value.lower() in _PROSE_WORDS:
@@ -309,9 +274,12 @@ class _Name:
             return None
         if following.startswith((",", ")", ";", ":", "]", ".")) or value.isdigit():
             return None
+        separator = self.text[self.end : start]
+        if (separator == " = " and self.before.lstrip("+-")) or (separator == ":" and lead):
+            return None
         if value.isidentifier() and "_" in value and operator == "=":
             return None
-        if not following or following[0] in "\\\"'`&" or self.text[self.end : start] == "=":
+        if not following or following[0] in "\\\"'`&" or separator == "=":
             return self._judged(start, end)
         words = following.split()
         if not lead and self.grade == PASSWORD and value.islower() and "".join(words).isalnum():
@@ -319,48 +287,10 @@ class _Name:
             return self._judged(start, end + len(following)) if is_passphrase else None
         return None
 
-    def _bare_header(self, start: int) -> Span | None:
-        if self.text[self.end] != ":" and not self.name.isupper():
-            return self._judged_bare(start, self._bare_end(start))
-        enclosing = self.before[-1:] if self.before.endswith(("'", '"', "`")) else ""
-        is_escaped = self.before.endswith("\\" + enclosing)
-        stop = rf"[\r\n]|\\[rn]|{'.' * is_escaped}{enclosing}" if enclosing else r"[\r\n]|\\[rn]"
-        if not self._header(start, start + len(line_after(self.text, start))):
-            return None
-        match = re.compile(stop).search(self.text, start)
-        return self._header(start, match.start() if match else len(self.text))
-
-    def _header(self, start: int, end: int) -> Span | None:
-        """The secret part of an Authorization or Cookie header's value."""
-        value = self.text[start:end]
-        first, _, rest = value.partition(" ")
-        if self.grade == COOKIE and "=" in first.rstrip("="):
-            name, _, content = first.partition("=")
-            is_cookie = not any(mark in name for mark in "([{") and not is_placeholder(content.rstrip(";"))
-            return (start, end) if is_cookie else None
-        has_scheme = bool(rest) and first.replace("-", "").isalnum() and not is_random(first)
-        if has_scheme:
-            start += len(first) + 1
-        credential = self.text[start:end].partition(" ")[0].rstrip("\"'`,;.)\\")
-        if has_scheme and "=" in credential.rstrip("="):
-            return start, end
-        if is_placeholder(credential) or _is_expression(credential):
-            return None
-        is_known = has_scheme and first.lower() in _SCHEMES and credential.lower() not in _PROSE_WORDS
-        if (is_known and credential.lower() not in ("token", "header", "auth")) or is_secret(
-            credential, TOKEN
-        ):
-            return start, start + len(credential)
-        return None
-
-    def _judged(self, start: int, end: int, first_line: bool = False) -> Span | None:
-        if self.grade in (AUTHORIZATION, COOKIE):
-            return self._header(start, end)
+    def _judged(self, start: int, end: int) -> Span | None:
         value = self.text[start:end].strip()
-        if first_line:
-            value = value.partition("\n")[0].rstrip()
-        if self.name.lower().endswith(("auth", "token")) and value.lower().startswith(("bearer ", "basic ")):
-            return self._header(start, end)
+        if self.grade in (AUTHORIZATION, COOKIE) or value.startswith(("Bearer ", "Basic ")):
+            return header_secret(self.text, start, end, self.grade)
         return (start, end) if is_secret(value, self.grade) else None
 
     def _judged_bare(self, start: int, end: int) -> Span | None:
@@ -377,15 +307,11 @@ class _Name:
         return position + spaces
 
 
-def _is_expression(value: str) -> bool:
-    """Whether it begins as a call, subscript, attribute, path or generic type does."""
-    match = re.match(r"[&*!@$-]*[A-Za-z_][\w$]*(!?\(|[\[<]|::|->|[?!]?\.[A-Za-z_#])", value)
-    return match is not None and not (match[1][0] == "." and "(" not in value and is_random(value))
-
-
 def _refers_to_secret(value: str, name: str) -> bool:
-    """Whether it is another variable that holds the secret, as in `api_key=key` or `password=new_password`."""
+    """Whether it is a variable that holds the secret, as in `api_key=key` or `password=new_password`."""
     words = split_words(value)
+    if value == name and not name.isupper():
+        return True
     if name.isupper() and value.islower():
         return False
     if len(words) == 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .text import lower_ascii, occurrences
+from .text import occurrences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,17 +14,15 @@ if TYPE_CHECKING:
 
 _OPEN, _CLOSE = "<private>", "</private>"
 _KEY_MARKER = r"-{4,5} ?(begin|end) [a-z0-9 ]{0,30}private key(?: block)? ?-{4,5}"
-_LONGEST_MARKER = 70
-_LINE = r"(?:\A|(?<=\n)|(?<=\\n))[^\n]*?(?=\n|\\n|\Z)"
+# A line also ends at an escaped line break, as in JSON.
+_LINE = r"(?:\n|\\n)*([^\n]*?)(?=\n|\\n|\Z)"
 _FULL_KEY_LINE = r"[A-Za-z0-9+/]{40}"
 _ARMOUR_HEADERS = ("Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:")
 # What diffs, comments, quoting and string concatenation put around the lines of a key.
 _DECORATION = " \t\r\\\"'`+-#>*/,;.|"
 
 
-def block_start(text: str, position: int) -> int:
-    """Where an excerpt from `position` must begin for `redact` to see the block it lies in, if any."""
-    lowered = lower_ascii(text[: position + _LONGEST_MARKER])
+def open_key_start(text: str, lowered: str, position: int) -> int:
     markers = [marker for marker in _key_markers(lowered) if marker.start() < position]
     if markers and markers[-1][1] == "end" and position < markers[-1].end():
         markers.pop()
@@ -32,14 +30,16 @@ def block_start(text: str, position: int) -> int:
         begin = markers[-1]
         following = text[begin.end() : begin.end() + 1000]
         if position < begin.end() or _opens_key(following):
-            position = begin.start()
-    return next((start for start, end in private_blocks(lowered) if start < position <= end - 1), position)
+            return begin.start()
+    return position
+
+
+def open_block_start(lowered: str, position: int) -> int:
+    return next((start for start, end in private_blocks(lowered) if start < position < end), position)
 
 
 def private_blocks(lowered: str) -> Iterator[Span]:
     """The outermost blocks. One that is never closed reaches past the end of the text."""
-    if _OPEN not in lowered:
-        return
     depth = start = 0
     for position in sorted([*occurrences(lowered, _OPEN), *occurrences(lowered, _CLOSE)]):
         if lowered.startswith(_OPEN, position):
@@ -63,15 +63,15 @@ def private_keys(text: str, lowered: str) -> Iterator[Span]:
             if following and following[1] == "end" and (_opens_key(body) or re.search(_FULL_KEY_LINE, body)):
                 yield marker.start(), following.end()
             elif lines := _key_lines(re.finditer(_LINE, body)):
-                yield marker.start(), marker.end() + lines[-1].start() + len(lines[-1][0].rstrip("\r\\"))
+                yield marker.start(), marker.end() + lines[-1].start(1) + len(lines[-1][1].rstrip("\r\\"))
         else:
             start = previous.end() if previous else 0
             if lines := _key_lines(reversed(list(re.finditer(_LINE, text[start : marker.start()])))):
-                yield start + lines[-1].start(), marker.end()
+                yield start + lines[-1].start(1), marker.end()
 
 
 def _key_markers(lowered: str) -> list[re.Match[str]]:
-    if "private key" not in lowered or "----" not in lowered:
+    if "----" not in lowered:
         return []
     return list(re.finditer(_KEY_MARKER, lowered))
 
@@ -84,7 +84,7 @@ def _key_lines(lines: Iterable[re.Match[str]]) -> list[re.Match[str]]:
     """The lines of key material at the start of `lines`."""
     found = []
     for line in lines:
-        content = re.sub(r"^\d+[\t:→]", "", line[0].lstrip()).strip(_DECORATION)
+        content = re.sub(r"^\d+[\t:→]", "", line[1].lstrip()).strip(_DECORATION)
         if not content or any(header in content for header in _ARMOUR_HEADERS):
             continue
         if not (re.search(_FULL_KEY_LINE, content) or re.fullmatch(r"[A-Za-z0-9+/=]+", content)):

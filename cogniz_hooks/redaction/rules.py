@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .text import ALPHANUMERIC, long_words, occurrences, starts_word
+from .text import ALPHANUMERIC, DIGITS, long_words, mask, occurrences, starts_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ TOKENS = {
     "cogniz": ("mp_", r"(?=[\w-]{0,40}[A-Z0-9])(?=[\w-]{0,40}[A-Za-z0-9]{14})[\w-]{17,}"),
     "databricks": ("dapi", r"[0-9a-f]{32}[\w-]*"),
     "digitalocean": ("dop_v1_ doo_v1_ dor_v1_", r"\w{40,}"),
+    "discord-bot": ("MT Mj Mz ND NT Nj Nz OD OT", r"[\w-]{22,26}\.[\w-]{6}\.[\w-]{27,}"),
     "docker": ("dckr_pat_ dckr_oat_", r"[\w-]{20,}"),
     "doppler": ("dp.pt. dp.st. dp.sa. dp.ct.", r"[\w.-]{39,}\w"),
     "github": ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}"),
@@ -35,9 +36,12 @@ TOKENS = {
     "google-oauth": ("ya29. GOCSPX- 1//0", r"[\w.-]{23,}[\w-]"),
     "grafana": ("glsa_ glc_", r"[\w+/=]{32,}"),
     "hugging-face": ("hf_ api_org_", r"[A-Za-z0-9]{30,}"),
-    "jwt": ("eyJ", r"[\w=-]{8,2000}\.[\w=-]*\.[\w-]*(?:\.[\w-]+){0,2}"),
+    "jwt": ("eyJ", r"[\w=-]{8,1000}(?:\.\.?[\w=-]+){1,4}"),
     "mem0": ("m0sk_ m0-", r"(?=[\w-]{0,40}[A-Za-z0-9]{10})[\w-]{16,}"),
-    "model-hosts": ("gsk_ xai- pplx- r8_ nvapi- tvly- pcsk_ lsv2_pt_ lsv2_sk_", r"(?![a-z_-]+\b)[\w-]{28,}"),
+    "model-hosts": (
+        "gsk_ xai- pplx- r8_ nvapi- tvly- pcsk_ lsv2_pt_ lsv2_sk_",
+        r"(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{28,}",
+    ),
     "new-relic": ("NRAK- NRII-", r"[\w-]{25,}"),
     "npm": ("npm_", r"[A-Za-z0-9]{30,}"),
     "openai-anthropic": ("sk-", r"(?:ant-|proj-|(?=[\w-]{0,40}[A-Za-z0-9]{16}))[\w-]{16,}"),
@@ -60,19 +64,18 @@ TOKENS = {
 SHAPES = {
     "azure-client": ("Q~", r"[\w~.-]{3}\dQ~[\w~.-]{31,34}"),
     "azure-key": ("JQQJ99", r"[\w+/]{52}JQQJ99[\w+/=]{18,}"),
-    "discord-bot": (".", r"(?<![\w-])[MNO][TDjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,}"),
     "telegram": (":AA", r"\d{6,12}:AA[\w-]{30,}"),
     "terraform": (".atlasv1.", r"\w{14}\.atlasv1\.[\w=-]{40,}"),
 }
 
-_ARGUMENTS = r"(?:[^\n|;&]|(?<=\\)\r?\n|(?<=\\\r)\n){0,250}?\s"
+_ARGUMENTS = r"(?:[^\n|;&]|(?<=\w)&|(?<=\\)\n|(?<=\\\r)\n){0,250}?\s"
 _ARGUMENT = r"""(?:\\?"([^"\n]{1,300}?)\\?"|'([^'\n]{1,300})'|([^\s"'`\\-][^\s"'`\\]*))"""
 
 # Name: (commands or words, what the text must also contain, pattern from that word on). The last group that
 # matches is the secret.
 PHRASES = {
     "basic-auth-call": (
-        "auth=( auth=[ basicauth(",
+        "auth=( auth=[ basicauth( httpbasicauth( httpdigestauth(",
         "",
         r"""(?i)\w+=?[(\[]\s*[^\s,()]{1,100},\s*(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')\s*[)\]]""",
     ),
@@ -80,7 +83,7 @@ PHRASES = {
     "curl-cookie": ("curl", " -b", _ARGUMENTS + r"""-b +(?=\S{1,100}=)""" + _ARGUMENT),
     "curl-user": (
         "curl",
-        "-u",
+        " -",
         _ARGUMENTS + r"""(?:-[a-zA-Z]{0,5}[uU] *|--(?:proxy-)?user[ =]+)"""
         r"""(?:\\?"[^":\n]{0,99}:([^"\\\n]+)|'[^':\n]{0,99}:([^'\n]+)|[^\s:"']{0,99}:([^\s"'`\\]+))""",
     ),
@@ -112,7 +115,9 @@ PHRASES = {
 URLS = {
     "url-password": (
         "@",
-        r"""://[^\s:/?#"<>]{0,200}:(?!\d+[/?#,])((?:(?!://)[^\s"<>]){1,500})@(?=[\w\[${/])""",
+        r"""://[^\s:/?#"<>]{0,200}:(?!\d+[/?#,])"""
+        # The password may hold `@` and `/`, so it runs to the last `@` but never past a plain host.
+        r"""((?:(?!://|@(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,99})[/?,'])[^\s"<>]){1,500})@(?=[\w\[${/])""",
     ),
     "url-token": ("@", r"://(?=[\w-]{0,60}\d)([\w-]{20,300})(?::|:x-oauth-basic)?@"),
     "url-signature": ("sig", r"(?i)://[^\s\"<>]{1,1000}?[?&;](?:sig|[\w-]{0,9}signature)=([\w%+/=-]{8,})"),
@@ -136,7 +141,13 @@ def rule_matches(text: str, lowered: str) -> Iterator[Span]:
 
 def _tokens(text: str) -> Iterator[Span]:
     # Long words are a small part of most text, so the many prefixes are looked for only there.
-    spans = list(long_words(text, ALPHANUMERIC + "_-.:+/=~", _SHORTEST_TOKEN))
+    # Those made of short pieces with no digit are names and paths.
+    pieces, digits = mask(text, ALPHANUMERIC), mask(text, DIGITS)
+    spans = [
+        (start, end)
+        for start, end in long_words(text, ALPHANUMERIC + "_-.:+/=~\\%", _SHORTEST_TOKEN)
+        if digits.find(b"x", start, end) >= 0 or pieces.find(b"x" * 14, start, end) >= 0
+    ]
     if not spans:
         return
     words = " ".join(text[start:end] for start, end in spans)
@@ -176,7 +187,9 @@ def _phrases(text: str, lowered: str) -> Iterator[re.Match[str]]:
         for word in words.split():
             end = 0
             for start in occurrences(lowered, word):
-                if start >= end and (match := re.compile(pattern).match(text, start)):
+                if start < end or not starts_word(text, start):
+                    continue
+                if match := re.compile(pattern).match(text, start):
                     end = match.end()
                     yield match
 

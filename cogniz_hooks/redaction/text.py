@@ -51,3 +51,7 @@ def starts_word(text: str, position: int) -> bool:
         or before.endswith(("\\n", "\\r", "\\t"))
         or before[0] == "%"
     )
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

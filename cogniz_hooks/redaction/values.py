@@ -5,29 +5,15 @@ from __future__ import annotations
 import re
 
 from .names import CREDENTIAL, KEY, PASSWORD, grade_of, split_words
-from .text import DIGITS, PRIVATE, REDACTED
+from .text import ALPHANUMERIC, DIGITS, PRIVATE, REDACTED, mask, word_set
 
 _REFERENCES = (REDACTED, PRIVATE, "${", "$(", "{{", "#{", "%(", "<%", "process.env.", "op://", "arn:", "env(")
 _PATHS = ("./", "../", "~/", "http://", "https://", "file:")
-_NO_VALUES = frozenset(
-    [
-        "none",
-        "null",
-        "nil",
-        "undefined",
-        "true",
-        "false",
-        "yes",
-        "no",
-        "on",
-        "off",
-        "required",
-        "optional",
-        "%s",
-        "%r",
-        "%v",
-    ]
+_NO_VALUES = word_set("none null nil undefined true false yes no on off required optional %r %v")
+_NUMBERED_TERMS = word_set(
+    "sha md utf base argon pbkdf aes rsa ed x oauth rfc int uint float hs rs es cram-md #"
 )
+_SECRET_WORDS = word_set("password passwords passphrase key token")
 _HEX = DIGITS + "abcdefABCDEF-"
 
 
@@ -52,6 +38,9 @@ def is_placeholder(value: str) -> bool:
         not any(character.isalnum() and character != "x" for character in lowered)
         or value.startswith(_REFERENCES)
         or lowered in _NO_VALUES
+        or not lowered.replace("%s", "").strip(":@")
+        or (value[0] in "^~" and value[1:].replace(".", "").isdigit())
+        or (len(value) < 14 and value.rstrip(".…*").endswith(("_", "-")) and value[-1] in ".…*")
         or lowered.startswith(("your_", "your-", "$env:"))
         or (value[0] + value[-1] in ("<>", "{}", "%%") and not is_random(value[1:-1]))
         or (value[0] == "$" and (value[1:].isdigit() or _is_variable(value[1:])))
@@ -60,27 +49,54 @@ def is_placeholder(value: str) -> bool:
 
 def is_random(value: str) -> bool:
     """Whether it switches between digits, small and capital letters more often than words do."""
-    if len(value) < 12 or " " in value or not value.isascii():
+    if len(value) < 12 or not value.isascii() or any(character in value for character in " {\\"):
         return False
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value)
-    wordy = sum(len(piece) for piece in pieces if len(piece) > 3 and piece.isalpha() and _has_vowels(piece))
-    longest = max(map(len, re.split(r"[^A-Za-z0-9+/]", value)))
-    return longest >= 10 and len(pieces) >= 5 and wordy < 0.6 * len(value)
+    if b"x" * 10 not in mask(value, ALPHANUMERIC + "+/"):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value[:200])
+    wordy = sum(len(piece) for piece in pieces if len(piece) > 3 and _has_vowels(piece))
+    return len(pieces) >= 5 and wordy < 0.6 * sum(map(len, pieces))
+
+
+def is_generated(value: str) -> bool:
+    """Whether it is a password manager's jumble, whose brackets and dots would otherwise read as code."""
+    if not 10 <= len(value) <= 64 or value.islower() or value.isupper():
+        return False
+    if not any(symbol in value for symbol in "!@#$%^&*") or any(mark in value for mark in " ,;\"'\\"):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+|.", value)
+    return 2 * len(pieces) >= len(value) and max(map(len, pieces)) < 6 and value.count(".") < 2
+
+
+def is_expression(value: str) -> bool:
+    """Whether it begins as a call, subscript, attribute, path or generic type does."""
+    if is_generated(value):
+        return False
+    name = value.lstrip("&*!@$-")
+    rest = name.lstrip(ALPHANUMERIC + "_$")
+    if rest == name or name[0].isdigit():
+        return False
+    if rest.startswith(("(", "!(", "[", "<", "::", "->", "?.", "!.", ".#")):
+        return True
+    is_attribute = rest.startswith(".") and rest[1:2].isidentifier()
+    return is_attribute and (
+        "(" in rest or not any(len(part) >= 16 and is_random(part) for part in name.split("."))
+    )
 
 
 def is_password_like(value: str) -> bool:
     """Whether it is one word that mixes letters with digits or symbols, as `hunter2` and `s3cret!` do."""
+    if is_generated(value):
+        return True
     if len(value) < 6 or not value.isascii() or any(character in value for character in " ()[]{}<>\\"):
         return False
     lowered = value.lower()
     return (
-        lowered != value.upper()
+        not value.startswith("/")
+        and lowered != value.upper()
         and any(character in value for character in DIGITS + "!@#$%^&*")
-        and not lowered.startswith(
-            ("sha", "md5", "utf", "base", "argon", "pbkdf", "aes", "rsa", "ed25", "x509")
-        )
-        and not lowered.startswith(("oauth", "rfc", "int", "uint", "float", "#", "&", "*", "@"))
-        and not re.fullmatch(r"v?\d+[.-].*|.*\.[a-z]{1,4}(:\d+)?|\d+[a-z]+", lowered)
+        and lowered.rstrip(DIGITS + "-_") not in _NUMBERED_TERMS
+        and not re.fullmatch(r"v?\d+[.-].*|.*\.[a-z]{1,4}(:\d+)?|\d+[a-z]{1,5}", lowered)
     )
 
 
@@ -99,7 +115,8 @@ def _is_path(value: str) -> bool:
 def _is_label(value: str) -> bool:
     """Whether it names or describes a secret: "X-Api-Key", "OPENAI_API_KEY", "Enter your password"."""
     if " " in value:
-        return any(word in value.lower() for word in ("password", "passphrase", " key", "token"))
+        words = value.lower().rstrip(":.?!").split()
+        return not _SECRET_WORDS.isdisjoint(words) and not words[-1].isdigit()
     words = split_words(value)
     return (
         len(words) > 1
