@@ -1,0 +1,3 @@
+from cogniz_hooks.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Turn events and written notes into stored memories."""

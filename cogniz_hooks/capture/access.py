@@ -1,0 +1,48 @@
+"""Open a workspace's store, and save into it or, failing that, beside it."""
+
+from __future__ import annotations
+
+import time
+
+from cogniz_hooks.capture.steps import Step
+from cogniz_hooks.capture.turns import Recorder
+from cogniz_hooks.store import spool
+from cogniz_hooks.store.database import FILE_NAME, Store
+from cogniz_hooks.system.files import remove_if_present
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.config.workspace import Workspace
+
+PATIENT_WAIT = 20.0
+
+
+def open_store(workspace: Workspace, wait: float = PATIENT_WAIT) -> Store:
+    return Store(workspace.data_path(FILE_NAME), wait)
+
+
+def spool_step(workspace: Workspace, step: Step) -> None:
+    spool.put(workspace.data_path(spool.FOLDER_NAME), vars(step))
+
+
+def spooled(workspace: Workspace) -> list[str]:
+    return spool.waiting(workspace.data_path(spool.FOLDER_NAME))
+
+
+def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int | None = None) -> None:
+    """Note a newly configured back end, and apply the saves that had to wait."""
+    if workspace.connection and not store.remotes.get(workspace.connection.url):
+        with store.writing():
+            store.remotes.connect(workspace.connection.url, now or time.time())
+    if not spooled(workspace):
+        return
+    with store.writing():
+        paths = spooled(workspace)[:limit]
+        # The files go only after the commit, so another process may meet them again.
+        applied = store.state.get("spool:applied", [])
+        for path in paths:
+            if path not in applied and (fields := spool.read(path)):
+                Recorder(workspace, store).record(Step(**fields))
+        store.state.set("spool:applied", paths)
+    for path in paths:
+        remove_if_present(path)

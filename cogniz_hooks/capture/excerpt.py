@@ -1,0 +1,83 @@
+"""The few lines that show what an edit changed."""
+
+from __future__ import annotations
+
+import json
+
+from cogniz_hooks.config.workspace import REDACTION_WINDOW
+from cogniz_hooks.redaction import block_start
+from cogniz_hooks.text import clip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# A value is often only known to be secret by a name on a line nearby.
+_CONTEXT_LINES = 12
+
+
+class Change:
+    """Redacted lines."""
+
+    def __init__(self, removed: list[str], added: list[str]) -> None:
+        self.removed = removed
+        self.added = added
+
+    def excerpt(self, limit: int) -> str:
+        """What was added gets the room first."""
+        added = "\n".join(f"+ {line}" for line in self.added)
+        removed = "\n".join(f"- {line}" for line in self.removed)
+        if removed and added:
+            removed = clip(removed, max(limit - len(added) - 1, limit // 4))
+        return clip("\n".join(filter(None, (removed, added))), limit)
+
+
+def change_between(before: str, after: str, redact: Callable[[str], str]) -> Change:
+    before, after = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
+    old, new = before.split("\n"), after.split("\n")
+    same_start = _common_length(old, new)
+    same_end = _common_length(old[same_start:][::-1], new[same_start:][::-1])
+    first, tail = max(same_start - _CONTEXT_LINES, 0), max(same_end - _CONTEXT_LINES, 0)
+    start = block_start(after, sum(len(line) + 1 for line in new[:first]))
+    old_window = _window(before, start, old[len(old) - tail :])
+    new_window = _window(after, start, new[len(new) - tail :])
+    old_lines, new_lines = (redact(window).split("\n") for window in (old_window, new_window))
+    if max(len(before), len(after)) > REDACTION_WINDOW:
+        # A line that only slid out of the other window has not changed.
+        unchanged = set(old).intersection(new)
+        old_lines, new_lines = (
+            [each for each in lines if each not in unchanged] for lines in (old_lines, new_lines)
+        )
+    return Change(_lines_only_in(old_lines, new_lines), _lines_only_in(new_lines, old_lines))
+
+
+def notebook_source(text: str) -> str:
+    """The cells without their outputs, which hold data and images."""
+    try:
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+
+
+def _window(text: str, start: int, tail: list[str]) -> str:
+    window = text[start : len(text) - sum(len(line) + 1 for line in tail)]
+    # Whole lines only, so that no secret is cut into a part that looks harmless.
+    return window if len(window) <= REDACTION_WINDOW else window[:REDACTION_WINDOW].rpartition("\n")[0]
+
+
+def _common_length(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def _lines_only_in(lines: list[str], others: list[str]) -> list[str]:
+    unmatched: dict[str, int] = {}
+    for line in others:
+        unmatched[line] = unmatched.get(line, 0) + 1
+    found = []
+    for line in lines:
+        if unmatched.get(line):
+            unmatched[line] -= 1
+        elif line.strip():
+            found.append(line.rstrip())
+    return found

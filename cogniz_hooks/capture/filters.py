@@ -1,0 +1,62 @@
+"""Which files and commands may be remembered."""
+
+from __future__ import annotations
+
+import os
+
+from cogniz_hooks.config.globs import matches
+from cogniz_hooks.config.place import is_our_clone
+from cogniz_hooks.system.files import ancestors, relative_to
+from cogniz_hooks.system.git import checkout_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.config.workspace import Workspace
+
+_WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`=<>|;&(){},:@$", " ") | {"\\": "/"})
+
+
+def project_path(workspace: Workspace, path: str) -> str | None:
+    """Where an absolute path really is, relative to the root. None if outside or excluded by pattern."""
+    real = relative_to(os.path.realpath(path), workspace.root)
+    if not real or is_excluded(workspace, real):
+        return None
+    # A link's own name counts as well as its target's.
+    given = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    names = (relative_to(given, workspace.root), relative_to(os.path.abspath(path), workspace.root))
+    return None if any(name and name != real and is_excluded(workspace, name) for name in names) else real
+
+
+def is_excluded(workspace: Workspace, path: str) -> bool:
+    rules = workspace.settings.auto_save
+    return any(matches(globs, path) for globs in (rules.sensitive, rules.generated, rules.excluded))
+
+
+def is_wanted_type(workspace: Workspace, path: str) -> bool:
+    return workspace.project.file_types is None or matches(workspace.project.file_types, path)
+
+
+def is_ignored(workspace: Workspace, path: str) -> bool | None:
+    """Whether git ignores a project path; None if git could not tell."""
+    whole = os.path.join(workspace.root, *path.split("/"))
+    for folder in ancestors(os.path.dirname(whole))[: path.count("/")]:
+        if nested := checkout_at(folder):
+            if is_our_clone(folder):
+                return True
+            outer = relative_to(folder, workspace.root) or ""
+            hidden = workspace.checkout and workspace.checkout.ignores(outer)
+            return hidden or nested.ignores(relative_to(whole, folder) or "")
+    return workspace.checkout.ignores(path) if workspace.checkout else False
+
+
+def names_sensitive_file(workspace: Workspace, command: str, cwd: str) -> bool:
+    rules = workspace.settings.auto_save
+    for word in set(command.translate(_WORD_BREAKS).split()):
+        if matches(rules.sensitive, word.strip("/")):
+            return True
+        if rules.excluded and not word.startswith("-"):
+            path = relative_to(os.path.abspath(os.path.join(cwd, word)), workspace.root)
+            # People exclude dependency folders for their bulk, and still run tools from them.
+            if path and matches(rules.excluded, path) and not matches(rules.generated, path):
+                return True
+    return False

@@ -1,0 +1,94 @@
+"""Memories written on purpose, and the ones that arrive whole from a file or a back end."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+
+from cogniz_hooks import turn
+from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.memory import (
+    HANDOFF,
+    MAX_FILES,
+    MAX_TEXT_LENGTH,
+    ME,
+    NOTE,
+    TEAM,
+    TURN,
+    WRITTEN_KINDS,
+    Memory,
+    new_id,
+)
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.text import without_frames
+
+
+def remember(
+    workspace: Workspace,
+    store: Store,
+    text: str,
+    *,
+    kind: str | None = None,
+    files: Sequence[str] = (),
+    audience: str | None = None,
+    supersedes: Memory | None = None,
+) -> Memory:
+    """`files` are absolute, or relative to the workspace's folder."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise Fault(f"the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+    if supersedes and audience not in (None, supersedes.audience):
+        raise Fault(f"a correction keeps the audience of what it corrects, here `{supersedes.audience}`")
+    if supersedes and not kind and supersedes.kind in WRITTEN_KINDS:
+        kind = supersedes.kind
+    paths = [_in_project(workspace, path) for path in files]
+    memory = Memory(
+        id=new_id(),
+        kind=kind or NOTE,
+        text=text,
+        files=paths or (supersedes.files if supersedes else []),
+        created_at=time.time(),
+        branch=workspace.branch(),
+        author=workspace.settings.author,
+        audience=supersedes.audience if supersedes else audience or (ME if kind == HANDOFF else TEAM),
+        supersedes=supersedes.id if supersedes else "",
+        source="written",
+    )
+    make_safe(workspace, memory)
+    if not memory.text:
+        raise Fault("there is no text to remember")
+    with store.writing():
+        store.memories.add(memory)
+        queue_upload(workspace, store, memory, happened_at=memory.created_at)
+    return memory
+
+
+def make_safe(workspace: Workspace, memory: Memory) -> None:
+    """Redact every field, then hold it to the limits."""
+    if memory.kind == TURN:
+        # Part by part, so that an unclosed secret in one does not swallow the next.
+        parts = [turn.Part(part.label, workspace.redact(part.text)) for part in turn.parse(memory.text)]
+        text = turn.render(parts)
+    else:
+        text = workspace.redact(memory.text)
+    memory.text = without_frames(text).strip()[:MAX_TEXT_LENGTH]
+    paths = (workspace.label(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
+    memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
+    for field in ("session", "branch", "agent", "author"):
+        setattr(memory, field, workspace.label(getattr(memory, field))[:200])
+    # A date in the future would keep a memory at the top of every brief.
+    memory.created_at = min(max(memory.created_at, 0), time.time())
+
+
+def is_inside(path: str) -> bool:
+    return bool(path) and path[0] not in "/~" and path[1:2] != ":" and ".." not in path.split("/")
+
+
+def _in_project(workspace: Workspace, path: str) -> str:
+    relative = relative_to(os.path.realpath(os.path.join(workspace.place.directory, path)), workspace.root)
+    if not relative:
+        raise Fault(f"{path} is not inside the project at {workspace.root}")
+    return relative

@@ -1,0 +1,40 @@
+"""What of a memory may leave this machine."""
+
+from __future__ import annotations
+
+from cogniz_hooks import turn
+from cogniz_hooks.memory import COMMIT, LOCAL, TURN, Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.config.settings import Connection
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.store.database import Store
+
+
+def outgoing_text(memory: Memory, connection: Connection) -> str:
+    """Empty if nothing of it may go."""
+    if memory.audience == LOCAL or memory.kind == COMMIT or not memory.sealed:
+        return ""
+    if memory.kind == TURN and not connection.uploads_turns:
+        return turn.render(turn.labelled(turn.parse(memory.text), turn.CHANGED))
+    return memory.text
+
+
+def queue_upload(workspace: Workspace, store: Store, memory: Memory, *, happened_at: float) -> None:
+    connection = workspace.connection
+    if not connection or not outgoing_text(memory, connection):
+        return
+    if happened_at >= store.remotes.connect(connection.url, happened_at).connected_at:
+        store.outbox.add(connection.url, memory.id)
+
+
+def queue_everything(store: Store, connection: Connection) -> None:
+    """Also what is older than the connection."""
+    url = connection.url
+    with store.writing():
+        for memory in store.memories.every():
+            places = [place for place, _ in store.remotes.copies_of(memory.id)]
+            places += [entry.url for entry in store.outbox.entries_for(memory.id)]
+            if url not in places and outgoing_text(memory, connection):
+                store.outbox.add(url, memory.id)

@@ -1,0 +1,44 @@
+"""The `cogniz-hooks` command, and the one place where its failures become a line and an exit status."""
+
+import io
+import sqlite3
+import sys
+
+import click
+
+from cogniz_hooks import __version__
+from cogniz_hooks.cli import account, demo, doctor, install, memories, status, transfer
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.store.database import explain
+from cogniz_hooks.system.process import restart_if_ascii
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="cogniz-hooks")
+def commands() -> None:
+    """Memory for coding agents. Commands act on the project of the current folder."""
+
+
+for command in (
+    *(install.install, install.uninstall, demo.demo),
+    *(memories.remember, memories.search, memories.list_memories, memories.show, memories.forget),
+    *(transfer.import_memories, transfer.export),
+    *(account.login, account.logout, account.sync),
+    *(status.status, doctor.doctor),
+):
+    commands.add_command(command)
+
+
+def main() -> None:
+    restart_if_ascii()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        commands(prog_name="cogniz-hooks")
+    except Fault as fault:
+        sys.exit(f"cogniz-hooks: {fault}")
+    except sqlite3.Error as error:
+        sys.exit(f"cogniz-hooks: {explain(error)}. Run `cogniz-hooks doctor`")
+    except OSError as error:
+        sys.exit(f"cogniz-hooks: {explain(error)}")

@@ -1,0 +1,169 @@
+"""What `doctor` looks at. Every fault comes with its fix."""
+
+import os
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cogniz_hooks.agents import claude
+from cogniz_hooks.agents.claude import registration
+from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.cli import git_guard
+from cogniz_hooks.clock import age
+from cogniz_hooks.config.keys import read_key
+from cogniz_hooks.config.paths import home
+from cogniz_hooks.config.place import Place, locate
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.errors import ConfigFault, StoreFault
+from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy
+from cogniz_hooks.sync import launch
+from cogniz_hooks.sync.backend import BadKey, OverQuota, RemoteFault, connect
+from cogniz_hooks.text import clip, counted
+
+OK, NOTE, FAULT = "ok", "note", "fault"
+
+_INSTALL = "run `cogniz-hooks install` (or the clone's install.py) in the project"
+_LOCK_WAIT = 3
+
+
+@dataclass
+class Finding:
+    check: str
+    level: str
+    detail: str
+    fix: str = ""
+
+
+def examine(*, repair: bool) -> Iterator[Finding]:
+    place = locate(os.getcwd())
+    yield from _registration(place)
+    for path in git_guard.exposed_paths(place):
+        yield Finding("git", FAULT, f"`git add -A` would commit {path}", _INSTALL)
+    try:
+        workspace = Workspace(place)
+    except ConfigFault as fault:
+        yield Finding("configuration", FAULT, str(fault), "mend that; until then nothing is saved or sent")
+        return
+    except (OSError, sqlite3.Error) as error:
+        yield Finding("store", FAULT, str(explain(error)), f"make {home()} a writable folder with free space")
+        return
+    yield from _configuration(workspace)
+    try:
+        with open_store(workspace, _LOCK_WAIT) as store:
+            yield from _store(workspace, store, repair=repair)
+            yield from _activity(store)
+            yield from _backlog(workspace, store)
+    except StoreFault as fault:
+        yield Finding("store", FAULT, str(fault), "run `git pull` and install.py in the clone")
+    except (OSError, sqlite3.Error) as error:
+        yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
+    yield from _key(workspace)
+
+
+def _registration(place: Place) -> Iterator[Finding]:
+    paths = (registration.project_settings(place), registration.user_settings())
+    try:
+        found = {path: commands for path in paths if (commands := registration.registered_commands(path))}
+        switched_off = [
+            path
+            for path in (*paths, paths[0].with_name("settings.json"))
+            if registration.switches_hooks_off(path)
+        ]
+    except ConfigFault as fault:
+        yield Finding("registration", FAULT, str(fault), "mend the file; Claude Code ignores it as it is")
+        return
+    if not found:
+        yield Finding("registration", FAULT, "the hooks are not registered for this project", _INSTALL)
+    for path, commands in found.items():
+        fix = _INSTALL if path == paths[0] else "run `cogniz-hooks install --user`"
+        words = {word for each in commands.values() for command in each for word in shlex.split(command)}
+        if gone := sorted(word for word in words if os.path.isabs(word) and not os.path.exists(word)):
+            yield Finding("registration", FAULT, f"{path} runs {gone[0]}, which is gone", fix)
+        elif missing := [event for event in registration.wanted_commands() if event not in commands]:
+            yield Finding("registration", FAULT, f"{path} lacks {', '.join(missing)}", fix)
+        else:
+            yield Finding("registration", OK, str(path))
+    for path in switched_off:
+        yield Finding("registration", FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
+
+
+def _configuration(workspace: Workspace) -> Iterator[Finding]:
+    sources = ", ".join(workspace.settings.files) or "defaults"
+    yield Finding("configuration", OK, f"project {workspace.project.name}; {sources}")
+    if workspace.settings.disabled:
+        yield Finding("configuration", FAULT, "the hooks are switched off", "unset COGNIZ_DISABLE")
+    for question, _ in workspace.project.questions:
+        fix = "run `cogniz-hooks install` to see and approve it"
+        yield Finding("configuration", FAULT, f"not approved, so not in use: {question}", fix)
+    for warning in workspace.project.warnings:
+        problem, _, fix = warning.rpartition("; ")
+        yield Finding("configuration", FAULT, problem, fix)
+
+
+def _store(workspace: Workspace, store: Store, *, repair: bool) -> Iterator[Finding]:
+    if repair:
+        with store.writing():
+            store.memories.rebuild_index()
+        yield Finding("index", OK, "rebuilt")
+    catch_up(workspace, store)
+    with store.writing():
+        is_index_sound = store.memories.is_index_sound()
+    if not is_index_sound:
+        yield Finding("index", FAULT, "it disagrees with the memories", "run `cogniz-hooks doctor --repair`")
+    elif damage := store.damage():
+        raise sqlite3.DatabaseError(damage)
+    else:
+        yield Finding("store", OK, f"{counted(store.memories.count(), 'memory', 'memories')} in {store.path}")
+
+
+def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
+    path = workspace.data_path(FILE_NAME)
+    if is_busy(error):
+        return f"close the program that has {path} open"
+    if isinstance(error, OSError | sqlite3.OperationalError):
+        return f"free some disk space, and make {path} and its folder writable"
+    return f"move {path} aside; `cogniz-hooks import` and `sync` then fill a new one"
+
+
+def _activity(store: Store) -> Iterator[Finding]:
+    for hook in ("session-start", "search-memories", "auto-save"):
+        if fired_at := store.state.last_fired(claude.NAME, hook):
+            yield Finding("hooks", OK, f"{hook} last fired {age(fired_at)}")
+        else:
+            yield Finding(
+                "hooks", NOTE, f"{hook} has never fired here; start Claude Code and trust the folder"
+            )
+
+
+def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
+    waiting = store.outbox.count_by_url()
+    if remote := launch.remote_of(workspace, store):
+        pending, refused = waiting.pop(remote.url, 0), store.outbox.set_aside(remote.url)
+        if remote.fault:
+            detail = f"{pending:,} undelivered; failing since {age(remote.failing_since)}: {remote.fault}"
+            yield Finding("backlog", FAULT, detail, "once the cause is gone, run `cogniz-hooks sync`")
+        elif not refused:
+            yield Finding("backlog", OK, f"{pending:,} undelivered")
+        for entry in refused:
+            fix = f"`cogniz-hooks sync` tries again; `cogniz-hooks forget {entry.memory_id}` drops it"
+            yield Finding("backlog", FAULT, f"{entry.memory_id} is set aside: {entry.refusal}", fix)
+    for url, count in waiting.items():
+        yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
+
+
+def _key(workspace: Workspace) -> Iterator[Finding]:
+    if not (connection := workspace.connection):
+        yield Finding("key", OK, "none in use, so memories stay on this machine")
+        return
+    try:
+        with connect(connection.backend, connection.url, read_key(connection.key)) as backend:
+            account = workspace.label(backend.check_key())
+        yield Finding("key", OK, f"accepted by {connection.url}" + (f" ({account})" if account else ""))
+    except RemoteFault as fault:
+        fixes = {
+            BadKey: f"replace the key in {connection.key_origin or '.claude/.env'}, or log in again",
+            OverQuota: "wait for the quota to reset, or change the plan; saves are kept meanwhile",
+        }
+        fix = fixes.get(type(fault), "check the URL and the network; saves are kept meanwhile")
+        yield Finding("key", FAULT, clip(workspace.label(str(fault)), 300), fix)

@@ -1,0 +1,60 @@
+"""demo."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from cogniz_hooks.cli.rehearsal import Reply
+
+_CLIENT = """\
+API_TOKEN = "c0rrect-h0rse-battery-staple"
+
+def retry_delay(attempt):
+    return min(2 ** attempt, 60)
+"""
+
+
+@click.command()
+def demo() -> None:
+    """Play two short sessions through the real hooks, in a scratch project. Needs no agent."""
+    from cogniz_hooks.agents.claude.registration import wanted_commands
+    from cogniz_hooks.cli.rehearsal import rehearsal
+
+    with rehearsal(wanted_commands()) as stage:
+
+        def turn(session: str, prompt: str, answer: str, file: str = "", content: str = "") -> None:
+            click.echo(f"  You:   {prompt}")
+            _show(stage.prompt(session, prompt))
+            if file:
+                click.echo(f"  Agent: writes {file}")
+                _show(stage.write(session, file, content))
+            click.echo(f"  Agent: {answer}")
+            _show(stage.stop(session, answer))
+
+        click.secho("Session 1", bold=True)
+        _show(stage.start("one"))
+        turn(
+            "one",
+            "Retry failed payment calls, but never wait more than a minute.",
+            "Payment retries now back off exponentially, capped at 60 seconds.",
+            "payments.py",
+            _CLIENT,
+        )
+        click.secho("\nSession 2 starts with a brief. Note that the token was never stored.", bold=True)
+        _show(stage.start("two"))
+        click.secho("\nMeanwhile, session 1 goes on", bold=True)
+        turn("one", "Should cart totals be floats?", "No. Keep cart totals in integer cents; floats drift.")
+        click.secho("\nSession 2 asks about it", bold=True)
+        question = "How did we handle cart totals earlier?"
+        click.echo(f"  You:   {question}")
+        _show(stage.prompt("two", question))
+    click.echo("\nThe scratch project and its store are deleted. Nothing left this machine.")
+
+
+def _show(reply: "Reply") -> None:
+    if reply.notice:
+        click.secho(f"  {reply.notice}", fg="green")
+    if reply.context:
+        click.secho(textwrap.indent(reply.context, "    | "), fg="cyan")

@@ -1,0 +1,68 @@
+"""An explicit search, and the account of why it ranked as it did."""
+
+from typing import Any
+
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.recall import gate
+from cogniz_hooks.recall.prompt import Recall
+from cogniz_hooks.recall.search import Hit, search
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.sync import launch
+
+
+class Searcher:
+    def __init__(self, workspace: Workspace, store: Store, limit: int) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._limit = limit
+
+    def find(self, query: str, *, remotely: bool) -> list[Hit]:
+        query = self._workspace.redact(query)
+        hits = search(self._store, query, self._limit)
+        is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
+        if remotely and not is_answered and launch.search_remotely(self._workspace, self._store, query):
+            hits = search(self._store, query, self._limit)
+        return hits
+
+    def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
+        query = self._workspace.redact(query)
+        recall = Recall(self._workspace, self._store, Session(""))
+        occasions = {
+            "a keyword": recall.hits(query, gate.ASKED),
+            "a first prompt": recall.hits(query, gate.FIRST_PROMPT),
+            "a later prompt": recall.hits(query, gate.LATER_PROMPT),
+        }
+        injected = {
+            occasion: {each for record in recall.quote(passing).records for each in record.matched}
+            for occasion, passing in occasions.items()
+        }
+        return [
+            {
+                "explain": {
+                    "parts": _rounded(hit.match.explain()),
+                    "terms": _rounded(hit.match.terms),
+                    "confidence": round(hit.match.confidence, 2),
+                    "injected_on": [occasion for occasion, ids in injected.items() if hit.memory.id in ids],
+                }
+            }
+            for hit in hits
+        ]
+
+    @staticmethod
+    def in_words(reason: dict[str, Any]) -> str:
+        facts = reason["explain"]
+        parts, terms = (
+            ", ".join(f"{name} {value:g}" for name, value in facts[key].items()) for key in ("parts", "terms")
+        )
+        verdict = f"injected on {', '.join(facts['injected_on'])}" if facts["injected_on"] else "not injected"
+        lines = (
+            f"score: {parts}",
+            f"terms: {terms or 'none'}",
+            f"confidence {facts['confidence']}: {verdict}",
+        )
+        return "\n".join(f"    {line}" for line in lines)
+
+
+def _rounded(values: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in values.items()}

@@ -1,0 +1,20 @@
+"""Where the product and its data are."""
+
+import os
+
+# The clone's root, or site-packages for an installed wheel.
+PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+
+
+def home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("COGNIZ_HOME") or "~/.cogniz-hooks"))
+
+
+def in_home(*names: str) -> str:
+    return os.path.join(home(), *names)
+
+
+def bundled(*names: str) -> str:
+    """`hooks/` and `hooks.json` are at the top of a clone, and inside the package in a wheel."""
+    in_wheel = os.path.join(PRODUCT_ROOT, "cogniz_hooks", "bundled")
+    return os.path.join(in_wheel if os.path.isdir(in_wheel) else PRODUCT_ROOT, *names)

@@ -1,0 +1,54 @@
+"""The built-in exclusions, and the translation of globs for `globs.matches`."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from pathspec import PathSpec
+
+from cogniz_hooks.config.globs import Glob
+
+_SECRET_FORMATS = ("json", "yml", "yaml", "toml", "ini", "xml", "csv", "txt", "env", "properties")
+
+SENSITIVE = (
+    *(".env*", "*.env", ".dev.vars", "*.tfvars", "*.tfstate", "*.tfstate.*", "project-config.json"),
+    *("*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.gpg"),
+    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "kubeconfig", "service*account*.json"),
+    *(".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".cogniz-hooks", ".secrets", "secrets/"),
+    *(".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", "credentials"),
+    *(f"*{name}.{ending}" for name in ("credentials", "secret", "secrets") for ending in _SECRET_FORMATS),
+)
+
+GENERATED = (
+    *("node_modules/", "bower_components/", "vendor/", ".venv/", "venv/", "site-packages/"),
+    *("dist/", "build/", "target/", ".next/", ".nuxt/", "__pycache__/", ".tox/", ".ipynb_checkpoints/"),
+    *(".git/", "*.min.js", "*.min.css", "*.map"),
+)
+
+
+def compile_globs(patterns: Iterable[str], *, ignore_case: bool = False) -> list[Glob]:
+    """Raises ValueError for a pattern that is no glob."""
+    globs = []
+    for pattern in patterns:
+        for compiled in PathSpec.from_lines("gitignore", [pattern.removeprefix("./")]).patterns:
+            if compiled.regex and compiled.include is not None:
+                expression = ("(?i)" if ignore_case else "") + compiled.regex.pattern
+                globs.append((expression, _longest_literal(pattern), compiled.include))
+    return globs
+
+
+def compile_file_types(patterns: list[str] | None) -> list[Glob] | None:
+    if patterns is None:
+        return None
+    return compile_globs(f"*{each}" if re.fullmatch(r"\.\w+", each) else each for each in patterns)
+
+
+def compile_directory_pattern(pattern: str) -> list[Glob]:
+    """These match absolute paths, so one that is not absolute may start at any depth."""
+    pattern = os.path.expanduser(pattern).replace(os.sep, "/")
+    return compile_globs([pattern if pattern.startswith(("/", "**")) else f"**/{pattern}"])
+
+
+def _longest_literal(pattern: str) -> str:
+    plain = re.split(r"[\[\\]", pattern.strip().removeprefix("!").removeprefix("./"))[0]
+    return max(re.split(r"[*?/]", plain), key=len).lower()

@@ -1,0 +1,88 @@
+"""Find the root of the project that a folder is in."""
+
+from __future__ import annotations
+
+import os
+
+from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.system.files import ancestors, is_within, relative_to
+from cogniz_hooks.system.git import Checkout, checkout_at
+
+_ROOT_MARKS = ("settings.local.json", "project-config.json", ".env")
+
+
+class Place:
+    def __init__(self, directory: str, root: str, checkout: Checkout | None) -> None:
+        self.directory = directory
+        self.root = root
+        self.checkout = checkout
+
+    @property
+    def main_root(self) -> str:
+        return self.checkout.main_root if self.checkout else self.root
+
+    @property
+    def main_directory(self) -> str:
+        """The same folder in the main checkout, so that worktrees map to their repository's project."""
+        return os.path.normpath(os.path.join(self.main_root, relative_to(self.directory, self.root) or ""))
+
+    def shares_repository_with(self, other: Place) -> bool:
+        if self.checkout and other.checkout:
+            return self.checkout.repository == other.checkout.repository
+        return self.root == other.root
+
+
+def locate(directory: str, started_in: str = "") -> Place:
+    """A session stays with the project it started in while the agent moves about below it."""
+    here = _locate(os.path.realpath(directory))
+    if not started_in:
+        return here
+    start = starting_at(started_in)
+    if here.root != start.root and here.shares_repository_with(start):
+        return here
+    return start if is_within(here.directory, start.root) or here.root == PRODUCT_ROOT else here
+
+
+def starting_at(directory: str) -> Place:
+    """Outside a repository, the folder that an agent starts in is the root."""
+    place = _locate(os.path.realpath(directory))
+    return place if place.checkout else Place(place.directory, place.directory, None)
+
+
+def is_our_clone(folder: str) -> bool:
+    if folder == PRODUCT_ROOT:
+        return True
+    return ".claude" in folder.split(os.sep)[-2:] and os.path.isdir(os.path.join(folder, "cogniz_hooks"))
+
+
+def _locate(directory: str) -> Place:
+    folders = ancestors(directory)
+    for depth, folder in enumerate(folders):
+        if not (checkout := checkout_at(folder)):
+            continue
+        if is_our_clone(folder):
+            outer = _locate(_holder_of(folder))
+            if outer.checkout or ".claude" in folder.split(os.sep)[-2:]:
+                return outer
+        elif depth and folder == _user_home():
+            break  # A repository of dotfiles does not make everything at home one project.
+        return Place(directory, folder, checkout)
+    return Place(directory, next(filter(_is_plain_root, _below_home(folders)), directory), None)
+
+
+def _holder_of(clone: str) -> str:
+    parent = os.path.dirname(clone)
+    return os.path.dirname(parent) if os.path.basename(parent) == ".claude" else parent
+
+
+def _user_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def _below_home(folders: list[str]) -> list[str]:
+    user_home = _user_home()
+    return [folder for folder in folders if not is_within(user_home, folder)]
+
+
+def _is_plain_root(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, ".claude", name)) for name in _ROOT_MARKS)

@@ -1,0 +1,83 @@
+"""The configuration as the rest of the product sees it: plain attributes, filled from the snapshot."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from cogniz_hooks.config.globs import Glob
+    from cogniz_hooks.config.keys import KeyPointer
+
+
+class _Fields:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields)
+
+
+class SessionStart(_Fields):
+    enabled: bool
+    load_recent_memories: bool
+    memory_limit: int
+    context_length: int | None
+
+
+class AutoSave(_Fields):
+    enabled: bool
+    min_content_length: int
+    max_content_length: int
+    excluded: list[Glob]
+    sensitive: list[Glob]
+    generated: list[Glob]
+
+
+class SearchMemories(_Fields):
+    enabled: bool
+    automatic: bool
+    trigger_keywords: list[str]
+    search_limit: int
+    context_length: int | None
+
+
+class Connection(_Fields):
+    backend: str
+    url: str
+    key: KeyPointer | None
+    key_origin: str
+    uploads_turns: bool
+    remote_wait: float
+
+
+class Project(_Fields):
+    store_id: str
+    name: str
+    title: str
+    is_named: bool  # By the configuration, rather than after its remote or folder.
+    git_remote: str
+    directories: list[Glob] | None  # None for the project of every folder that no mapping claims.
+    file_types: list[Glob] | None
+    configured_url: str  # Even while there is no key for it.
+    connection: Connection | None
+    questions: list[tuple[str, str]]  # What awaits approval; see trust.py.
+    warnings: list[str]
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__(fields)
+        self.connection = Connection(fields["connection"]) if fields["connection"] else None
+
+
+class Settings(_Fields):
+    disabled: bool
+    debug: bool
+    show_status: bool
+    adopts_folder_project: bool
+    author: str
+    keys: list[KeyPointer]
+    files: list[str]
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__(fields)
+        self.session_start = SessionStart(fields["session_start"])
+        self.auto_save = AutoSave(fields["auto_save"])
+        self.search_memories = SearchMemories(fields["search_memories"])
+        self.projects = [Project(each) for each in fields["projects"]]

@@ -1,0 +1,167 @@
+"""Read and validate each source of configuration on its own, so that a fault can name its file."""
+
+import difflib
+import io
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from dotenv.parser import parse_stream
+from pydantic import BaseModel, ValidationError
+
+from cogniz_hooks.config.schema import Config, Environment, Variables
+from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.text import clip, one_line
+
+ENVIRONMENT = "the environment"
+MAX_FILE_BYTES = 1_000_000
+
+_PREFIX = "COGNIZ_"
+_VARIABLE_KEYS = {"api_key": "cogniz.api_key", "api_url": "cogniz.api_url", "backend": "cogniz.backend"}
+_REMARKS = ("_", "$", "//", "#", "comment", "description")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass
+class Layer:
+    """What one source sets, by dotted key. The variables with no JSON twin keep their bare names."""
+
+    origin: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def read_environment() -> Layer:
+    return _variables_layer(ENVIRONMENT, _validated(ENVIRONMENT, Variables, Environment))
+
+
+def read_dotenv(path: Path) -> Layer:
+    given = {}
+    for binding in parse_stream(io.StringIO(read_text(path))):
+        source = binding.original.string
+        if (binding.error or (binding.key and binding.value is None)) and _PREFIX in source.upper():
+            blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+            raise ConfigFault(f"{path}: line {binding.original.line + blank_lines} is not NAME=value")
+        name = (binding.key or "").upper()
+        if name == "COGNIZ_HOME" and binding.value:
+            raise ConfigFault(f"{path}: COGNIZ_HOME can only be set in the environment")
+        if binding.value and _is_meant_for_us(name):
+            given[name] = binding.value
+    known = {_PREFIX + name.upper(): name for name in Variables.model_fields}
+    for name in given.keys() - known:
+        raise ConfigFault(f"{path}: unknown variable {name}{_suggestion(name, known)}")
+    fields = {known[name]: value for name, value in given.items()}
+    return _variables_layer(str(path), _validated(path, Variables, lambda: Variables.model_validate(fields)))
+
+
+def read_json(path: Path) -> Layer:
+    def without_remarks(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        kept: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in kept:
+                raise ConfigFault(f'{path}: "{key}" is given twice')
+            if value is not None and not key.startswith(_REMARKS):
+                kept[key] = value
+        return kept
+
+    data = parse_json(path, without_remarks)
+    config = _validated(path, Config, lambda: Config.model_validate(data))
+    return Layer(str(path), flattened(config.model_dump(by_alias=True, exclude_unset=True)))
+
+
+def read_text(path: Path) -> str:
+    """A missing file reads as an empty one."""
+    try:
+        if path.is_dir():  # `.env` is also a common name for a virtual environment.
+            return ""
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ConfigFault(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        text = path.read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise ConfigFault(f"{path}: {error.strerror}") from None
+    if "\0" in text:
+        raise ConfigFault(f"{path}: not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def parse_json(path: Path, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        data = json.loads(text, object_pairs_hook=make_object) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        rest = text[error.pos :]
+        cause = error.msg
+        if rest.startswith(("//", "/*", "#")):
+            cause = "JSON has no comments"
+        elif rest.startswith(("}", "]")) and text[: error.pos].rstrip().endswith(","):
+            cause = "a comma before the closing bracket"
+        raise ConfigFault(f"{path}: not valid JSON at line {error.lineno}: {cause}") from None
+    if not isinstance(data, dict):
+        raise ConfigFault(f"{path}: must hold one JSON object")
+    return data
+
+
+def flattened(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Empty strings count as unset."""
+    flat = {}
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            flat.update(flattened(value, f"{prefix}{key}."))
+        elif value != "":
+            flat[prefix + key] = value
+    return flat
+
+
+def _is_meant_for_us(name: str) -> bool:
+    """Other Cogniz clients have variables of their own, so only near misses count as ours."""
+    known = [_PREFIX + each.upper() for each in Variables.model_fields]
+    return name != "COGNIZ_PROJECT_NAME" and bool(difflib.get_close_matches(name, known, cutoff=0.85))
+
+
+def _variables_layer(origin: str, variables: Variables) -> Layer:
+    given = flattened(variables.model_dump(exclude_unset=True))
+    return Layer(origin, {_VARIABLE_KEYS.get(name, name): value for name, value in given.items()})
+
+
+def _validated(origin: object, model: type[Model], validate: Callable[[], Model]) -> Model:
+    try:
+        return validate()
+    except ValidationError as error:
+        problems = error.errors()
+    # A misspelling explains the "missing key" that may come with it. No value is shown: it may be a key.
+    problem = next((each for each in problems if each["type"] == "extra_forbidden"), problems[0])
+    key = clip(one_line(".".join(map(str, problem["loc"]))), 100)
+    if problem["type"] == "extra_forbidden":
+        raise ConfigFault(f"{origin}: unknown key {key}{_nearest_key(problem['loc'])}")
+    cause = "must be an object" if problem["type"] == "model_type" else problem["msg"]
+    name = _PREFIX + key.upper() if model is Variables else key
+    raise ConfigFault(f"{origin}: {name}: {cause.removeprefix('Value error, ')}")
+
+
+def _nearest_key(location: tuple[int | str, ...]) -> str:
+    *section, name = (step for step in location if isinstance(step, str))
+    keys = _all_keys(Config)
+    elsewhere = [".".join(key) for key in keys if key[-1] == name]
+    if len(elsewhere) == 1:
+        return f"; did you mean {elsewhere[0]}?"
+    return _suggestion(name, [key[-1] for key in keys if list(key[:-1]) == section])
+
+
+def _all_keys(model: type[BaseModel]) -> list[tuple[str, ...]]:
+    keys: list[tuple[str, ...]] = []
+    for name, info in model.model_fields.items():
+        keys.append((info.alias or name,))
+        for inner in (info.annotation, *get_args(info.annotation)):
+            if hasattr(inner, "model_fields"):
+                keys += [(name, *key) for key in _all_keys(inner)]  # type: ignore[arg-type]
+    return keys
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1, 0))

@@ -1,0 +1,73 @@
+"""What happened in a session, in words that do not depend on the agent. Text here is still raw."""
+
+from __future__ import annotations
+
+
+class Action:
+    """The base stands for an event that the product has no use for."""
+
+
+class SessionStarted(Action):
+    def __init__(self, *, compacted: bool = False) -> None:
+        self.compacted = compacted
+
+
+class Prompted(Action):
+    """`text` is empty when the agent began the turn by itself."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Edited(Action):
+    """`before` and `after` are the whole file where the agent tells it, else the part replaced.
+
+    `size` is the length of what the agent wrote, or of what it deleted if it wrote nothing.
+    """
+
+    def __init__(self, path: str, before: str, after: str, size: int, *, is_cell: bool = False) -> None:
+        self.path = path
+        self.before = before
+        self.after = after
+        self.size = size
+        self.is_cell = is_cell
+
+
+class CommandFailed(Action):
+    def __init__(self, command: str, output: str) -> None:
+        self.command = command
+        self.output = output
+
+
+class Answered(Action):
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class SessionEnded(Action):
+    pass
+
+
+class Event:
+    def __init__(
+        self,
+        action: Action,
+        *,
+        agent: str,
+        session: str,
+        at: float,
+        cwd: str,
+        turn: str = "",
+        name: str = "",
+        started_in: str = "",
+        branch: str | None = None,
+    ) -> None:
+        self.action = action
+        self.agent = agent
+        self.session = session
+        self.at = at
+        self.cwd = cwd
+        self.turn = turn
+        self.name = name  # The agent's own name for the event, which a reply must repeat.
+        self.started_in = started_in
+        self.branch = branch  # None means the branch that is checked out now.

@@ -1,0 +1,47 @@
+"""Recall on a prompt."""
+
+from __future__ import annotations
+
+from cogniz_hooks.recall import gate
+from cogniz_hooks.recall.prompt import Recall
+from cogniz_hooks.recall.triggers import without_triggers
+from cogniz_hooks.sync import launch
+from cogniz_hooks.text import counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.handlers.hook_run import HookRun
+    from cogniz_hooks.recall.search import Hit
+
+_QUERY_LENGTH = 20_000
+
+
+def recall_for_prompt(run: HookRun, prompt: str) -> None:
+    rules = run.workspace.settings.search_memories
+    if not rules.enabled or not prompt.strip():
+        return
+    text = run.workspace.passage(prompt, _QUERY_LENGTH)
+    query, is_asked = without_triggers(text, rules.trigger_keywords)
+    if not is_asked and not rules.automatic:
+        return
+    session = run.store.sessions.get(run.event.session)
+    recall = Recall(run.workspace, run.store, session)
+    if is_asked:
+        reason, hits = "keyword", _hits_on_request(run, recall, query)
+    elif session.prompts <= 1:
+        reason, hits = "first prompt", recall.hits(query, gate.FIRST_PROMPT)
+    else:
+        reason, hits = "later prompt", recall.hits(query, gate.LATER_PROMPT)
+    quoted = recall.quote(hits)
+    run.inject(quoted, reason)
+    if quoted.records:
+        ids = ", ".join(record.lead.short_id for record in quoted.records)
+        run.status = f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})"
+
+
+def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
+    hits = recall.hits(query, gate.ASKED)
+    is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
+    if not is_answered and run.is_writable and launch.search_remotely(run.workspace, run.store, query):
+        hits = recall.hits(query, gate.ASKED)
+    return hits

@@ -1,0 +1,91 @@
+"""The record that is stored, recalled and synced."""
+
+from __future__ import annotations
+
+import os
+
+from cogniz_hooks.clock import to_iso
+
+TURN, COMMIT, NOTE, HANDOFF = "turn", "commit", "note", "handoff"
+WRITTEN_KINDS = (
+    NOTE,
+    "decision",
+    HANDOFF,
+    "research",
+    "problem",
+    "solution",
+    "plan",
+    "progress",
+    "pivot",
+    "outcome",
+    "anti_pattern",
+)
+KINDS = (TURN, COMMIT, *WRITTEN_KINDS)
+
+LOCAL, ME, TEAM = "local", "me", "team"
+AUDIENCES = (LOCAL, ME, TEAM)
+
+# Leaves room for our footer within the 50,000 characters that Cogniz takes.
+MAX_TEXT_LENGTH = 45_000
+MAX_FILES = 100
+ID_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.:/#@+-]{0,127}"
+
+
+def new_id() -> str:
+    return os.urandom(12).hex()
+
+
+class Memory:
+    def __init__(
+        self,
+        *,
+        id: str,
+        text: str,
+        created_at: float,
+        kind: str = NOTE,
+        files: list[str] | None = None,
+        session: str = "",
+        branch: str = "",
+        agent: str = "",
+        author: str = "",
+        audience: str = ME,
+        supersedes: str = "",
+        source: str = "",
+        sealed: bool = True,
+        row: int = 0,
+    ) -> None:
+        self.id = id
+        self.text = text
+        self.created_at = created_at
+        self.kind = kind
+        self.files = files or []
+        self.session = session
+        self.branch = branch
+        self.agent = agent
+        self.author = author
+        self.audience = audience
+        self.supersedes = supersedes
+        self.source = source  # How it reached this store: session, git, written, file, remote...
+        self.sealed = sealed
+        self.row = row
+
+    @property
+    def short_id(self) -> str:
+        """Hexadecimal ids differ early; chosen ones, such as `meeting-0042`, may only differ late."""
+        is_random = len(self.id) >= 12 and not self.id.strip("0123456789abcdef-") and self.id[:4] != "0000"
+        return self.id[:8] if is_random else self.id
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "text": self.text,
+            "files": self.files,
+            "created_at": to_iso(self.created_at),
+            "session": self.session or None,
+            "branch": self.branch or None,
+            "agent": self.agent or None,
+            "author": self.author or None,
+            "audience": self.audience,
+            "supersedes": self.supersedes or None,
+        }

@@ -1,0 +1,1 @@
+"""Find memories, and quote them to an agent."""

@@ -1,0 +1,84 @@
+"""What is recalled for a prompt."""
+
+from __future__ import annotations
+
+from cogniz_hooks.memory import TURN
+from cogniz_hooks.recall import gate
+from cogniz_hooks.recall.frame import PROMPT_BUDGET, Quoted, Record, quote
+from cogniz_hooks.recall.search import Hit, search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.store.database import Store
+    from cogniz_hooks.store.sessions import Session
+
+CANDIDATES = 20
+_SHARES = (3.0, 2.0, 1.0, 1.0, 1.0)
+_MOST_TURNS = 12
+_SAME_SUBJECT = 0.6
+
+
+class Recall:
+    """A search on behalf of one session, which leaves out what that session already has."""
+
+    def __init__(self, workspace: Workspace, store: Store, session: Session) -> None:
+        self._rules = workspace.settings.search_memories
+        self._store = store
+        self._told = store.sessions.told(session)
+        self._known_rows = self._told.rows | store.sessions.rows_in_context(session)
+
+    def hits(self, query: str, bar: float, similarities: Mapping[int, float] | None = None) -> list[Hit]:
+        found = search(self._store, query, CANDIDATES, skip_rows=self._known_rows, similarities=similarities)
+        passing = gate.passing([hit.match for hit in found], bar)
+        return [hit for hit in found if hit.match in passing]
+
+    def quote(self, hits: list[Hit]) -> Quoted:
+        groups: dict[str, list[Hit]] = {}
+        for hit in hits:
+            groups.setdefault(hit.match.conversation or hit.memory.id, []).append(hit)
+        records = [self._record(group) for group in list(groups.values())[: self._rules.search_limit]]
+        _put_later_first(records)
+        for record, share in zip(records, _SHARES, strict=False):
+            record.share = share
+        return quote(records, PROMPT_BUDGET, each=self._rules.context_length, shown=self._told.shown)
+
+    def _record(self, hits: list[Hit]) -> Record:
+        lead = hits[0].memory
+        terms = {term: weight for hit in reversed(hits) for term, weight in hit.match.terms.items()}
+        turns = self._store.memories.turns_of(lead.session) if lead.kind == TURN and lead.session else []
+        turns = [memory for memory in turns if memory.row not in self._known_rows]
+        # In a long session, what settles a matter follows soon after it was raised.
+        at = next((at for at, memory in enumerate(turns) if memory.id == lead.id), 0)
+        start = max(min(at - _MOST_TURNS // 4, len(turns) - _MOST_TURNS), 0)
+        matched = [hit.memory.id for hit in hits]
+        return Record(lead, memories=turns[start : start + _MOST_TURNS], terms=terms, matched=matched)
+
+
+def _put_later_first(records: list[Record]) -> None:
+    """Two records on one subject may disagree, and then the later one is what still holds."""
+    for at in range(1, len(records)):
+        record = records[at]
+        rivals = [other for other in records[:at] if _share_a_subject(record, other)]
+        older = [other for other in rivals if _time_of(other) < _time_of(record)]
+        if older:
+            records.insert(records.index(older[0]), records.pop(at))
+    for at, record in enumerate(records):
+        rivals = [other for other in records[at + 1 :] if _share_a_subject(record, other)]
+        if older_ids := [other.lead.short_id for other in rivals if _time_of(other) < _time_of(record)]:
+            record.remarks.append(f"later than {', '.join(older_ids)}: where they differ, this one holds")
+
+
+def _share_a_subject(one: Record, other: Record) -> bool:
+    return all(
+        sum(weight for term, weight in first.terms.items() if term in second.terms)
+        >= _SAME_SUBJECT * sum(first.terms.values())
+        > 0
+        for first, second in ((one, other), (other, one))
+    )
+
+
+def _time_of(record: Record) -> float:
+    return record.memories[-1].created_at

@@ -1,0 +1,31 @@
+"""The one search that hooks and commands share."""
+
+from __future__ import annotations
+
+from cogniz_hooks.recall.ranking import Match, rank
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping
+
+    from cogniz_hooks.memory import Memory
+    from cogniz_hooks.store.database import Store
+
+
+class Hit:
+    def __init__(self, memory: Memory, match: Match) -> None:
+        self.memory = memory
+        self.match = match
+
+
+def search(
+    store: Store,
+    query: str,
+    limit: int,
+    *,
+    skip_rows: Collection[int] = (),
+    similarities: Mapping[int, float] | None = None,
+) -> list[Hit]:
+    matches = rank(store.index, query, limit=limit, skip_rows=skip_rows, similarities=similarities)
+    memories = store.memories.at_rows([match.row for match in matches])
+    return [Hit(memories[match.row], match) for match in matches if match.row in memories]

@@ -1,0 +1,120 @@
+"""Open a project's store, and hold its transactions."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+
+from cogniz_hooks.errors import StoreFault
+from cogniz_hooks.store.index import SearchIndex
+from cogniz_hooks.store.jobs import Jobs
+from cogniz_hooks.store.memories import Memories
+from cogniz_hooks.store.outbox import Outbox
+from cogniz_hooks.store.remotes import Remotes
+from cogniz_hooks.store.schema import FORMAT, MIGRATIONS
+from cogniz_hooks.store.sessions import Sessions
+from cogniz_hooks.store.state import State
+from cogniz_hooks.system.files import create_private_file
+
+FILE_NAME = "memories.db"
+
+
+class Store:
+    def __init__(self, path: str, wait: float) -> None:
+        """`wait` is how long to wait for another writer, in seconds."""
+        create_private_file(path)
+        self.path = path
+        self.connection = connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
+        self.index = SearchIndex(connection)
+        self.memories = Memories(connection, self.index)
+        self.sessions = Sessions(connection)
+        self.outbox = Outbox(connection)
+        self.remotes = Remotes(connection)
+        self.jobs = Jobs(connection)
+        self.state = State(connection)
+        try:
+            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA secure_delete = ON")
+            if self._format() < FORMAT:
+                self._migrate(time.monotonic() + wait)
+        except BaseException:
+            connection.close()
+            raise
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.connection.close()
+
+    def writing(self) -> Transaction:
+        return Transaction(self.connection)
+
+    def stop_waiting(self) -> None:
+        self.connection.execute("PRAGMA busy_timeout = 0")
+
+    def erase_remains(self) -> bool:
+        """Clear deleted text out of the index, free space and the log. False if a reader holds the log."""
+        with self.writing():
+            self.index.compact()
+        self.connection.execute("VACUUM")
+        return not self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def damage(self) -> str:
+        verdict: str = self.connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+        return "" if verdict == "ok" else verdict
+
+    def _format(self) -> int:
+        version: int = self.connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT:
+            raise StoreFault(f"{self.path} was written by a newer cogniz-hooks; upgrade this one")
+        return version
+
+    def _migrate(self, deadline: float) -> None:
+        while True:
+            try:
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself.
+                if not is_busy(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        with self.writing():
+            for statements in MIGRATIONS[self._format() :]:
+                for statement in statements:
+                    self.connection.execute(statement)
+            self.connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+class Transaction:
+    """Takes the write lock at once, so that what it reads stays true. A nested one joins the outer."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._is_outermost = not connection.in_transaction
+
+    def __enter__(self) -> None:
+        if self._is_outermost:
+            self._connection.execute("BEGIN IMMEDIATE")
+
+    def __exit__(self, error_type: type[BaseException] | None, *error: object) -> None:
+        if not self._is_outermost:
+            return
+        try:
+            if error_type is None:
+                self._connection.commit()
+        finally:
+            self._connection.rollback()
+
+
+def is_busy(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.OperationalError) and "locked" in str(error)
+
+
+def explain(error: sqlite3.Error | OSError) -> StoreFault:
+    if is_busy(error):
+        return StoreFault("the store is locked by another process")
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return StoreFault(f"{place}{error.strerror or error}")
+    return StoreFault(f"the store cannot be used: {error}")

@@ -1,0 +1,193 @@
+"""The memories and their tombstones. The search index is kept in step here, and nowhere else."""
+
+from __future__ import annotations
+
+import json
+
+from cogniz_hooks import turn
+from cogniz_hooks.memory import TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.store.index import SCHEMA as INDEX_SCHEMA
+from cogniz_hooks.store.index import SearchIndex
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Collection, Iterator
+
+_PLAIN = (
+    *("id", "kind", "text", "created_at", "session", "branch", "agent", "author", "audience"),
+    *("supersedes", "source", "sealed"),
+)
+_SELECT = f"SELECT row, files, {', '.join(_PLAIN)} FROM memories"
+_SUBJECT_LENGTH = 200
+
+# A prompt with no work or answer yet is bare. Until it is sealed it may still turn out to be nothing.
+_KEPT = "(sealed OR NOT is_bare)"
+_RECALLABLE = "NOT is_bare AND NOT is_hidden"
+
+
+class Memories:
+    def __init__(self, connection: sqlite3.Connection, index: SearchIndex) -> None:
+        self._db = connection
+        self._index = index
+
+    def add(self, memory: Memory) -> bool:
+        """False if a memory of that id is, or was, here."""
+        if self.is_known(memory.id):
+            return False
+        columns = (*_PLAIN, "files", "updated_at", "is_bare")
+        values = (*(getattr(memory, name) for name in _PLAIN), _files(memory), memory.created_at)
+        inserted = self._db.execute(
+            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({_marks(columns)})",
+            (*values, _is_bare(memory)),
+        )
+        memory.row = inserted.lastrowid or 0
+        self._reindex(memory)
+        # A correction can arrive before what it corrects.
+        for memory_id in filter(None, (memory.id, memory.supersedes)):
+            self._settle_visibility(memory_id)
+        return True
+
+    def rewrite(self, memory: Memory, at: float) -> None:
+        """Store the new text of an open turn."""
+        self._db.execute(
+            "UPDATE memories SET text = ?, files = ?, is_bare = ?, updated_at = ? WHERE row = ?",
+            (memory.text, _files(memory), _is_bare(memory), at, memory.row),
+        )
+        self._reindex(memory)
+
+    def seal(self, memory: Memory) -> None:
+        memory.sealed = True
+        self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
+
+    def remove(self, memory: Memory) -> None:
+        self._index.remove(memory.row)
+        self._db.execute("DELETE FROM memories WHERE row = ?", (memory.row,))
+        self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
+        self._db.execute("DELETE FROM injections WHERE memory_id = ?", (memory.id,))
+        if memory.supersedes:
+            self._settle_visibility(memory.supersedes)
+
+    def bury(self, memory_id: str, at: float) -> None:
+        """Remove the memory, if it is here, and see that it never comes back."""
+        if memory := self.get(memory_id):
+            self.remove(memory)
+        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (memory_id, at))
+
+    def is_forgotten(self, memory_id: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)).fetchone())
+
+    def is_known(self, memory_id: str) -> bool:
+        found = self._db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone()
+        return bool(found) or self.is_forgotten(memory_id)
+
+    def get(self, memory_id: str) -> Memory | None:
+        return next(self._where("id = ?", memory_id), None)
+
+    def starting_with(self, prefix: str, limit: int) -> list[Memory]:
+        return list(self._where("id >= ? AND id < ? ORDER BY id LIMIT ?", prefix, prefix + "\x7f", limit))
+
+    def at_rows(self, rows: Collection[int]) -> dict[int, Memory]:
+        return {memory.row: memory for memory in self._where(f"row IN ({_marks(rows)})", *rows)}
+
+    def corrections_of(self, memory_id: str) -> list[Memory]:
+        return list(self._where("supersedes = ? AND supersedes != '' ORDER BY created_at", memory_id))
+
+    def newest(self, limit: int) -> list[Memory]:
+        order = "ORDER BY created_at DESC, row DESC LIMIT ?"
+        return list(self._where(f"{_KEPT} AND NOT is_hidden {order}", limit))
+
+    def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
+        # A query a kind, since only then can SQLite stop early in its index.
+        condition = f"kind = ? AND {_RECALLABLE} ORDER BY created_at DESC, row DESC LIMIT ?"
+        found = [memory for kind in kinds for memory in self._where(condition, kind, limit)]
+        return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
+
+    def turns_of(self, session: str) -> list[Memory]:
+        condition = "session = ? AND session != '' AND +kind = ? AND NOT is_hidden ORDER BY created_at, row"
+        return list(self._where(condition, session, TURN))
+
+    def open_turns(self) -> list[tuple[Memory, float]]:
+        """Each with the time of its last event."""
+        found = self._db.execute("SELECT id, updated_at FROM memories WHERE NOT sealed").fetchall()
+        return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
+
+    def every(self) -> Iterator[Memory]:
+        return self._where(f"{_KEPT} ORDER BY created_at, row")
+
+    def count(self) -> int:
+        total: int = self._db.execute(f"SELECT count(*) FROM memories WHERE {_KEPT}").fetchone()[0]
+        return total
+
+    def count_by_kind(self) -> dict[str, int]:
+        return dict(self._db.execute(f"SELECT kind, count(*) FROM memories WHERE {_KEPT} GROUP BY kind"))
+
+    def is_index_sound(self) -> bool:
+        expected = {row for (row,) in self._db.execute(f"SELECT row FROM memories WHERE {_RECALLABLE}")}
+        return self._index.is_sound() and self._index.rows() == expected
+
+    def rebuild_index(self) -> None:
+        # Made anew, since a damaged index may refuse even to be emptied.
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'search%' ORDER BY name"
+        for (name,) in self._db.execute(tables).fetchall():
+            self._db.execute(f"DROP TABLE IF EXISTS {name}")
+        for statement in INDEX_SCHEMA:
+            self._db.execute(statement)
+        for memory in self._where(_RECALLABLE):
+            self._reindex(memory)
+        self._index.compact()
+
+    def _settle_visibility(self, memory_id: str) -> None:
+        """A correction hides what it corrects, unless another author wrote that."""
+        changed = self._db.execute(
+            """UPDATE memories AS old SET is_hidden = NOT is_hidden WHERE id = ? AND is_hidden != EXISTS (
+                SELECT 1 FROM memories AS new WHERE new.supersedes = old.id AND new.supersedes != ''
+                AND new.id != old.id AND old.author IN ('', new.author))""",
+            (memory_id,),
+        )
+        if changed.rowcount and (memory := self.get(memory_id)):
+            if next(self._where("id = ? AND is_hidden", memory_id), None):
+                self._index.remove(memory.row)
+            else:
+                self._reindex(memory)
+
+    def _reindex(self, memory: Memory) -> None:
+        if _is_bare(memory):
+            return
+        subject, body = subject_and_body(memory)
+        self._index.put(
+            memory.row,
+            subject=subject,
+            body=body,
+            files=memory.files,
+            conversation=memory.session if memory.kind == TURN else "",
+            created_at=memory.created_at,
+            written=memory.kind in WRITTEN_KINDS,
+        )
+
+    def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
+        for row, files, *values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
+            yield Memory(row=row, files=json.loads(files), **dict(zip(_PLAIN, values, strict=True)))
+
+
+def subject_and_body(memory: Memory) -> tuple[str, str]:
+    """The text to search, without a turn's labels."""
+    text = memory.text
+    if memory.kind == TURN:
+        text = "\n".join(part.text for part in turn.parse(text))
+    end = len(text.partition("\n")[0])
+    if end > _SUBJECT_LENGTH:
+        end = max(text.rfind(" ", 0, _SUBJECT_LENGTH), 0) or _SUBJECT_LENGTH
+    return text[:end], text[end:]
+
+
+def _is_bare(memory: Memory) -> bool:
+    return memory.kind == TURN and turn.is_only_a_request(turn.parse(memory.text))
+
+
+def _files(memory: Memory) -> str:
+    return json.dumps(memory.files, ensure_ascii=False)
+
+
+def _marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))

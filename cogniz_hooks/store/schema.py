@@ -1,0 +1,54 @@
+"""The tables, as the steps that lead from an empty file to the current format."""
+
+from __future__ import annotations
+
+from cogniz_hooks.store import index
+
+_FORMAT_1 = (
+    """CREATE TABLE memories (
+        row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+        created_at REAL NOT NULL, updated_at REAL NOT NULL, sealed INTEGER NOT NULL,
+        is_bare INTEGER NOT NULL, is_hidden INTEGER NOT NULL DEFAULT 0,
+        session TEXT NOT NULL, branch TEXT NOT NULL, agent TEXT NOT NULL, author TEXT NOT NULL,
+        audience TEXT NOT NULL, supersedes TEXT NOT NULL, source TEXT NOT NULL,
+        files TEXT NOT NULL, text TEXT NOT NULL)""",
+    "CREATE INDEX memories_by_time ON memories (created_at)",
+    "CREATE INDEX memories_by_kind ON memories (kind, created_at)",
+    "CREATE INDEX memories_by_session ON memories (session, created_at) WHERE session != ''",
+    "CREATE INDEX open_memories ON memories (updated_at) WHERE NOT sealed",
+    "CREATE INDEX corrections ON memories (supersedes) WHERE supersedes != ''",
+    "CREATE TABLE tombstones (id TEXT PRIMARY KEY, forgotten_at REAL NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE vectors (row INTEGER PRIMARY KEY, vector BLOB NOT NULL)",
+    """CREATE TABLE sessions (
+        id TEXT PRIMARY KEY, turn TEXT NOT NULL DEFAULT '', prompts INTEGER NOT NULL DEFAULT 0,
+        compacted_at REAL NOT NULL DEFAULT 0) WITHOUT ROWID""",
+    """CREATE TABLE injections (
+        session TEXT NOT NULL, memory_id TEXT NOT NULL, at REAL NOT NULL, reason TEXT NOT NULL,
+        is_settled INTEGER NOT NULL, shown TEXT NOT NULL)""",
+    "CREATE INDEX injections_by_session ON injections (session, at)",
+    """CREATE TABLE remotes (
+        url TEXT PRIMARY KEY, connected_at REAL NOT NULL, project TEXT NOT NULL DEFAULT '',
+        origin TEXT NOT NULL DEFAULT '', reached_at REAL NOT NULL DEFAULT 0,
+        pulled_at REAL NOT NULL DEFAULT 0, listed INTEGER NOT NULL DEFAULT 0,
+        fault_kind TEXT NOT NULL DEFAULT '', fault TEXT NOT NULL DEFAULT '',
+        failing_since REAL NOT NULL DEFAULT 0, retry_at REAL NOT NULL DEFAULT 0,
+        slow_until REAL NOT NULL DEFAULT 0) WITHOUT ROWID""",
+    """CREATE TABLE outbox (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL, memory_id TEXT NOT NULL,
+        action TEXT NOT NULL, may_have_arrived INTEGER NOT NULL DEFAULT 0,
+        strikes INTEGER NOT NULL DEFAULT 0, retry_at REAL NOT NULL DEFAULT 0,
+        refusal TEXT NOT NULL DEFAULT '', UNIQUE (url, memory_id))""",
+    """CREATE TABLE copies (
+        url TEXT NOT NULL, remote_id TEXT NOT NULL, memory_id TEXT NOT NULL, was_listed INTEGER NOT NULL,
+        PRIMARY KEY (url, remote_id)) WITHOUT ROWID""",
+    "CREATE INDEX copies_by_memory ON copies (memory_id)",
+    """CREATE TABLE jobs (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, argument TEXT NOT NULL,
+        at REAL NOT NULL)""",
+    "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    *index.SCHEMA,
+)
+
+# Append only: a released step never changes.
+MIGRATIONS = (_FORMAT_1,)
+FORMAT = len(MIGRATIONS)

@@ -1,0 +1,65 @@
+"""Where each session stands, and what it has been told."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+
+class Session:
+    def __init__(self, id: str, turn: str = "", prompts: int = 0, compacted_at: float = 0) -> None:
+        self.id = id
+        self.turn = turn  # The turn under way, if any.
+        self.prompts = prompts
+        self.compacted_at = compacted_at
+
+
+class Told:
+    """What a session's context already holds."""
+
+    def __init__(self) -> None:
+        self.settled: set[str] = set()  # Ids that need no second mention.
+        self.rows: set[int] = set()  # The same, as rows.
+        self.shown: dict[str, str] = {}  # By id, the part that was quoted.
+
+
+class Sessions:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def get(self, session_id: str) -> Session:
+        query = "SELECT turn, prompts, compacted_at FROM sessions WHERE id = ?"
+        return Session(session_id, *self._db.execute(query, (session_id,)).fetchone() or ())
+
+    def save(self, session: Session) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO sessions (id, turn, prompts, compacted_at) VALUES (?, ?, ?, ?)",
+            (session.id, session.turn, session.prompts, session.compacted_at),
+        )
+
+    def told(self, session: Session) -> Told:
+        told = Told()
+        for memory_id, row, is_settled, shown in self._db.execute(
+            """SELECT memory_id, row, is_settled, shown FROM injections JOIN memories ON id = memory_id
+            WHERE injections.session = ? AND at >= ?""",
+            (session.id, session.compacted_at),
+        ):
+            told.shown[memory_id] = f"{told.shown.get(memory_id, '')}\n{shown}"
+            if is_settled:
+                told.settled.add(memory_id)
+                told.rows.add(row)
+        return told
+
+    def rows_in_context(self, session: Session) -> set[int]:
+        """The session's own turns since its last compaction."""
+        query = "SELECT row FROM memories WHERE session = ? AND session != '' AND created_at >= ?"
+        return {row for (row,) in self._db.execute(query, (session.id, session.compacted_at))}
+
+    def note_injection(
+        self, session_id: str, memory_id: str, *, at: float, reason: str, is_settled: bool, shown: str
+    ) -> None:
+        self._db.execute(
+            "INSERT INTO injections SELECT ?, id, ?, ?, ?, ? FROM memories WHERE id = ?",
+            (session_id, at, reason, is_settled, shown, memory_id),
+        )

@@ -1,0 +1,38 @@
+"""Files that hold a save while the database is locked or unusable, until someone can apply it."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from cogniz_hooks.system.files import names_in, write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDER_NAME = "spool"
+
+
+def put(folder: str, content: dict[str, Any]) -> None:
+    name = f"{time.time_ns():020}-{os.getpid()}.json"
+    write_atomically(os.path.join(folder, name), json.dumps(content, ensure_ascii=False))
+
+
+def waiting(folder: str) -> list[str]:
+    """Paths, oldest first."""
+    return [os.path.join(folder, name) for name in names_in(folder) if name.endswith(".json")]
+
+
+def read(path: str) -> dict[str, Any] | None:
+    """None if another process has taken it. A damaged file is renamed, so that it blocks nothing."""
+    try:
+        with open(path, "rb") as file:
+            content: dict[str, Any] = json.loads(file.read())
+    except FileNotFoundError:
+        return None
+    except ValueError:
+        os.replace(path, f"{path}.damaged")
+        return None
+    return content

@@ -1,0 +1,29 @@
+"""Small named values: when each hook last fired, how far an import has come."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from typing import Any
+
+
+class State:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def get(self, key: str, default: Any = None) -> Any:
+        found = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
+        return json.loads(found[0]) if found else default
+
+    def set(self, key: str, value: object) -> None:
+        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+
+    def last_fired(self, agent: str, hook: str) -> float | None:
+        moment: float | None = self.get(f"fired:{agent}:{hook}")
+        return moment
+
+    def note_fired(self, agent: str, hook: str, at: float) -> None:
+        self.set(f"fired:{agent}:{hook}", at)

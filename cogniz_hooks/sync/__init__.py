@@ -1,0 +1,1 @@
+"""Keep the store and a back end in step."""

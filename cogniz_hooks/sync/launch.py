@@ -1,0 +1,115 @@
+"""The hook's side of syncing: start the worker, wait for it briefly, and read what went wrong."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from cogniz_hooks.clock import MINUTE
+from cogniz_hooks.config.paths import PRODUCT_ROOT, home
+from cogniz_hooks.store.jobs import PULL, SEARCH, UPKEEP
+from cogniz_hooks.system.lock import is_free
+from cogniz_hooks.system.process import start_detached
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.store.database import Store
+    from cogniz_hooks.store.remotes import Remote
+
+SYNC_LOCK, UPKEEP_LOCK = "sync.lock", "upkeep.lock"
+QUOTA = "quota"
+
+_FRESH_SECONDS = 5 * MINUTE
+_SLOW_SECONDS = MINUTE
+_REMOTE_KEYWORDS = 3
+_WORKER = (
+    "import sys; sys.path.insert(0, sys.argv[1]); from cogniz_hooks.worker import main; main(*sys.argv[2:])"
+)
+
+
+def start_worker(workspace: Workspace) -> None:
+    """A worker that holds the lock looks for work again after unlocking, so none is missed."""
+    if is_free(workspace.data_path(SYNC_LOCK)):
+        folders = (PRODUCT_ROOT, workspace.place.directory, workspace.root)
+        # Paths must mean the same to the worker, which leaves this folder.
+        environment = {**os.environ, **({"COGNIZ_HOME": home()} if os.environ.get("COGNIZ_HOME") else {})}
+        start_detached([sys.executable, "-I", "-X", "utf8", "-c", _WORKER, *folders], environment)
+
+
+def has_work(workspace: Workspace, store: Store) -> bool:
+    is_upkeep_due = bool(store.jobs.waiting(UPKEEP)) and is_free(workspace.data_path(UPKEEP_LOCK))
+    return is_upkeep_due or has_remote_work(workspace, store)
+
+
+def has_remote_work(workspace: Workspace, store: Store) -> bool:
+    remote, now = remote_of(workspace, store), time.time()
+    if not remote or remote.retry_at > now:
+        return False
+    return bool(
+        store.outbox.due(remote.url, now, 1) or store.jobs.waiting(PULL) or store.jobs.waiting(SEARCH)
+    )
+
+
+def remote_of(workspace: Workspace, store: Store) -> Remote | None:
+    return store.remotes.get(workspace.connection.url) if workspace.connection else None
+
+
+def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
+    """At the start of a session: pull unless that was just done, and give a failing back end a new try."""
+    remote, now = remote_of(workspace, store), time.time()
+    if not remote or (remote.fault_kind == QUOTA and remote.retry_at > now):
+        return
+    if remote.retry_at:
+        store.remotes.update(remote, retry_at=0)
+    if not 0 <= now - remote.pulled_at < _FRESH_SECONDS:
+        _request(workspace, store, remote, PULL, "", waits=waits)
+
+
+def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> bool:
+    """True if the answer came in time, and is now in the store."""
+    from cogniz_hooks.recall.query import keywords
+
+    remote = remote_of(workspace, store)
+    if not remote or remote.retry_at > time.time():
+        return False
+    words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
+    return bool(words) and _request(workspace, store, remote, SEARCH, " ".join(words), waits=True)
+
+
+def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
+    """What stops syncing: for each fault, a key that stays the same while it lasts, and a message."""
+    project = workspace.project
+    found = [(warning, warning) for warning in project.warnings]
+    found += [
+        (token, f"not in use until `cogniz-hooks install` or `login` approves it: {question}")
+        for question, token in project.questions
+    ]
+    if remote := remote_of(workspace, store):
+        if remote.fault:
+            key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"
+            found.append((key, f"sync is failing: {remote.fault}. Saves are kept here and sent later"))
+        for entry in store.outbox.set_aside(remote.url)[-1:]:
+            message = (
+                f"the back end refused {entry.memory_id[:8]}: {entry.refusal}. See `cogniz-hooks status`"
+            )
+            found.append((f"{project.store_id} refused {entry.number}", message))
+    return found
+
+
+def _request(
+    workspace: Workspace, store: Store, remote: Remote, kind: str, argument: str, *, waits: bool
+) -> bool:
+    number = store.jobs.add(kind, argument, time.time())
+    patience = workspace.connection.remote_wait if workspace.connection else 0
+    if not waits or not patience or remote.fault or remote.slow_until > time.time():
+        return False
+    start_worker(workspace)
+    deadline = time.monotonic() + patience
+    while not store.jobs.is_done(number):
+        if time.monotonic() > deadline:
+            store.remotes.update(remote, slow_until=time.time() + _SLOW_SECONDS)
+            return False
+        time.sleep(0.02)
+    return True

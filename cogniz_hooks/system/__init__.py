@@ -1,0 +1,1 @@
+"""Files, locks, processes and git, through modules light enough for a hook."""

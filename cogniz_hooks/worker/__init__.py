@@ -1,0 +1,60 @@
+"""The detached process that hooks start. It syncs, keeps the store current, and is gone."""
+
+import faulthandler
+import os
+
+from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.clock import HOUR
+from cogniz_hooks.config.place import Place
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.store.database import FILE_NAME, Store
+from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.sync import launch
+from cogniz_hooks.system.git import checkout_at
+from cogniz_hooks.system.lock import Lock
+
+# Hooks hold a lock for an instant to see whether it is free.
+_LOCK_WAIT = 0.05
+
+
+def main(directory: str, root: str) -> None:
+    # Whatever hangs, this process ends. Its work is in the store, for the next one.
+    faulthandler.dump_traceback_later(HOUR, exit=True)
+    # It must keep neither a pipe of the agent's open nor a folder of the user's in use.
+    os.closerange(3, 1024)
+    os.chdir(os.path.abspath(os.sep))
+    workspace = Workspace(place := Place(directory, root, checkout_at(root)))
+    if not os.path.exists(workspace.data_path(FILE_NAME)):
+        return
+    with open_store(workspace) as store:
+        catch_up(workspace, store)
+        while _sync_if_due(workspace, store) or _keep_up_if_due(workspace, store):
+            workspace = Workspace(place)
+            if workspace.data_path(FILE_NAME) != store.path:
+                return
+
+
+def _sync_if_due(workspace: Workspace, store: Store) -> bool:
+    remote = launch.remote_of(workspace, store)
+    if not workspace.connection or not remote or not launch.has_remote_work(workspace, store):
+        return False
+    with Lock(workspace.data_path(launch.SYNC_LOCK), _LOCK_WAIT) as acquired:
+        if not acquired:
+            return False
+        from cogniz_hooks.sync.backend import RemoteFault
+        from cogniz_hooks.sync.engine import note_fault, synchronise
+
+        try:
+            return not synchronise(workspace, store, workspace.connection).fault
+        except Exception as error:
+            note_fault(store, remote, RemoteFault(), workspace.label(f"the worker failed with {error!r}"))
+            return False
+
+
+def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
+    if not (jobs := store.jobs.waiting(UPKEEP)):
+        return False
+    with Lock(workspace.data_path(launch.UPKEEP_LOCK), _LOCK_WAIT) as acquired:
+        if acquired:
+            store.jobs.finish(jobs)
+        return acquired
