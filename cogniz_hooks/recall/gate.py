@@ -8,10 +8,20 @@ if TYPE_CHECKING:
 
     from cogniz_hooks.recall.ranking import Match
 
-ASKED = 0.4
-FIRST_PROMPT = 1.5
-LATER_PROMPT = 2.5
+ASKED = 0.6  # the prompt looks back, so a fair guess is welcome
+FIRST_PROMPT = 2.0
+LATER_PROMPT = 3.2  # the session has its own context by now
+
+RUNNER_UP = 0.55
 
 
 def passing(matches: Iterable[Match], bar: float) -> list[Match]:
-    return [match for match in matches if match.confidence >= bar]
+    """The matches that clear the bar and, if any does, those that come close to the best.
+
+    What amends a rule often shares fewer words with the question than the rule did, and must not be left behind.
+    """
+    distinct = [match for match in matches if not match.is_repeat]
+    best = max((match.confidence for match in distinct), default=0)
+    if best < bar:
+        return []
+    return [match for match in distinct if match.confidence >= min(bar, RUNNER_UP * best)]

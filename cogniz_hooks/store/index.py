@@ -6,13 +6,14 @@ Scoring is done by the ranker, from the stored terms. The caller holds the trans
 
 from __future__ import annotations
 
+import json
 import sqlite3
 
-from cogniz_hooks.store.terms import terms_of
+from cogniz_hooks.store.terms import stop_words_among, terms_of_words, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
 SCHEMA: tuple[str, ...] = (
     """CREATE TABLE search_documents (
@@ -22,11 +23,12 @@ SCHEMA: tuple[str, ...] = (
         written INTEGER NOT NULL,
         subject TEXT NOT NULL,
         files TEXT NOT NULL,
+        stop_words TEXT NOT NULL,
         body TEXT NOT NULL
     )""",
     "CREATE INDEX search_conversations ON search_documents (conversation) WHERE conversation != ''",
     """CREATE VIRTUAL TABLE search_postings USING fts5 (
-        subject, files, body,
+        subject, files, stop_words, body,
         content=search_documents, content_rowid=id, tokenize=ascii, detail=none, columnsize=0
     )""",
     # Counting rows would read the whole table on every prompt.
@@ -35,27 +37,15 @@ SCHEMA: tuple[str, ...] = (
 
 
 class Document:
-    """A memory as the ranker sees it. Subject, files and body are terms joined by spaces."""
+    """A memory as the ranker sees it: the terms of each field in order, and which stop words it has."""
 
-    __slots__ = ("body", "conversation", "created_at", "files", "row", "subject", "written")
-
-    def __init__(
-        self,
-        row: int,
-        conversation: str,
-        created_at: float,
-        written: int,
-        subject: str,
-        files: str,
-        body: str,
-    ) -> None:
+    def __init__(self, row: int, conversation: str, created_at: float, written: int, *fields: str) -> None:
         self.row = row
         self.conversation = conversation
         self.created_at = created_at
         self.written = bool(written)
-        self.subject = subject
-        self.files = files
-        self.body = body
+        self.subject, self.files, self.stop_words, self.body = fields
+        self.size = sum(map(len, fields))
 
 
 class SearchIndex:
@@ -74,20 +64,27 @@ class SearchIndex:
         written: bool,
     ) -> None:
         """Add a memory, or replace the one in this row."""
-        fields = [" ".join(terms_of(text)) for text in (subject, " ".join(files), body)]
+        subject_words, body_words = words_of(subject), words_of(body)
+        fields = (
+            " ".join(terms_of_words(subject_words)),
+            " ".join(terms_of_words(words_of(" ".join(files)))),
+            " ".join(stop_words_among(subject_words + body_words)),
+            " ".join(terms_of_words(body_words)),
+        )
         self.remove(row)
         self._execute(
-            "INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (row, conversation, created_at, written, *fields),
         )
         self._execute(
-            "INSERT INTO search_postings (rowid, subject, files, body) VALUES (?, ?, ?, ?)", (row, *fields)
+            "INSERT INTO search_postings (rowid, subject, files, stop_words, body) VALUES (?, ?, ?, ?, ?)",
+            (row, *fields),
         )
         self._add_to_totals(1, sum(map(len, fields)))
 
     def remove(self, row: int) -> None:
         fields = self._execute(
-            "SELECT subject, files, body FROM search_documents WHERE id = ?", (row,)
+            "SELECT subject, files, stop_words, body FROM search_documents WHERE id = ?", (row,)
         ).fetchone()
         if fields is None:
             return
@@ -122,17 +119,35 @@ class SearchIndex:
         documents, size = self._execute("SELECT documents, size FROM search_totals").fetchone() or (0, 0)
         return documents, size
 
-    def rows_with(self, term: str, limit: int) -> list[int]:
-        """The last rows that hold a term, last first."""
+    def last_row(self) -> int:
+        return self._execute("SELECT max(id) FROM search_documents").fetchone()[0] or 0
+
+    def rows_with(self, terms: Iterable[str], limit: int) -> list[int]:
+        """The last rows that hold all of the terms, last first."""
+        # One string crosses into Python several times faster than its rows would.
+        (joined,) = self._execute(
+            "SELECT group_concat(rowid) FROM"
+            " (SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?)",
+            (" ".join(f'"{term}"' for term in terms), limit),
+        ).fetchone()
+        rows: list[int] = json.loads(f"[{joined}]") if joined else []
+        return rows
+
+    def turns_of(self, conversation: str, limit: int = -1) -> list[int]:
+        """The last rows of a conversation, last first."""
         found = self._execute(
-            "SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?",
-            (f'"{term}"', limit),
+            "SELECT id FROM search_documents WHERE conversation = ? AND conversation != ''"
+            " ORDER BY id DESC LIMIT ?",
+            (conversation, limit),
         )
         return [row for (row,) in found]
 
-    def documents(self, rows: Iterable[int]) -> list[Document]:
-        found = self._execute(f"SELECT * FROM search_documents WHERE id IN ({','.join(map(str, rows))})")
-        return [Document(*columns) for columns in found]
+    def documents(self, rows: Iterable[int]) -> Iterator[Document]:
+        """Read the rows one at a time, in the order given."""
+        for row in rows:
+            columns = self._execute("SELECT * FROM search_documents WHERE id = ?", (row,)).fetchone()
+            if columns:
+                yield Document(*columns)
 
     def _add_to_totals(self, documents: int, size: int) -> None:
         self._execute(
