@@ -1,0 +1,96 @@
+"""Look a prompt's terms up in the index: how much each tells, and which memories are worth reading."""
+
+from __future__ import annotations
+
+import math
+
+from cogniz_hooks.recall.lexicon import RARE, expected_share
+from cogniz_hooks.store.terms import is_unspaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+    from cogniz_hooks.store.index import SearchIndex
+
+PRIOR_MEMORIES = 200  # the lexicon's opinion counts as much as this many memories
+ROWS_READ = 24_000  # for all terms together
+ROWS_VOTING = 6_000
+MAX_TURNS = 200
+
+
+class Lookup:
+    """The rows and weight of each term. Hidden rows count for nothing: one of them may be the prompt itself."""
+
+    def __init__(self, index: SearchIndex, terms: Collection[str], hidden: set[int], wanted: int) -> None:
+        self._index = index
+        documents, size = index.totals()
+        self.memories = max(1, documents - len(hidden))
+        self.mean_size = max(1, size / max(1, documents))
+        self.rows: dict[str, list[int]] = {}
+        self.weights: dict[str, float] = {}
+        self._cut_short: set[str] = set()
+        self._wanted = wanted
+        self._last_row = index.last_row()
+        limit = max(wanted, min(ROWS_READ // len(terms), 1500) + documents // 200) + len(hidden)
+        for term in terms:
+            self._look_up(term, limit, hidden)
+
+    def _look_up(self, term: str, limit: int, hidden: set[int]) -> None:
+        rows = self._index.rows_with([term], limit)
+        scale = 1.0
+        if len(rows) == limit:
+            # The term is taken to be as frequent in the rows not read as in those that were.
+            self._cut_short.add(term)
+            scale = self._last_row / (self._last_row - min(rows) + 1)
+        if not hidden.isdisjoint(rows):
+            rows = [row for row in rows if row not in hidden]
+        self.rows[term] = rows
+        self.weights[term] = _weight(term, min(len(rows) * scale, self.memories), self.memories)
+
+    def votes(self, terms: Iterable[str], share: float) -> dict[int, float]:
+        """For each row, the weight of the terms it holds. Only the rarest vote, within a share of the budget."""
+        rarest = sorted((term for term in terms if self.rows[term]), key=lambda term: -self.weights[term])
+        votes: dict[int, float] = {}
+        budget = share * (ROWS_VOTING + self.memories / 10)
+        unheard = []
+        for term in rarest:
+            if budget <= 0 or term in self._cut_short:
+                unheard.append(term)
+            if budget > 0:
+                budget -= len(self.rows[term])
+                weight = self.weights[term]
+                for row in self.rows[term]:
+                    votes[row] = votes.get(row, 0) + weight
+        # Words that are each common can still be rare together.
+        for together in (rarest[:count] for count in (2, 4) if len(rarest) >= count - 1 > 0):
+            if len(together) > 1 and not set(unheard).isdisjoint(together):
+                weight = sum(self.weights[term] for term in together)
+                for row in self._index.rows_with(together, self._wanted):
+                    votes[row] = max(votes.get(row, 0), weight)
+        return votes
+
+    def mentions(self, conversations: Iterable[str]) -> dict[str, tuple[int, dict[str, int]]]:
+        """For each conversation, its number of turns and how many of them hold each term."""
+        found: dict[str, tuple[int, dict[str, int]]] = {}
+        counts_of_row = {}
+        for conversation in conversations:
+            turns = self._index.turns_of(conversation, MAX_TURNS)
+            counts: dict[str, int] = {}
+            found[conversation] = (len(turns), counts)
+            counts_of_row.update(dict.fromkeys(turns, counts))
+        all_turns = set(counts_of_row)
+        for term, rows in self.rows.items() if all_turns else ():
+            for row in all_turns.intersection(rows):
+                counts_of_row[row][term] = counts_of_row[row].get(term, 0) + 1
+        return found
+
+
+def _weight(term: str, holders: float, memories: int) -> float:
+    """How surprising it is to find the term in a memory."""
+    expected = expected_share(term)
+    share = (max(holders, 1) + PRIOR_MEMORIES * expected) / (memories + PRIOR_MEMORIES)
+    if expected != RARE:
+        share = max(share, expected / 2)
+    # Pairs of characters overlap, so a word gives about two of them.
+    return -math.log(share) * (0.6 if is_unspaced(term[0]) else 1)

@@ -1,0 +1,69 @@
+"""Keep memories that say the same thing from crowding out the others."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.recall.ranking import Match
+
+ALIKE = 0.75  # the share of their terms that two memories have in common
+MAX_ALIKE = 2
+MAX_TURNS = 3
+COMPARED = 24  # only the top of a list can be crowded
+
+# Stop words that change what a rule says. "t" is what remains of "don't".
+_DECISIVE_WORDS = """after all always before cannot least less more most must neither never no nor not off on once
+only over t under unless until without"""
+_DECISIVE = frozenset(_DECISIVE_WORDS.split())
+
+
+class _Wording:
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.terms = f"{match.document.subject} {match.document.body}".split()
+        self.distinct = set(self.terms)
+
+    def is_like(self, other: _Wording) -> bool:
+        shared = len(self.distinct & other.distinct)
+        return shared >= ALIKE * max(len(self.distinct), len(other.distinct))
+
+    def adds_nothing_to(self, other: _Wording) -> bool:
+        """Does the other have all of its terms in order, with no further number and no negation changed?"""
+        mine, theirs = (set(wording.match.document.stop_words.split()) for wording in (self, other))
+        remaining = iter(other.terms)
+        return (
+            _DECISIVE.isdisjoint(mine ^ theirs)
+            and all(term.isalpha() for term in other.distinct - self.distinct)
+            and all(term in remaining for term in self.terms)
+        )
+
+
+def demote_repeats(matches: list[Match]) -> None:
+    """Given matches best first, mark those that add nothing and lower those that add little."""
+    # Look-alikes match the same terms, which saves comparing every pair.
+    groups: dict[frozenset[str], list[Match]] = {}
+    for match in matches[:COMPARED]:
+        groups.setdefault(frozenset(match.terms), []).append(match)
+    for group in groups.values():
+        if len(group) > 1:
+            _demote_look_alikes(group)
+    turns: dict[str, int] = {}
+    for match in matches:
+        turns[match.conversation] = turns.get(match.conversation, 0) + 1
+        if match.conversation and turns[match.conversation] > MAX_TURNS:
+            match.demote()
+
+
+def _demote_look_alikes(matches: list[Match]) -> None:
+    kept: list[_Wording] = []
+    for wording in map(_Wording, matches):
+        alike = [other for other in kept if wording.is_like(other)]
+        if any(wording.adds_nothing_to(other) for other in alike):
+            wording.match.is_repeat = True
+            wording.match.demote()
+            continue
+        made = wording.match.document.created_at
+        # The latest of several versions may be the one that holds now.
+        if len(alike) >= MAX_ALIKE and any(other.match.document.created_at >= made for other in alike):
+            wording.match.demote()
+        kept.append(wording)
