@@ -30,7 +30,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from cogniz_hooks.clock import from_iso
 from cogniz_hooks.memory import COMMIT, Memory
 from cogniz_hooks.recall import gate
+from cogniz_hooks.recall.model import model_folder
 from cogniz_hooks.recall.search import search
+from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import Store
 
 COLUMNS = ("hit@1", "hit@3", "hit@10", "injected", "foreign", "generic")
@@ -63,8 +65,6 @@ LOG_LINES = (
     "[{n}/900] Building CXX object src/CMakeFiles/engine.dir/mesh_{hex}.cpp.o",
     "2031-03-{day:02} 10:{day:02}:15,{n} ERROR [worker-{day}] heartbeat missed, lease {hex} expired",
 )
-
-Similarities = Callable[[Store, str], dict[int, float] | None]
 
 
 @dataclass(frozen=True)
@@ -170,6 +170,19 @@ def measure_whole(store: Store, data: RecallSet, pad: Callable[[str, random.Rand
     return tally
 
 
+def measure_semantic(store: Store, data: RecallSet) -> Tally:
+    tally = Tally()
+    with holding(store, data.memories):
+        meanings = Meanings(store)
+        list(meanings.embed(meanings.backlog()))
+        if meanings.fault:
+            raise SystemExit(meanings.fault)
+        for query in data.queries:
+            if query.answers:
+                tally.ask(store, query, meanings.similarities(query.text))
+    return tally
+
+
 def measure_small(store: Store, data: RecallSet, size: int) -> Tally:
     """Each sampled store serves a few queries, and holds an answer to each that has one."""
     chance = random.Random(0)
@@ -201,13 +214,18 @@ def print_each_and_mean(label: str, sets: list[RecallSet], tallies: list[Tally])
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--semantic", action="store_true", help="also measure with the sentence model")
     arguments = parser.parse_args()
+    if arguments.semantic and not model_folder():
+        parser.error("--semantic needs the semantic extra and its model")
     sets = [read_set(path.parent) for path in sorted(arguments.folder.glob("*/memories.jsonl"))]
     if not sets:
         parser.error(f"no subfolder of {arguments.folder} has a memories.jsonl")
     print(" " * 24 + "".join(f"{column:>10}" for column in COLUMNS))
     with tempfile.TemporaryDirectory() as folder, Store(f"{folder}/memories.db", wait=1) as store:
         print_each_and_mean("lexical", sets, [measure_whole(store, data, unpadded) for data in sets])
+        if arguments.semantic:
+            print_each_and_mean("semantic", sets, [measure_semantic(store, data) for data in sets])
         for label, pad in (("chat", with_chat), ("8 kB log", with_log), ("chat and log", with_both)):
             print_row(f"padded: {label}", [measure_whole(store, data, pad) for data in sets])
         for size in SMALL_STORES:

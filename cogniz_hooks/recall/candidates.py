@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.index import SearchIndex
 
 PRIOR_MEMORIES = 200  # the lexicon's opinion counts as much as this many memories
-ROWS_READ = 24_000  # for all terms together
-ROWS_VOTING = 6_000
+ROWS_READ = 12_000  # for all terms together
+ROWS_VOTING = 5_000
 MAX_TURNS = 200
 
 
 class Lookup:
-    """The rows and weight of each term. Hidden rows count for nothing: one of them may be the prompt itself."""
+    """Each term's rows and weight. Hidden rows count for nothing, since one may be the prompt itself."""
 
     def __init__(self, index: SearchIndex, terms: Collection[str], hidden: set[int], wanted: int) -> None:
         self._index = index
@@ -32,7 +32,7 @@ class Lookup:
         self._cut_short: set[str] = set()
         self._wanted = wanted
         self._last_row = index.last_row()
-        limit = max(wanted, min(ROWS_READ // len(terms), 1500) + documents // 200) + len(hidden)
+        limit = max(wanted, min(ROWS_READ // len(terms), 1500) + documents // 400) + len(hidden)
         for term in terms:
             self._look_up(term, limit, hidden)
 
@@ -48,25 +48,26 @@ class Lookup:
         self.rows[term] = rows
         self.weights[term] = _weight(term, min(len(rows) * scale, self.memories), self.memories)
 
-    def votes(self, terms: Iterable[str], share: float) -> dict[int, float]:
-        """For each row, the weight of the terms it holds. Only the rarest vote, within a share of the budget."""
+    def votes(self, terms: Iterable[str], share: float, thorough: bool) -> dict[int, float]:
+        """For each row, the weight of its terms. The rarest vote, until `share` of the budget is gone."""
         rarest = sorted((term for term in terms if self.rows[term]), key=lambda term: -self.weights[term])
         votes: dict[int, float] = {}
-        budget = share * (ROWS_VOTING + self.memories / 10)
-        unheard = []
+        budget = share * (ROWS_VOTING + self.memories / 20)
+        heard = set()
         for term in rarest:
-            if budget <= 0 or term in self._cut_short:
-                unheard.append(term)
-            if budget > 0:
-                budget -= len(self.rows[term])
-                weight = self.weights[term]
-                for row in self.rows[term]:
-                    votes[row] = votes.get(row, 0) + weight
-        # Words that are each common can still be rare together.
-        for together in (rarest[:count] for count in (2, 4) if len(rarest) >= count - 1 > 0):
-            if len(together) > 1 and not set(unheard).isdisjoint(together):
-                weight = sum(self.weights[term] for term in together)
-                for row in self._index.rows_with(together, self._wanted):
+            weight = self.weights[term]
+            for row in self.rows[term]:
+                votes[row] = votes.get(row, 0) + weight
+            if term not in self._cut_short:
+                heard.add(term)
+            budget -= len(self.rows[term])
+            if budget <= 0:
+                break
+        # Words that are each too common to be heard in full can still be rare together.
+        for count in {min(len(rarest), 2), min(len(rarest), 4)} if thorough else ():
+            if count > 1 and not heard.issuperset(rarest[:count]):
+                weight = sum(self.weights[term] for term in rarest[:count])
+                for row in self._index.rows_with(rarest[:count], self._wanted):
                     votes[row] = max(votes.get(row, 0), weight)
         return votes
 

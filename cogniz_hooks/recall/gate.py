@@ -8,9 +8,9 @@ if TYPE_CHECKING:
 
     from cogniz_hooks.recall.ranking import Match
 
-ASKED = 0.6  # the prompt looks back, so a fair guess is welcome
-FIRST_PROMPT = 2.0
-LATER_PROMPT = 3.2  # the session has its own context by now
+ASKED = 0.8  # the prompt looks back, so a fair guess is welcome
+FIRST_PROMPT = 1.85
+LATER_PROMPT = 3.0  # the session has its own context by now
 
 RUNNER_UP = 0.55
 
@@ -18,7 +18,7 @@ RUNNER_UP = 0.55
 def passing(matches: Iterable[Match], bar: float) -> list[Match]:
     """The matches that clear the bar and, if any does, those that come close to the best.
 
-    What amends a rule often shares fewer words with the question than the rule did, and must not be left behind.
+    Once a prompt is known to touch on past work, the right memory is often the runner-up.
     """
     distinct = [match for match in matches if not match.is_repeat]
     best = max((match.confidence for match in distinct), default=0)

@@ -1,6 +1,6 @@
 """How common a word is in talk about code, whatever the project.
 
-A small store cannot tell "function" from "chargeback" by counting, and a store of commits takes "weekend" for a
+A small store cannot tell "function" from "mutex" by counting, and a store of commits takes "weekend" for a
 rare and telling word. These lists are what the ranker believes before it counts.
 """
 

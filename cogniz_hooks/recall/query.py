@@ -7,26 +7,24 @@ rest neither drowns the request nor adds up to a match by chance.
 from __future__ import annotations
 
 from cogniz_hooks.recall.lexicon import CHAT, RARE, expected_share
-from cogniz_hooks.store.terms import STOP_WORDS, stop_words_among, terms_of_word, words_of
+from cogniz_hooks.recall.pasted import PASTED_ERROR, PROSE, split_sentences, trusted_lines
+from cogniz_hooks.store.terms import stop_words_among, terms_of_word, words_of
 
 MAX_CHARACTERS = 10_000
-MAX_TERMS = 112  # each costs a look-up in the index
+MAX_TERMS = 96  # each costs a look-up in the index
+MAX_TERMS_WITH_PASTED = 56
 BLOCK_TERMS = 40
 SENTENCE_TERMS = 24
 
-# How far a sentence is taken for what the user wants, when the prompt has words of the user's own.
-PROSE, PASTED_ERROR, PASTED = 1.0, 0.8, 0.5
-
-_SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！")
-_ERROR_SIGNS = ("error", "exception", "fail", "fatal", "panic", "denied", "refused", "cannot", "not found")
-_PROSE_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ ,'`" + bytes(range(128, 256))
+_CODE_SIGNS = ("`", "_", "--", "()", "/", "=")
 
 
 class Sentence:
-    def __init__(self, terms: list[str], trust: float, paragraph: int) -> None:
+    def __init__(self, terms: list[str], trust: float, paragraph: int, has_code: bool = False) -> None:
         self.terms = terms
         self.trust = trust
         self.paragraph = paragraph
+        self.has_code = has_code
 
 
 def blocks_of(text: str) -> list[list[Sentence]]:
@@ -66,58 +64,28 @@ def _clipped(text: str) -> str:
 
 def _sentences(text: str) -> list[Sentence]:
     """The sentences that have terms, each once."""
-    lines = list(dict.fromkeys(text.splitlines()))
-    pasted = {line for line in lines if _looks_pasted(line)}
-    if sum(map(len, pasted)) < 200:
-        pasted = set()  # a line or two of code is part of the request
     known: dict[str, list[str]] = {}
     found: dict[tuple[str, ...], Sentence] = {}
     paragraph = 0
-    read = set()
-    for line in text.splitlines():
-        paragraph += not line.strip()
-        if line in read:
-            continue
-        read.add(line)
-        for piece in _split_sentences(line):
-            trust = _trust_in_pasted(piece) if line in pasted and not _is_wordy(piece) else PROSE
+    for line, trust in trusted_lines(text):
+        paragraph += not line
+        for piece in split_sentences(line):
             terms = []
             for word in words_of(piece):
-                # The numbers of a log are times, counts and addresses.
-                if trust == PROSE or word.isalpha() or (trust == PASTED_ERROR and _could_be_a_name(word)):
+                if trust == PROSE or word.isalpha() or _could_be_a_name(word):
                     if word not in known:
                         known[word] = terms_of_word(word)
                     terms += known[word]
+            has_code = any(map(piece.__contains__, _CODE_SIGNS))
             for start in range(0, len(terms), SENTENCE_TERMS):
                 run = terms[start : start + SENTENCE_TERMS]
-                found.setdefault(tuple(run), Sentence(run, trust, paragraph))
+                found.setdefault(tuple(run), Sentence(run, trust, paragraph, has_code))
     return list(found.values())
 
 
-def _split_sentences(line: str) -> list[str]:
-    for end in _SENTENCE_ENDS:
-        line = line.replace(end, "\n")
-    return line.split("\n")
-
-
-def _looks_pasted(line: str) -> bool:
-    """Logs, traces and code are indented, or full of digits and symbols."""
-    symbols = len(line.encode("utf-8", "replace").translate(None, _PROSE_BYTES))
-    return line.startswith(("  ", "\t")) or symbols > 0.1 * len(line)
-
-
-def _is_wordy(sentence: str) -> bool:
-    """Does it open like a sentence, and go on with the small words that hold one together?"""
-    words = sentence.lower().split()
-    return bool(words) and words[0].isalpha() and 5 * sum(map(STOP_WORDS.__contains__, words)) >= len(words)
-
-
-def _trust_in_pasted(sentence: str) -> float:
-    return PASTED_ERROR if any(map(sentence.lower().__contains__, _ERROR_SIGNS)) else PASTED
-
-
 def _could_be_a_name(word: str) -> bool:
-    return not word[0].isdigit() or (len(word) == 3 and word[0] in "45")  # or an HTTP status
+    """In a log, numbers are times, counts and addresses. Identifiers and codes such as E0502 are not."""
+    return not word[0].isdigit() and ("_" in word or word.rstrip("0123456789").isalpha())
 
 
 def _names_a_topic(sentence: Sentence) -> bool:
@@ -132,13 +100,16 @@ def _within_budget(sentences: list[Sentence]) -> list[Sentence]:
         sentence = sentences[at]
         topical = sum((shares[term] != CHAT) + (shares[term] == RARE) for term in sentence.terms)
         near_an_end = 1 / (1 + min(at, len(sentences) - 1 - at))
-        return sentence.trust**2 * (topical / (len(sentence.terms) + 2) + 2 * near_an_end)
+        return sentence.trust**2 * (
+            topical / (len(sentence.terms) + 2) + 2 * near_an_end + sentence.has_code / 2
+        )
 
     kept = []
     terms: set[str] = set()
     for at in sorted(range(len(sentences)), key=promise, reverse=True):
         new = set(sentences[at].terms) - terms
-        if new and len(terms) + len(new) <= MAX_TERMS:
+        room = (MAX_TERMS if sentences[at].trust == PROSE else MAX_TERMS_WITH_PASTED) - len(terms)
+        if 0 < len(new) <= room:
             terms |= new
             kept.append(at)
     return [sentences[at] for at in sorted(kept)]

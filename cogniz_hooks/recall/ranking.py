@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 
 from cogniz_hooks.recall.candidates import Lookup
+from cogniz_hooks.recall.lexicon import CHAT, COMMON, RARE, expected_share
 from cogniz_hooks.recall.query import blocks_of
 from cogniz_hooks.recall.repeats import demote_repeats
 from cogniz_hooks.recall.scoring import Block, Evidence
+from cogniz_hooks.recall.sequels import sequel_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,20 +17,25 @@ if TYPE_CHECKING:
 
     from cogniz_hooks.store.index import Document, SearchIndex
 
-EXTRA_CANDIDATES = 44
-CHARACTERS_READ = 120_000  # no extra candidate is read beyond this
+EXTRA_CANDIDATES = 28
+CHARACTERS_READ = 90_000  # no extra candidate is read beyond this
 NEAREST_CANDIDATES = 30
-MEANING = 1.5  # a cosine of 1 against the best score from words
+
+# What a match is worth as proof, by the most telling kind of word in it.
+CONVICTION = {RARE: 1.0, COMMON: 0.75, CHAT: 0.0}
+# Holding all that was asked for answers an explicit ask, however ordinary the words, but not a first prompt.
+FULL_COVERAGE = 1.5
+MEANING = 5.0  # a cosine of 1 counts as this many unique words
+SEQUEL = 0.95
 WRITTEN_BONUS = 0.03
 RECENCY_BONUS = 0.02
 HALF_LIFE = 90 * 86_400
-CHANCE = 30
 
 
 class Match:
-    """`score` orders the matches of one search. `confidence` compares across searches, and is what the gate reads.
+    """`score` orders the matches of one search. `confidence` compares across searches, for the gate.
 
-    A confidence of 1 is about what a single word gives that no other memory has.
+    A confidence of 1 is about what one mention of a word gives that no other memory has.
     """
 
     def __init__(self, document: Document, evidence: Evidence, chance: float) -> None:
@@ -39,8 +46,8 @@ class Match:
         self.is_repeat = False
         self._parts = evidence.parts
         self.score = sum(evidence.parts.values())
-        # Holding all that was asked for is enough for an explicit ask, however ordinary the words.
-        self.confidence = max(evidence.coverage, self.score / chance if evidence.names_a_topic else 0)
+        conviction = CONVICTION[min(map(expected_share, self.terms), default=CHAT)]
+        self.confidence = max(conviction * self.score / chance, FULL_COVERAGE * evidence.coverage)
 
     def explain(self) -> dict[str, float]:
         """The named parts that add up to the score."""
@@ -50,8 +57,8 @@ class Match:
         self._parts[name] = self._parts.get(name, 0) + value
         self.score += value
 
-    def demote(self) -> None:
-        self.add("repetition", -self.score / 2)
+    def demote(self, halvings: int = 1) -> None:
+        self.add("repetition", self.score * (0.5**halvings - 1))
 
 
 def rank(
@@ -63,7 +70,7 @@ def rank(
     skip_conversation: str = "",
     similarities: Mapping[int, float] | None = None,
 ) -> list[Match]:
-    """The best matches for a text, best first. `similarities` has the cosines of the rows nearest in meaning."""
+    """The matches for a text, best first. `similarities` has the cosines of the rows nearest in meaning."""
     sentences = blocks_of(text)
     if not sentences or limit < 1:
         return []
@@ -71,7 +78,7 @@ def rank(
     skipped = hidden.union(skip_rows)
     terms = dict.fromkeys(term for block in sentences for sentence in block for term in sentence.terms)
     lookup = Lookup(index, terms, hidden, wanted=limit + EXTRA_CANDIDATES + len(skip_rows))
-    blocks = [Block(block, lookup) for block in sentences]
+    blocks = sorted((Block(block, lookup) for block in sentences), key=lambda block: -block.trust)
     candidates = _candidates(blocks, lookup, skipped, limit + EXTRA_CANDIDATES)
     documents = _read(index, candidates, at_least=limit)
     if similarities:
@@ -80,26 +87,25 @@ def rank(
         documents += index.documents(row for row in nearest[:NEAREST_CANDIDATES] if row not in read)
 
     # The more memories there are, the better the best of them scores by chance.
-    chance = math.log(lookup.memories + CHANCE)
+    chance = math.log(lookup.memories + 30)
     mentions = lookup.mentions({document.conversation for document in documents} - {""})
-    likeliest = max(blocks, key=lambda block: block.trust)
     matches = []
     for document in documents:
-        block = candidates.get(document.row, likeliest)
+        block = candidates.get(document.row, blocks[0])
         evidence = block.evidence(document, *mentions.get(document.conversation, (1, {})))
         matches.append(Match(document, evidence, chance))
     if similarities:
         matches = _with_meaning(matches, similarities, chance)
     _break_ties(matches)
     demote_repeats(_best_first(matches))
-    return _best_first(matches)[:limit]
+    return _best_first(_with_sequels(index, _best_first(matches), skipped, chance))[:limit]
 
 
 def _candidates(blocks: list[Block], lookup: Lookup, skipped: set[int], count: int) -> dict[int, Block]:
     """The most promising rows in order, each with the block of the prompt that it answers."""
     ballots = []
-    for block in blocks:
-        votes = lookup.votes(block.terms, share=1 / len(blocks))
+    for place, block in enumerate(blocks):
+        votes = lookup.votes(block.terms, share=1 / len(blocks), thorough=place < 2)
         best = sorted(votes, key=votes.__getitem__, reverse=True)[: count + len(skipped)]
         ballots += [(votes[row] * block.trust, row, block) for row in best if row not in skipped]
     candidates: dict[int, Block] = {}
@@ -121,19 +127,32 @@ def _read(index: SearchIndex, rows: Collection[int], at_least: int) -> list[Docu
 
 
 def _with_meaning(matches: list[Match], similarities: Mapping[int, float], chance: float) -> list[Match]:
-    # Where no memory matches well by its words, meaning decides.
-    scale = MEANING * max([2 * chance, *(match.score for match in matches)])
     unlisted = min(similarities.values()) if len(similarities) > NEAREST_CANDIDATES else 0
     # The cosine that the nearest of this many unrelated memories tends to reach.
-    unrelated = 0.12 + 0.03 * chance
+    unrelated = 0.1 + 0.03 * chance
     kept = []
     for match in matches:
-        cosine = similarities.get(match.row, unlisted)
-        match.add("meaning", scale * max(cosine, 0))
-        match.confidence += 8 * max(0, cosine - unrelated)
+        cosine = max(0, similarities.get(match.row, unlisted))
+        match.add("meaning", MEANING * chance * cosine)
+        match.confidence += 2 * MEANING * max(0, cosine - unrelated)
         if match.terms or cosine > unrelated:
             kept.append(match)
     return kept
+
+
+def _with_sequels(index: SearchIndex, matches: list[Match], skipped: set[int], chance: float) -> list[Match]:
+    """Given matches best first, put what may amend one of the first conversations right behind it."""
+    leads: dict[str | int, Match] = {}
+    for match in matches:
+        leads.setdefault(match.conversation or match.row, match)
+    by_row = {match.row: match for match in matches}
+    for lead in list(leads.values())[:2]:
+        if lead.conversation and lead.confidence >= 1 and (later := sequel_of(index, lead.document, skipped)):
+            sequel = by_row.setdefault(later.row, Match(later, Evidence({}, {}, 0), chance))
+            sequel.add("follows up a match", max(0, SEQUEL * lead.score - sequel.score))
+            sequel.confidence = max(sequel.confidence, SEQUEL * lead.confidence)
+            sequel.terms = lead.terms | sequel.terms
+    return list(by_row.values())
 
 
 def _break_ties(matches: list[Match]) -> None:

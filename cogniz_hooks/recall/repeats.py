@@ -12,8 +12,10 @@ MAX_TURNS = 3
 COMPARED = 24  # only the top of a list can be crowded
 
 # Stop words that change what a rule says. "t" is what remains of "don't".
-_DECISIVE_WORDS = """after all always before cannot least less more most must neither never no nor not off on once
-only over t under unless until without"""
+_DECISIVE_WORDS = """
+after all always before cannot least less more most must neither never no nor not off on once only over t
+under unless until without
+"""
 _DECISIVE = frozenset(_DECISIVE_WORDS.split())
 
 
@@ -51,7 +53,7 @@ def demote_repeats(matches: list[Match]) -> None:
     for match in matches:
         turns[match.conversation] = turns.get(match.conversation, 0) + 1
         if match.conversation and turns[match.conversation] > MAX_TURNS:
-            match.demote()
+            match.demote(min(turns[match.conversation] - MAX_TURNS, 3))
 
 
 def _demote_look_alikes(matches: list[Match]) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.recall.lexicon import CHAT, expected_share
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.recall.candidates import Lookup
@@ -14,11 +12,12 @@ if TYPE_CHECKING:
 IN_SUBJECT = 3.5
 IN_OPENING_LINE = 2.0  # a turn's subject is only how its prompt began
 IN_OTHER_TURN = 0.7
-LENGTH_EFFECT = 0.6
-PHRASE = 0.4
-FOCUS = 2.0
-COVERAGE_POWER = 0.2
-PASSAGE_POWER = 0.05
+
+LENGTH_EFFECT = 0.6  # BM25's b
+PHRASE = 0.4  # for two terms that are neighbours in both texts
+FOCUS = 2.0  # for a subject that says little else
+COVERAGE_POWER = 0.2  # small, because a wordy report shares only a few of its words with its answer
+PASSAGE_POWER = 0.03
 VOCABULARY_MEMORIES = 500  # a store of this size has seen about half of its project's words
 
 
@@ -37,16 +36,15 @@ class Passage:
 
 
 class Evidence:
-    """What a memory has in common with the passage that suits it best."""
+    """What a memory has in common with the passage that suits it best.
+
+    `coverage` is the share of the whole prompt's weight that the memory holds.
+    """
 
     def __init__(self, terms: dict[str, float], parts: dict[str, float], coverage: float) -> None:
         self.terms = terms
         self.parts = parts
         self.coverage = coverage
-
-    @property
-    def names_a_topic(self) -> bool:
-        return any(expected_share(term) != CHAT for term in self.terms)
 
 
 class Block:
@@ -65,7 +63,7 @@ class Block:
         )
 
     def evidence(self, document: Document, turns: int, mentions: dict[str, int]) -> Evidence:
-        """BM25 with a bonus for phrases. `mentions` counts the turns of its conversation that hold each term."""
+        """BM25 and its bonuses. `mentions` counts the turns of its conversation that hold each term."""
         subject = document.subject.split()
         rest = f"{document.body} {document.files} {document.stop_words}".split()
         counts: dict[str, float] = {}

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import sqlite3
 
-from cogniz_hooks.store.terms import stop_words_among, terms_of_words, words_of
+from cogniz_hooks.store.terms import stop_words_among, terms_of, terms_of_words, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ SCHEMA: tuple[str, ...] = (
     "CREATE TABLE search_totals (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL, size INTEGER NOT NULL)",
 )
 
+_BETWEEN_PATHS = " / "
+
 
 class Document:
     """A memory as the ranker sees it: the terms of each field in order, and which stop words it has."""
@@ -46,6 +48,10 @@ class Document:
         self.written = bool(written)
         self.subject, self.files, self.stop_words, self.body = fields
         self.size = sum(map(len, fields))
+
+    def paths(self) -> list[str]:
+        """The terms of each file's path."""
+        return [path for path in self.files.split(_BETWEEN_PATHS) if path]
 
 
 class SearchIndex:
@@ -67,7 +73,7 @@ class SearchIndex:
         subject_words, body_words = words_of(subject), words_of(body)
         fields = (
             " ".join(terms_of_words(subject_words)),
-            " ".join(terms_of_words(words_of(" ".join(files)))),
+            _BETWEEN_PATHS.join(" ".join(terms_of(path)) for path in files),
             " ".join(stop_words_among(subject_words + body_words)),
             " ".join(terms_of_words(body_words)),
         )
