@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from pathlib import Path
 CLONE = Path(__file__).resolve().parent
 BIN = "Scripts" if os.name == "nt" else "bin"
 OLDEST_PYTHON = (3, 10)
+STAMP = "installed-from"
 
 
 class SetupError(Exception):
@@ -26,9 +28,10 @@ class SetupError(Exception):
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--demo", action="store_true", help="only play two sessions in a scratch project")
+    parser.add_argument("--lean", action="store_true", help="leave out search by meaning and its model")
     options, passed_on = parser.parse_known_args()
     try:
-        python = prepare(CLONE / ".venv", extras="")
+        python = prepare_for_use(is_lean=options.lean, is_demo=options.demo)
     except SetupError as error:
         print(f"install.py: {error}", file=sys.stderr)
         return 1
@@ -41,12 +44,27 @@ def main() -> int:
     return status
 
 
+def prepare_for_use(*, is_lean: bool, is_demo: bool) -> Path:
+    venv = CLONE / ".venv"
+    has_extra = any(venv.glob("**/site-packages/onnxruntime"))
+    if is_lean and has_extra:
+        (venv / STAMP).unlink(missing_ok=True)
+    if is_lean or (is_demo and not has_extra):
+        return prepare(venv, extras="")
+    try:
+        return prepare(venv, extras="semantic")
+    except SetupError:
+        python = prepare(venv, extras="")
+        print("The libraries for search by meaning could not be installed here. Search will go by words.")
+        return python
+
+
 def prepare(venv: Path, extras: str) -> Path:
     """Make or update an environment that holds this clone, and return its Python."""
     if sys.version_info < OLDEST_PYTHON:
         raise SetupError(f"Python 3.10 or newer is needed, and this is {sys.version.split()[0]}")
     python = venv / BIN / ("python.exe" if os.name == "nt" else "python")
-    stamp = venv / "installed-from"
+    stamp = venv / STAMP
     recipe = b"".join((CLONE / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     recipe = os.fsencode(f"{CLONE}\n{extras}\n") + recipe
     installed = stamp.read_bytes() if stamp.exists() and python.exists() else b""
@@ -56,6 +74,7 @@ def prepare(venv: Path, extras: str) -> Path:
         if not installed.startswith(os.fsencode(f"{CLONE}\n")):
             create_environment(venv)
         install_packages(python, extras)
+        write_launcher(python)
         stamp.write_bytes(recipe)
     # Without bytecode, every hook run would take half as long again.
     run([str(python), "-I", "-m", "compileall", "-q", str(CLONE / "cogniz_hooks")], "compiling failed")
@@ -77,6 +96,13 @@ def install_packages(python: Path, extras: str) -> None:
         installer = [str(python), "-I", "-m", "pip", "install", "--disable-pip-version-check"]
     package = f".[{extras}]" if extras else "."
     run([*installer, "-c", "constraints.txt", "-e", package], "the packages could not be installed")
+
+
+def write_launcher(python: Path) -> None:
+    """The one that pip writes breaks on a path with a quote or a dollar sign."""
+    if os.name != "nt":
+        script = f'#!/bin/sh\nexec {shlex.quote(str(python))} -I -m cogniz_hooks "$@"\n'
+        python.with_name("cogniz-hooks").write_bytes(os.fsencode(script))
 
 
 def link_command(command: Path) -> None:

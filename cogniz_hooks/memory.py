@@ -25,6 +25,9 @@ KINDS = (TURN, COMMIT, *WRITTEN_KINDS)
 LOCAL, ME, TEAM = "local", "me", "team"
 AUDIENCES = (LOCAL, ME, TEAM)
 
+# The source of notes that an agent wrote into its built-in memory.
+AGENT_NOTES = "agent notes"
+
 # Leaves room for our footer within the 50,000 characters that Cogniz takes.
 MAX_TEXT_LENGTH = 45_000
 MAX_FILES = 100

@@ -38,6 +38,12 @@ def is_wanted_type(workspace: Workspace, path: str) -> bool:
 
 def is_ignored(workspace: Workspace, path: str) -> bool | None:
     """Whether git ignores a project path; None if git could not tell."""
+    if path not in workspace.ignored:
+        workspace.ignored[path] = _ask_git(workspace, path)
+    return workspace.ignored[path]
+
+
+def _ask_git(workspace: Workspace, path: str) -> bool | None:
     whole = os.path.join(workspace.root, *path.split("/"))
     for folder in ancestors(os.path.dirname(whole))[: path.count("/")]:
         if nested := checkout_at(folder):

@@ -2,8 +2,10 @@
 
 import time
 
+from cogniz_hooks.memory import COMMIT, Memory
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import DELETE, FORGET
+from cogniz_hooks.text import digest
 
 
 def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]:
@@ -21,5 +23,12 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]
         for url in urls | unsure:
             action = DELETE if url == tombstone_at else FORGET
             store.outbox.add(url, memory_id, action, may_have_arrived=url in unsure)
+        if (memory := store.memories.get(memory_id)) and memory.kind == COMMIT:
+            store.memories.bury(lasting_id(memory), time.time())
         store.memories.bury(memory_id, time.time())
     return sorted(urls | unsure)
+
+
+def lasting_id(commit: Memory) -> str:
+    """What a commit is known by after a rebase has given it a new hash."""
+    return digest(COMMIT, int(commit.created_at), commit.text)

@@ -78,8 +78,8 @@ class Recorder:
             self._store.sessions.save(session)
         return piece if is_kept else None
 
-    def record_past(self, current: Turn, steps: list[Step]) -> bool:
-        """Store the steps of a turn that is over, in one write. False if they came to nothing."""
+    def record_past(self, current: Turn, steps: list[Step], *, is_over: bool) -> bool:
+        """Store steps that a transcript told of, in one write. False if they came to nothing."""
         piece = current.open_piece or self._new_piece(current, steps[0])
         earlier, parts = current.parts(), turn.parse(piece.text)
         for step in steps:
@@ -87,7 +87,7 @@ class Recorder:
         if not parts or (not piece.row and self._is_empty(parts)):
             return False
         self._write(piece, parts, steps[-1].at)
-        return self.seal(piece, steps[-1].at)
+        return not is_over or self.seal(piece, steps[-1].at)
 
     def seal(self, piece: Memory, at: float) -> bool:
         """False if there was nothing in it to keep."""
@@ -116,6 +116,7 @@ class Recorder:
         session.turn = key
         session.prompts += bool(step.text)
         self._store.sessions.save(session)
+        self._store.sessions.claim_turn(step.session, key, step.text)
         if step.text:
             current = Turn(self._store, step.agent, step.session, key)
             self._write(self._new_piece(current, step), [asked], step.at)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks import turn
-from cogniz_hooks.memory import COMMIT, LOCAL, TURN, Memory
+from cogniz_hooks.memory import AGENT_NOTES, COMMIT, LOCAL, TURN, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 def outgoing_text(memory: Memory, connection: Connection) -> str:
     """Empty if nothing of it may go."""
     if memory.audience == LOCAL or memory.kind == COMMIT or not memory.sealed:
+        return ""
+    if memory.source == AGENT_NOTES and not connection.uploads_turns:
         return ""
     if memory.kind == TURN and not connection.uploads_turns:
         return turn.render(turn.labelled(turn.parse(memory.text), turn.CHANGED))

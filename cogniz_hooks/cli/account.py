@@ -7,6 +7,7 @@ import click
 
 from cogniz_hooks.capture.turns import Recorder
 from cogniz_hooks.capture.uploads import queue_everything
+from cogniz_hooks.cli.filling import finish_embedding
 from cogniz_hooks.cli.project import ask_for_approvals, current_workspace, opened
 from cogniz_hooks.cli.terminal import confirm, is_interactive, read_stdin, say, yes_option
 from cogniz_hooks.config import backends
@@ -74,6 +75,7 @@ def sync(everything: bool) -> None:
         with store.writing():
             Recorder(workspace, store).seal_untouched_since(time.time())
         if not (connection := workspace.connection):
+            finish_embedding(workspace, store)
             if faults := launch.faults(workspace, store):
                 raise Fault(faults[0][1])
             if waiting := sum(store.outbox.count_by_url().values()):
@@ -87,6 +89,7 @@ def sync(everything: bool) -> None:
         if everything:
             queue_everything(store, connection)
         outcome = sync_now(workspace, store, by_hand=True)
+        finish_embedding(workspace, store)
         waiting = store.outbox.count_by_url().get(connection.url, 0)
         click.echo(f"Sent {outcome.sent}, received {outcome.received}, {waiting} undelivered.")
         for entry in store.outbox.set_aside(connection.url):

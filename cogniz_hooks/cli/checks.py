@@ -16,6 +16,8 @@ from cogniz_hooks.config.paths import home
 from cogniz_hooks.config.place import Place, locate
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, StoreFault
+from cogniz_hooks.recall import model
+from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backend import BadKey, OverQuota, RemoteFault, connect
@@ -53,6 +55,7 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         with open_store(workspace, _LOCK_WAIT) as store:
             yield from _store(workspace, store, repair=repair)
             yield from _activity(store)
+            yield from _meaning(store)
             yield from _backlog(workspace, store)
     except StoreFault as fault:
         yield Finding("store", FAULT, str(fault), "run `git pull` and install.py in the clone")
@@ -134,6 +137,19 @@ def _activity(store: Store) -> Iterator[Finding]:
             yield Finding(
                 "hooks", NOTE, f"{hook} has never fired here; start Claude Code and trust the folder"
             )
+
+
+def _meaning(store: Store) -> Iterator[Finding]:
+    meanings = Meanings(store)
+    if not model.model_folder():
+        lacking = "its model" if model.has_libraries() else "the `semantic` extra"
+        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing; install.py adds it")
+    elif meanings.similarities("probe") is None and meanings.fault:
+        yield Finding("semantic", FAULT, meanings.fault, "delete that model's folder and install again")
+    else:
+        yield Finding("semantic", OK, f"{len(meanings.backlog()):,} memories left to embed")
+    if fault := store.state.get(launch.UPKEEP_FAULT):
+        yield Finding("history", FAULT, fault, "run `cogniz-hooks import` to see it happen")
 
 
 def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 """install and uninstall."""
 
 import os
+import time
 from pathlib import Path
 
 import click
 
 from cogniz_hooks.agents import AGENTS
-from cogniz_hooks.cli import git_guard
+from cogniz_hooks.cli import filling, git_guard
 from cogniz_hooks.cli.project import ask_for_approvals, opened, start_background_work
 from cogniz_hooks.cli.terminal import yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
@@ -14,6 +15,7 @@ from cogniz_hooks.config.place import Place, starting_at
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, Fault
 from cogniz_hooks.recall.brief import brief
+from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.files import is_within
 
@@ -46,6 +48,7 @@ def install(user: bool, yes: bool) -> None:
     click.echo(f"{'Registered the hooks' if has_changed else 'The hooks are already registered'} in {path}.")
     check_save_and_recall(registration.registered_commands(path))
     click.echo("A trial save and recall went through them.")
+    filling.fetch_model()
     if is_in_a_project:
         _prepare(ask_for_approvals(Workspace(place), yes=yes))
 
@@ -88,6 +91,9 @@ def _settings_file(place: Place, *, user: bool) -> Path:
 
 def _prepare(workspace: Workspace) -> None:
     with opened(workspace) as (_, store):
+        if workspace.settings.history.enabled:
+            click.echo(filling.in_words(filling.import_the_past(workspace, store)))
+        store.jobs.add(UPKEEP, "", time.time())
         told = brief(workspace, store, Session("")).text if workspace.settings.session_start.enabled else ""
         start_background_work(workspace, store)
     where = f"synced with {workspace.connection.url}" if workspace.connection else "kept on this machine"

@@ -14,7 +14,7 @@ from cogniz_hooks.cli.searching import Searcher
 from cogniz_hooks.cli.terminal import json_option, print_json, print_table, read_stdin, say
 from cogniz_hooks.clock import age, to_iso
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AUDIENCES, COMMIT, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.memory import AGENT_NOTES, AUDIENCES, COMMIT, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.recall.search import Hit
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.text import clip, one_line
@@ -142,7 +142,9 @@ def _original_of(memory: Memory) -> str:
         return "the agent's own transcript"
     if memory.kind == COMMIT:
         return "the git history"
-    return {"file": "the file that it was imported from"}.get(memory.source, "")
+    return {"file": "the file that it was imported from", AGENT_NOTES: "the agent's own notes"}.get(
+        memory.source, ""
+    )
 
 
 def _as_json(hit: Hit) -> dict[str, object]:

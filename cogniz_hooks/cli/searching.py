@@ -6,6 +6,7 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.recall import gate
 from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.search import Hit, search
+from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.sync import launch
@@ -16,20 +17,24 @@ class Searcher:
         self._workspace = workspace
         self._store = store
         self._limit = limit
+        self._meanings = Meanings(store)
 
     def find(self, query: str, *, remotely: bool) -> list[Hit]:
         query = self._workspace.redact(query)
-        hits = search(self._store, query, self._limit)
+        hits = self._search(query)
         is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
         if remotely and not is_answered and launch.search_remotely(self._workspace, self._store, query):
-            hits = search(self._store, query, self._limit)
+            hits = self._search(query)
         return hits
+
+    def _search(self, query: str) -> list[Hit]:
+        return search(self._store, query, self._limit, similarities=self._meanings.similarities(query))
 
     def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
         query = self._workspace.redact(query)
         recall = Recall(self._workspace, self._store, Session(""))
         occasions = {
-            "a keyword": recall.hits(query, gate.ASKED),
+            "a keyword": recall.hits(query, gate.ASKED, self._meanings.similarities(query)),
             "a first prompt": recall.hits(query, gate.FIRST_PROMPT),
             "a later prompt": recall.hits(query, gate.LATER_PROMPT),
         }

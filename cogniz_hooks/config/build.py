@@ -62,6 +62,7 @@ def build_settings(place: Place, project_files: list[str]) -> dict[str, Any]:
         "files": [layer.origin for layer in (*in_project, *at_home) if layer.values],
         "session_start": _section(values, "hooks.session_start."),
         "search_memories": _section(values, "hooks.search_memories."),
+        "history": _section(values, "history."),
         "auto_save": {
             **_section(values, "hooks.auto_save."),
             "excluded": patterns.compile_globs(values["hooks.auto_save.exclude_patterns"]),

@@ -30,7 +30,9 @@ def compile_globs(patterns: Iterable[str], *, ignore_case: bool = False) -> list
     """Raises ValueError for a pattern that is no glob."""
     globs = []
     for pattern in patterns:
-        for compiled in PathSpec.from_lines("gitignore", [pattern.removeprefix("./")]).patterns:
+        # For git, `data/*` covers the subfolders too, as it never enters an excluded folder.
+        line = pattern.removeprefix("./") + ("*" if pattern.endswith("/*") else "")
+        for compiled in PathSpec.from_lines("gitignore", [line]).patterns:
             if compiled.regex and compiled.include is not None:
                 expression = ("(?i)" if ignore_case else "") + compiled.regex.pattern
                 globs.append((expression, _longest_literal(pattern), compiled.include))

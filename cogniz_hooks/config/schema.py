@@ -115,10 +115,16 @@ class Hooks(Section):
     search_memories: SearchMemories = SearchMemories()
 
 
+class History(Section):
+    enabled: bool = True
+    commits: int = Field(default=5000, ge=0, le=1_000_000)
+
+
 class Config(Section):
     cogniz: Cogniz = Cogniz()
     projects: Projects = Projects()
     hooks: Hooks = Hooks()
+    history: History = History()
 
 
 class Variables(Section):

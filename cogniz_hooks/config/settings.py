@@ -39,6 +39,11 @@ class SearchMemories(_Fields):
     context_length: int | None
 
 
+class History(_Fields):
+    enabled: bool
+    commits: int
+
+
 class Connection(_Fields):
     backend: str
     url: str
@@ -80,4 +85,5 @@ class Settings(_Fields):
         self.session_start = SessionStart(fields["session_start"])
         self.auto_save = AutoSave(fields["auto_save"])
         self.search_memories = SearchMemories(fields["search_memories"])
+        self.history = History(fields["history"])
         self.projects = [Project(each) for each in fields["projects"]]

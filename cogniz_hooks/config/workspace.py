@@ -29,6 +29,7 @@ class Workspace:
             if project.directories is None or matches(project.directories, probe)
         )
         self.connection = self.project.connection
+        self.ignored: dict[str, bool | None] = {}  # Git's answers so far, by path.
         self._keys: list[str] | None = None
         self._last_passage = "", ""
 

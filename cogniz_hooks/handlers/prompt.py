@@ -40,8 +40,11 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
-    hits = recall.hits(query, gate.ASKED)
+    from cogniz_hooks.recall.semantic import Meanings
+
+    meanings = Meanings(run.store)
+    hits = recall.hits(query, gate.ASKED, meanings.similarities(query))
     is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
     if not is_answered and run.is_writable and launch.search_remotely(run.workspace, run.store, query):
-        hits = recall.hits(query, gate.ASKED)
+        hits = recall.hits(query, gate.ASKED, meanings.similarities(query))
     return hits

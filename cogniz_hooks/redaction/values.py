@@ -116,7 +116,8 @@ def _is_label(value: str) -> bool:
     """Whether it names or describes a secret: "X-Api-Key", "OPENAI_API_KEY", "Enter your password"."""
     if " " in value:
         words = value.lower().rstrip(":.?!").split()
-        return not _SECRET_WORDS.isdisjoint(words) and not words[-1].isdigit()
+        is_message = value[0].isupper() or value[-1] in ":.?" or value.endswith(": ")
+        return is_message and not _SECRET_WORDS.isdisjoint(words) and not words[-1].isdigit()
     words = split_words(value)
     return (
         len(words) > 1

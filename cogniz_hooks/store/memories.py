@@ -90,6 +90,11 @@ class Memories:
     def at_rows(self, rows: Collection[int]) -> dict[int, Memory]:
         return {memory.row: memory for memory in self._where(f"row IN ({_marks(rows)})", *rows)}
 
+    def made_at(self, kind: str, moment: float, text: str | None) -> list[Memory]:
+        return list(
+            self._where("kind = ? AND created_at = ? AND text = coalesce(?, text)", kind, moment, text)
+        )
+
     def corrections_of(self, memory_id: str) -> list[Memory]:
         return list(self._where("supersedes = ? AND supersedes != '' ORDER BY created_at", memory_id))
 

@@ -22,6 +22,7 @@ _FORMAT_1 = (
     """CREATE TABLE sessions (
         id TEXT PRIMARY KEY, turn TEXT NOT NULL DEFAULT '', prompts INTEGER NOT NULL DEFAULT 0,
         compacted_at REAL NOT NULL DEFAULT 0) WITHOUT ROWID""",
+    "CREATE TABLE turn_owners (turn TEXT PRIMARY KEY, session TEXT NOT NULL) WITHOUT ROWID",
     """CREATE TABLE injections (
         session TEXT NOT NULL, memory_id TEXT NOT NULL, at REAL NOT NULL, reason TEXT NOT NULL,
         is_settled INTEGER NOT NULL, shown TEXT NOT NULL)""",

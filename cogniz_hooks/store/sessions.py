@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cogniz_hooks.text import digest
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
@@ -37,6 +39,13 @@ class Sessions:
             "INSERT OR REPLACE INTO sessions (id, turn, prompts, compacted_at) VALUES (?, ?, ?, ?)",
             (session.id, session.turn, session.prompts, session.compacted_at),
         )
+
+    def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
+        """False if the turn is another session's, as the copied history of a fork is."""
+        key = digest(turn, prompt)
+        self._db.execute("INSERT OR IGNORE INTO turn_owners VALUES (?, ?)", (key, session_id))
+        query = "SELECT 1 FROM turn_owners WHERE turn = ? AND session = ?"
+        return bool(self._db.execute(query, (key, session_id)).fetchone())
 
     def told(self, session: Session) -> Told:
         told = Told()

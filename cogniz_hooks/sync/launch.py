@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 SYNC_LOCK, UPKEEP_LOCK = "sync.lock", "upkeep.lock"
 QUOTA = "quota"
+UPKEEP_FAULT = "upkeep:fault"
 
 _FRESH_SECONDS = 5 * MINUTE
 _SLOW_SECONDS = MINUTE
@@ -86,6 +87,8 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
         (token, f"not in use until `cogniz-hooks install` or `login` approves it: {question}")
         for question, token in project.questions
     ]
+    if fault := store.state.get(UPKEEP_FAULT):
+        found.append((fault, f"history is not being imported ({fault}). Try `cogniz-hooks import`"))
     if remote := remote_of(workspace, store):
         if remote.fault:
             key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"

@@ -29,6 +29,8 @@ def main(directory: str, root: str) -> None:
     with open_store(workspace) as store:
         catch_up(workspace, store)
         while _sync_if_due(workspace, store) or _keep_up_if_due(workspace, store):
+            if not os.path.exists(store.path):
+                return
             workspace = Workspace(place)
             if workspace.data_path(FILE_NAME) != store.path:
                 return
@@ -55,6 +57,18 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
     if not (jobs := store.jobs.waiting(UPKEEP)):
         return False
     with Lock(workspace.data_path(launch.UPKEEP_LOCK), _LOCK_WAIT) as acquired:
-        if acquired:
-            store.jobs.finish(jobs)
-        return acquired
+        if not acquired:
+            return False
+        from cogniz_hooks.worker.upkeep import embed_what_is_new, import_what_is_new
+
+        store.jobs.finish(jobs)
+        try:
+            import_what_is_new(workspace, store)
+            _sync_if_due(workspace, store)
+            embed_what_is_new(store)
+            fault = ""
+        except Exception as error:
+            fault = workspace.label(f"{type(error).__name__}: {error}")
+        if fault != store.state.get(launch.UPKEEP_FAULT, ""):
+            store.state.set(launch.UPKEEP_FAULT, fault)
+        return True

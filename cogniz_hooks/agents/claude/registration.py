@@ -1,13 +1,13 @@
 """Put our hooks into Claude Code's settings, and take them out again."""
 
 import json
-import os
 import re
 import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
+from cogniz_hooks.agents.claude.folders import user_folder
 from cogniz_hooks.config.paths import bundled
 from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.sources import parse_json
@@ -20,10 +20,6 @@ _OUR_COMMAND = re.compile(r" -X utf8 .*hooks/(session-start|search-memories|auto
 _GONE = {"systemMessage": "cogniz-hooks cannot start, so nothing is remembered. Run its install.py again."}
 
 Groups = dict[str, list[dict[str, Any]]]
-
-
-def user_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def user_settings() -> Path:

@@ -1,0 +1,128 @@
+"""Find this project's past Claude Code sessions and memory notes, and take in what is new."""
+
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from cogniz_hooks.agents.claude import NAME, transcript
+from cogniz_hooks.agents.claude.folders import user_folder
+from cogniz_hooks.capture.documents import Document, follow, sections_of, split_front_matter
+from cogniz_hooks.capture.past_turns import PastTurn
+from cogniz_hooks.config.place import locate, starting_at
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.event import Answered, Prompted
+from cogniz_hooks.memory import AGENT_NOTES
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.files import names_in, stamp
+from cogniz_hooks.text import digest
+
+_FOLDER_NAME_LENGTH = 200  # Claude Code cuts a longer name here, and adds a hash.
+_MAX_NOTE_BYTES = 1_000_000
+_INDEX_LINE = re.compile(r"^[ \t]*[-*] \[[^\]\n]*\]\([^)\n]*\.md\).*$", re.M)
+
+
+def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
+    """Yields for each turn whether it was added."""
+    paths = [path for folder in _folders(workspace) for path in folder.glob("*.jsonl") if path.is_file()]
+    for path in sorted(paths, key=lambda path: path.stat().st_mtime):
+        key = f"transcript:{digest(path)}"
+        seen_stamp, offset = store.state.get(key, ("", 0))
+        if seen_stamp == (current_stamp := stamp(str(path))):
+            continue
+        if origin := _workspace_of(workspace, path):
+            offset = yield from _import_turns(origin, store, path, offset)
+            store.state.set(key, (current_stamp, offset))
+
+
+def import_notes(workspace: Workspace, store: Store) -> Iterator[bool]:
+    """Yields True for each note that was added."""
+    folder = notes_folder(workspace)
+    if not folder.is_dir() or not _is_only_ours(workspace, folder.parent):
+        return
+    key = f"notes:{digest(folder)}"
+    seen: dict[str, str] = store.state.get(key, {})
+    stamps = {path.name: stamp(str(path)) for path in folder.glob("*.md") if path.is_file()}
+    for name in sorted(seen | stamps):
+        if seen.get(name) != stamps.get(name):
+            yield from [True] * follow(workspace, store, _note(workspace, folder / name))
+    if stamps != seen:
+        store.state.set(key, stamps)
+
+
+def notes_folder(workspace: Workspace) -> Path:
+    return user_folder() / "projects" / _folder_name(workspace.place.main_root) / "memory"
+
+
+def _import_turns(workspace: Workspace, store: Store, path: Path, offset: int) -> Generator[bool, None, int]:
+    """Returns the offset of the last turn, which may yet grow."""
+    current, is_over = None, False
+    with path.open("rb") as file:
+        file.seek(max(offset - 1, 0))
+        if offset and file.read(1) != b"\n":  # The file was rewritten.
+            offset = file.seek(0)
+        for position, event in transcript.events(file, path.stem):
+            if isinstance(event.action, Prompted):
+                if current:
+                    yield current.save(is_over=True)
+                current, offset = PastTurn(workspace, store, event), position
+            elif current:
+                current.add(event)
+            is_over = isinstance(event.action, Answered)
+    if current:
+        yield current.save(is_over=is_over)
+    return offset
+
+
+def _folders(workspace: Workspace) -> list[Path]:
+    """Those of every worktree and subfolder. Names are ambiguous, so each transcript is checked too."""
+    roots = {workspace.root, workspace.place.main_root}
+    if workspace.checkout:
+        listing = workspace.checkout.ask("worktree", "list", "--porcelain").split("\n")
+        roots |= {line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")}
+    prefixes = tuple(_folder_name(root)[:_FOLDER_NAME_LENGTH] for root in roots)
+    projects = user_folder() / "projects"
+    return [projects / name for name in names_in(str(projects)) if name.startswith(prefixes)]
+
+
+def _folder_name(root: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", root)
+
+
+def _workspace_of(workspace: Workspace, path: Path) -> Workspace | None:
+    """Where the session ran, if that is in this project and saving is on there."""
+    with path.open("rb") as file:
+        folder = transcript.starting_folder(file)
+    if not folder or "\0" in folder:
+        return None
+    place = starting_at(folder) if workspace.checkout else locate(folder)
+    if not place.shares_repository_with(workspace.place):
+        return None
+    try:
+        origin = Workspace(place)
+    except ConfigFault:
+        return None
+    is_saving = origin.settings.auto_save.enabled and not origin.settings.disabled
+    return origin if is_saving and origin.project.store_id == workspace.project.store_id else None
+
+
+def _is_only_ours(workspace: Workspace, folder: Path) -> bool:
+    """`/a/b-c` and `/a/b/c` get the same folder. Its transcripts tell whose it is."""
+    paths = list(folder.glob("*.jsonl"))[:20]
+    return not paths or any(_workspace_of(workspace, path) for path in paths)
+
+
+def _note(workspace: Workspace, path: Path) -> Document:
+    document = Document(f"{NAME}:{path.name}", {}, 0, source=AGENT_NOTES, agent=NAME)
+    if not path.is_file() or path.stat().st_size > _MAX_NOTE_BYTES:
+        return document
+    document.changed_at = path.stat().st_mtime
+    # Redacted whole, since a private block may span headings.
+    facts, body = split_front_matter(workspace.redact(path.read_text("utf-8-sig", "replace")))
+    if not facts:
+        document.sections = sections_of(_INDEX_LINE.sub("", body))
+    elif body.strip():
+        summary = re.search(r"^description:[ \t]*(.*)", facts, re.M)
+        subject = summary[1].strip(' "') if summary else ""
+        document.sections = {"": f"{subject}\n{body.strip()}".strip()}
+    return document

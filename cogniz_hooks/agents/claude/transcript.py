@@ -1,0 +1,121 @@
+"""Read a Claude Code transcript as the events that the hooks would have been sent."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from cogniz_hooks.agents.claude import NAME, prompt_of, tool_failure, tool_result
+from cogniz_hooks.agents.fields import id_in, object_in, objects_in, text_in
+from cogniz_hooks.clock import from_iso
+from cogniz_hooks.event import Action, Answered, Event, Prompted
+
+MAX_ROW_BYTES = 16_000_000
+
+_COMMANDS = ("<command-", "<bash-input>")
+_NOT_TYPED = ("<local-command-", "<bash-std", "<system-reminder>", "<ide_", "[Request interrupted by user")
+_MOST_OPEN_CALLS = 100
+
+Row = dict[str, Any]
+
+
+def rows(file: BinaryIO) -> Iterator[tuple[int, Row]]:
+    """The conversation's rows, each with its offset. Stops before a half-written last line."""
+    while True:
+        offset, line = file.tell(), file.readline(MAX_ROW_BYTES)
+        if not line:
+            return
+        if len(line) == MAX_ROW_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = file.readline(1 << 20)
+        # Most of a transcript is bookkeeping, which is not worth parsing.
+        elif b'"user"' in line or b'"assistant"' in line:
+            try:
+                row = json.loads(line.decode("utf-8-sig", "replace"))
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(row, dict) and row.get("type") in ("user", "assistant"):
+                yield offset, row
+
+
+def starting_folder(file: BinaryIO) -> str:
+    return next((cwd for _, row in rows(file) if (cwd := text_in(row, "cwd"))), "")
+
+
+def events(file: BinaryIO, session: str) -> Iterator[tuple[int, Event]]:
+    calls: dict[str, Row] = {}
+    answer: list[str] = []
+    answer_row: Row = {}
+    offset, turn = 0, ""
+    for offset, row in rows(file):
+        if row.get("isMeta") or row.get("isCompactSummary") or row.get("isApiErrorMessage"):
+            continue
+        blocks = _blocks(row)
+        actions = [_outcome(calls, block, row) for block in blocks if block.get("type") == "tool_result"]
+        if row["type"] == "assistant":
+            for block in blocks:
+                if block.get("type") == "tool_use":
+                    calls = dict(list(calls.items())[-_MOST_OPEN_CALLS:]) | {text_in(block, "id"): block}
+                    answer = []
+                elif block.get("type") == "text" and not row.get("isSidechain"):
+                    answer, answer_row = [*answer[-20:], text_in(block, "text")], row
+        elif not actions and not row.get("isSidechain") and (prompt := _prompt(row, blocks)):
+            # A fork gives the rows that it copies a new promptId, but leaves their turnPromptId.
+            ids = (id_in(row, name) for name in ("turnPromptId", "promptId", "uuid"))
+            key = next(filter(None, ids), f"{session}:{offset}")
+            if key == turn:
+                continue
+            if answer and _stop_reason(answer_row) != "tool_use":
+                yield offset, _event(Answered("\n\n".join(answer)), answer_row, session, turn)
+            turn, answer, actions = key, [], [prompt]
+        for action in actions:
+            yield offset, _event(action, row, session, turn)
+    if answer and _stop_reason(answer_row) == "end_turn":
+        yield offset, _event(Answered("\n\n".join(answer)), answer_row, session, turn)
+
+
+def _blocks(row: Row) -> list[Row]:
+    message = object_in(row, "message")
+    return objects_in(message, "content") or [{"type": "text", "text": text_in(message, "content")}]
+
+
+def _stop_reason(row: Row) -> str:
+    return text_in(object_in(row, "message"), "stop_reason")
+
+
+def _prompt(row: Row, blocks: list[Row]) -> Prompted | None:
+    texts = [text_in(block, "text") for block in blocks]
+    text = "\n".join(each for each in texts if each and not each.lstrip().startswith(_NOT_TYPED))
+    if not text:
+        return None
+    is_typed = row.get("promptSource") != "system" and not text.lstrip().startswith(_COMMANDS)
+    return prompt_of(text if is_typed else "")
+
+
+def _outcome(calls: dict[str, Row], result: Row, row: Row) -> Action:
+    call = calls.pop(text_in(result, "tool_use_id"), {})
+    tool, given = text_in(call, "name"), object_in(call, "input")
+    if not result.get("is_error"):
+        return tool_result(tool, given, object_in(row, "toolUseResult"))
+    error = text_in(result, "content") or "\n".join(
+        text_in(each, "text") for each in objects_in(result, "content")
+    )
+    # Any other error is a call that was refused or interrupted, and never ran to its end.
+    return tool_failure(tool, given, error) if error.startswith("Exit code") else Action()
+
+
+def _event(action: Action, row: Row, session: str, turn: str) -> Event:
+    try:
+        at = min(from_iso(text_in(row, "timestamp")), time.time())
+    except ValueError:
+        at = time.time()
+    branch = text_in(row, "gitBranch")
+    return Event(
+        action,
+        agent=NAME,
+        session=id_in(row, "sessionId") or session,
+        turn=turn,
+        at=at,
+        cwd=text_in(row, "cwd"),
+        branch="" if branch == "HEAD" else branch,
+    )

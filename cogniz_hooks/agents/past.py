@@ -1,0 +1,20 @@
+"""Everything that a project's past can teach: its git log, and its agents' sessions and notes."""
+
+from collections.abc import Iterator
+
+from cogniz_hooks.agents.claude import history
+from cogniz_hooks.capture.commits import import_commits
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.store.database import Store
+
+
+def past_imports(
+    workspace: Workspace, store: Store, *, commits: int | None = None, only_new: bool
+) -> dict[str, Iterator[bool]]:
+    """By what they import. Each does its work as it is read, and yields whether an item was new."""
+    limit = workspace.settings.history.commits if commits is None else commits
+    return {
+        "commit": import_commits(workspace, store, limit, only_new=only_new),
+        "turn": history.import_sessions(workspace, store),
+        "note": history.import_notes(workspace, store),
+    }

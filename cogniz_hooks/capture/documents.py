@@ -1,0 +1,91 @@
+"""Keep memories in step with notes that live in files: one memory a section."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from cogniz_hooks.capture.forgetting import forget
+from cogniz_hooks.capture.notes import make_safe
+from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.memory import ME, NOTE, Memory
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.text import digest
+
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)", re.S)
+
+
+@dataclass
+class Document:
+    key: str  # The same on every machine that has this document.
+    sections: dict[str, str]
+    changed_at: float
+    source: str
+    agent: str = ""
+
+
+def split_front_matter(text: str) -> tuple[str, str]:
+    found = _FRONT_MATTER.match(text)
+    return (found[1], text[found.end() :]) if found else ("", text)
+
+
+def sections_of(markdown: str) -> dict[str, str]:
+    """By heading. One with nothing under it is left out."""
+    blocks: list[tuple[str, list[str]]] = [("", [])]
+    fence = ""
+    for line in markdown.split("\n"):
+        if line.lstrip().startswith(fence or ("```", "~~~")):
+            fence = "" if fence else line.lstrip()[:3]
+        if not fence and (heading := _HEADING.match(line)):
+            blocks.append((heading[1].strip().rstrip("#").strip(), []))
+        else:
+            blocks[-1][1].append(line)
+    sections: dict[str, str] = {}
+    for title, lines in blocks:
+        name = title
+        while name in sections:
+            name += "'"
+        if body := "\n".join(lines).strip():
+            sections[name] = f"{title}\n{body}".strip()
+    return sections
+
+
+def follow(workspace: Workspace, store: Store, document: Document) -> int:
+    """A changed section supersedes its old memory, and a removed one is forgotten. Counts the new."""
+    key, added = f"document:{digest(document.key)}", 0
+    with store.writing():
+        # By section: the digest of its text, then the ids of its versions, newest first.
+        known: dict[str, list[str]] = store.state.get(key, {})
+        current = {digest(title): text for title, text in document.sections.items()}
+        for name in known.keys() - current.keys():
+            if known[name][0] and not store.memories.is_forgotten(known[name][1]):
+                for memory_id in known[name][1:]:
+                    forget(store, memory_id)
+                known[name] = ["", known[name][1]]
+        for name, text in current.items():
+            text_digest, *versions = known.get(name, [""])
+            was_forgotten_by_hand = bool(text_digest) and store.memories.is_forgotten(versions[0])
+            if text_digest == digest(text) or was_forgotten_by_hand:
+                continue
+            memory = _memory(document, digest(document.key, name, text, versions[:1]), text)
+            memory.supersedes = versions[0] if text_digest else ""
+            make_safe(workspace, memory)
+            if store.memories.add(memory):
+                queue_upload(workspace, store, memory, happened_at=document.changed_at)
+                added += 1
+            known[name] = [digest(text), memory.id, *versions]
+        store.state.set(key, known)
+    return added
+
+
+def _memory(document: Document, memory_id: str, text: str) -> Memory:
+    return Memory(
+        id=memory_id,
+        kind=NOTE,
+        text=text,
+        created_at=min(document.changed_at, time.time()),
+        agent=document.agent,
+        audience=ME,
+        source=document.source,
+    )

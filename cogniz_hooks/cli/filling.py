@@ -1,0 +1,48 @@
+"""Fill the store from the project's past, and make it searchable by meaning."""
+
+from cogniz_hooks.cli.terminal import say, with_progress
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.recall import model
+from cogniz_hooks.recall.semantic import Meanings
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.sync.launch import UPKEEP_LOCK
+from cogniz_hooks.system.lock import Lock
+from cogniz_hooks.text import counted
+
+_WAIT_FOR_THE_WORKER = 5
+
+
+def import_the_past(workspace: Workspace, store: Store, commits: int | None = None) -> dict[str, int]:
+    """How many of each kind were new."""
+    from cogniz_hooks.agents.past import past_imports
+
+    imports = past_imports(workspace, store, commits=commits, only_new=False)
+    return {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
+
+
+def in_words(counts: dict[str, int]) -> str:
+    return "Imported " + ", ".join(counted(count, name) for name, count in counts.items()) + "."
+
+
+def fetch_model() -> None:
+    if model.has_libraries() and not model.model_folder():
+        say(f"Fetching {model.REPOSITORY} (90 MB) for search by meaning ...")
+        try:
+            model.download()
+        except Fault as fault:
+            say(f"{fault}. Everything works without it, searching by words.")
+
+
+def finish_embedding(workspace: Workspace, store: Store) -> None:
+    fetch_model()
+    meanings = Meanings(store)
+    if not meanings.backlog():
+        return
+    # The lock only spares a worker the same work, so a busy one is not waited for long.
+    with Lock(workspace.data_path(UPKEEP_LOCK), _WAIT_FOR_THE_WORKER):
+        rows = meanings.backlog()[::-1]
+        for _ in with_progress(meanings.embed(rows), "Embedding", len(rows)):
+            pass
+    if meanings.fault:
+        say(f"{meanings.fault}. Searching goes by words.")
