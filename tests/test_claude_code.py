@@ -1,0 +1,81 @@
+"""The whole product under the real Claude Code, starting from a clone and install.py."""
+
+import json
+import sys
+
+import pytest
+from support.claude_code import needs_claude_code, run_claude
+from support.downloads import DOWNLOADS, publish
+from support.machine import code
+
+pytestmark = needs_claude_code
+
+
+def write(project, name, content):
+    return "Write", {"file_path": str(project.root / name), "content": content}
+
+
+def test_work_of_one_session_is_known_in_the_next(machine):
+    project = machine.project("my shop")
+    project.commit("Start", {"src/keep": ""})
+    project.git("clone", "-q", publish(machine.project("source")), ".claude")
+    done = project.run([sys.executable, ".claude/install.py", "--lean"], **DOWNLOADS)
+    assert done.returncode == 0, done.stderr
+    project.git("add", "-A")
+    assert project.git("status", "--porcelain") == ""
+
+    answer = "Cart totals are rounded once, at the end."
+    run_claude(
+        project,
+        "Add a cart total.",
+        ("Bash", {"command": "cd .claude"}),
+        write(project, "cart.py", code("cart_total")),
+        ("Bash", {"command": "echo no-such-ledger; exit 3"}),
+        answer=answer,
+    )
+    (turn,) = project.memories("turn")
+    assert turn["files"] == ["cart.py"] and "no-such-ledger" in turn["text"]
+
+    project.git("worktree", "add", "-q", "../tree")
+    for folder in (project.root, project.root / "src", project.root.with_name("tree")):
+        run = run_claude(project.at(folder), "hello", answer="Hi!")
+        assert answer in run.injected("SessionStart")
+        assert answer in run.requests[0] and "def cart_total" in run.requests[0]
+
+    project.configure(hooks={"session_start": {"enabled": False}})
+    run = run_claude(project, "How did we handle cart totals earlier?", answer="Thanks!")
+    assert answer in run.injected("UserPromptSubmit") and "def cart_total" in run.requests[0]
+    machine.settle()
+    assert sum(answer in text for text in project.texts()) == 1
+
+
+@pytest.mark.parametrize("is_hooked", [True, False])
+def test_a_real_transcript_gives_the_turn_that_the_hooks_would(project, is_hooked):
+    cell = {
+        "cell_type": "code",
+        "id": "a",
+        "metadata": {},
+        "source": "pass",
+        "outputs": [],
+        "execution_count": None,
+    }
+    notebook = project.put(
+        "n.ipynb", json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+    )
+    if is_hooked:
+        project.cli("install")
+    first = run_claude(
+        project,
+        "Add a cart total.",
+        write(project, "cart.py", code("cart_total")),
+        ("Read", {"file_path": str(notebook)}),
+        ("NotebookEdit", {"notebook_path": str(notebook), "cell_id": "a", "new_source": code("in_a_cell")}),
+        answer="It rounds to cents.",
+    )
+    fork = ("--resume", first.session_id, "--fork-session")
+    run_claude(project, "And the tax?", answer="Tax is added last.", options=fork)
+    project.cli("import")
+    later, earlier = project.texts("turn")
+    assert later == "Asked: And the tax?\nAnswer: Tax is added last."
+    assert earlier.startswith("Asked: Add a cart total.\nChanged: cart.py\n  + def cart_total")
+    assert "Changed: n.ipynb\n  - pass\n  + def in_a_cell" in earlier and earlier.endswith("cents.")
