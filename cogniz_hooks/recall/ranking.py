@@ -23,6 +23,7 @@ NEAREST_CANDIDATES = 30
 
 # What a match is worth as proof, by the most telling kind of word in it.
 CONVICTION = {RARE: 1.0, COMMON: 0.75, CHAT: 0.0}
+SHORT_PROMPT = 6  # terms
 # Holding all that was asked for answers an explicit ask, however ordinary the words, but not a first prompt.
 FULL_COVERAGE = 1.5
 MEANING = 5.0  # a cosine of 1 counts as this many unique words
@@ -47,6 +48,9 @@ class Match:
         self._parts = evidence.parts
         self.score = sum(evidence.parts.values())
         conviction = CONVICTION[min(map(expected_share, self.terms), default=CHAT)]
+        # People give the same short instruction again and again, about different work.
+        if evidence.coverage > 0.75 and _is_only_an_echo(document, self.terms):
+            conviction = 0
         self.confidence = max(conviction * self.score / chance, FULL_COVERAGE * evidence.coverage)
 
     def explain(self) -> dict[str, float]:
@@ -124,6 +128,16 @@ def _read(index: SearchIndex, rows: Collection[int], at_least: int) -> list[Docu
         if characters > CHARACTERS_READ and len(documents) >= at_least:
             break
     return documents
+
+
+def _is_only_an_echo(document: Document, terms: Collection[str]) -> bool:
+    """Is it a turn that began with a like short instruction, whose work and answer name nothing asked for?"""
+    subject = document.subject.split()
+    if not document.conversation or len(subject) > SHORT_PROMPT:
+        return False
+    work = f" {document.body} {document.files} "
+    topical = [term for term in terms if expected_share(term) != CHAT]
+    return all(term in subject and f" {term} " not in work for term in topical)
 
 
 def _with_meaning(matches: list[Match], similarities: Mapping[int, float], chance: float) -> list[Match]:
