@@ -193,9 +193,9 @@ def test_a_routine_instruction_is_recalled_only_when_asked_for(empty: Shelf) -> 
 
 
 def test_repeating_a_short_instruction_does_not_recall_its_last_use(shelf: Shelf) -> None:
-    shelf.add("squash and rebase\nThe history is linear now.", conversation="one")
+    shelf.add("rebase the branch\nThe history is linear now.", conversation="one")
     row = shelf.add("voucher expiry?\nA voucher lasts a year.", conversation="two")
-    assert shelf.injected("squash and rebase", FIRST_PROMPT) == []
+    assert shelf.injected("rebase the branch", FIRST_PROMPT) == []
     assert shelf.injected("voucher expiry?", FIRST_PROMPT) == [row]
 
 

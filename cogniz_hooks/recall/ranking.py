@@ -137,7 +137,8 @@ def _is_only_an_echo(document: Document, terms: Collection[str]) -> bool:
         return False
     work = f" {document.body} {document.files} "
     topical = [term for term in terms if expected_share(term) != CHAT]
-    return all(term in subject and f" {term} " not in work for term in topical)
+    is_specific = sum(expected_share(term) == RARE for term in topical) > 1
+    return not is_specific and all(term in subject and f" {term} " not in work for term in topical)
 
 
 def _with_meaning(matches: list[Match], similarities: Mapping[int, float], chance: float) -> list[Match]:
