@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Set up this clone, and register its hooks in the project that it is run from.
 
-Other options (--user, --yes) are passed on to `cogniz-hooks install`.
+Other options (--user, --git-hooks, --yes) are passed on to `cogniz-hooks install`.
 """
 
 # Nothing here may need more than an old Python, which must get as far as the version check.

@@ -39,6 +39,44 @@ class CommandFailed(Action):
         self.output = output
 
 
+class CommandPassed(Action):
+    def __init__(self, command: str) -> None:
+        self.command = command
+
+
+class FileRead(Action):
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+class Found(Action):
+    """The result of a web search, or a subagent's report."""
+
+    def __init__(self, source: str, text: str) -> None:
+        self.source = source
+        self.text = text
+
+
+class TaskChanged(Action):
+    def __init__(self, task_id: str, subject: str, *, is_open: bool) -> None:
+        self.task_id = task_id
+        self.subject = subject
+        self.is_open = is_open
+
+
+class NoteWritten(Action):
+    """The agent wrote a file of its built-in memory."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+
+class Compacted(Action):
+    def __init__(self, summary: str) -> None:
+        self.summary = summary
+
+
 class Answered(Action):
     def __init__(self, text: str) -> None:
         self.text = text

@@ -7,20 +7,23 @@ import os
 from cogniz_hooks.clock import to_iso
 
 TURN, COMMIT, NOTE, HANDOFF = "turn", "commit", "note", "handoff"
+DECISION, ANTI_PATTERN, SOLUTION, PROGRESS = "decision", "anti_pattern", "solution", "progress"
 WRITTEN_KINDS = (
     NOTE,
-    "decision",
+    DECISION,
     HANDOFF,
     "research",
     "problem",
-    "solution",
+    SOLUTION,
     "plan",
-    "progress",
+    PROGRESS,
     "pivot",
     "outcome",
-    "anti_pattern",
+    ANTI_PATTERN,
 )
 KINDS = (TURN, COMMIT, *WRITTEN_KINDS)
+# Shown when the agent touches a file or runs a command that they name.
+GUIDING_KINDS = (DECISION, ANTI_PATTERN, NOTE)
 
 LOCAL, ME, TEAM = "local", "me", "team"
 AUDIENCES = (LOCAL, ME, TEAM)

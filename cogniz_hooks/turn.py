@@ -6,7 +6,12 @@ The text is the only form a turn has, so its structure survives export, import a
 from __future__ import annotations
 
 ASKED, CHANGED, FAILED, ANSWER = "Asked", "Changed", "Failed", "Answer"
-_LABELS = (ASKED, CHANGED, FAILED, ANSWER)
+RAN, PASSED, FOUND, TASKS = "Ran", "Passed", "Found", "Tasks"
+_LABELS = (ASKED, CHANGED, FAILED, ANSWER, RAN, PASSED, FOUND, TASKS)
+# Stands for an answer that only repeated what we had told the agent.
+ECHO = "(from memory)"
+OPEN_TASK, CLOSED_TASK = "[ ] ", "[x] "
+_ERROR_MARK = "! "
 _INDENT = "  "
 
 
@@ -61,4 +66,21 @@ def changed_files(parts: list[Part]) -> list[str]:
 
 
 def is_only_a_request(parts: list[Part]) -> bool:
-    return all(part.label == ASKED for part in parts)
+    return all(part.label == ASKED or part.text == ECHO for part in parts)
+
+
+def failure(command: str, errors: list[str], output: str = "") -> Part:
+    """The lines that name the error come first, marked, so that no cut loses them."""
+    others = [line for line in output.split("\n") if line.strip() and line.strip() not in errors]
+    unmarked = [f" {line}" if line.startswith(_ERROR_MARK) else line for line in others]
+    return Part(FAILED, "\n".join([command, *(_ERROR_MARK + error for error in errors), *unmarked]))
+
+
+def errors_in(part: Part) -> list[str]:
+    return [line[len(_ERROR_MARK) :] for line in part.body.split("\n") if line.startswith(_ERROR_MARK)]
+
+
+def task_list(parts: list[Part]) -> dict[str, str]:
+    """By task id, its latest line, such as `[ ] 1: Fix the empty cart`."""
+    lines = (line for part in labelled(parts, TASKS) for line in part.text.split("\n"))
+    return {line[len(OPEN_TASK) :].partition(":")[0]: line for line in lines}

@@ -79,3 +79,51 @@ def test_a_real_transcript_gives_the_turn_that_the_hooks_would(project, is_hooke
     assert later == "Asked: And the tax?\nAnswer: Tax is added last."
     assert earlier.startswith("Asked: Add a cart total.\nChanged: cart.py\n  + def cart_total")
     assert "Changed: n.ipynb\n  - pass\n  + def in_a_cell" in earlier and earlier.endswith("cents.")
+
+
+def test_freshness_fixes_and_the_handoff_reach_the_model(project):
+    project.commit(
+        "Start", {"check.py": "import rates\nprint(rates.VAT)\n", "rates.py": "", "cart.py": "pass\n"}
+    )
+    project.cli("install")
+    check = ("Bash", {"command": "python3 -B check.py"})
+
+    def read(name):
+        return "Read", {"file_path": str(project.root / name)}
+
+    run_claude(
+        project,
+        "Make the check pass.",
+        check,
+        read("rates.py"),
+        write(project, "rates.py", "VAT = 20\n"),
+        check,
+    )
+    run_claude(
+        project, "Memoise the cart total.", read("cart.py"), write(project, "cart.py", code("memoised_total"))
+    )
+    project.git("checkout", "--", "cart.py", "rates.py")
+
+    task = ("TaskCreate", {"subject": "Add reduced rates", "description": "For books"})
+    run = run_claude(
+        project, "Add the tax report. Never touch cart.py.", task, check, answer="It fails for now."
+    )
+    assert "tried and undone" in run.injected("SessionStart") and "tried and undone" in run.requests[0]
+    assert "+ VAT = 20" in run.injected("PostToolUseFailure")
+    assert (
+        "This error was fixed before" not in run.requests[-2]
+        and "This error was fixed before" in run.requests[-1]
+    )
+
+    handed_over = (
+        "Never touch cart.py.",
+        "Still failing: python3 -B check.py",
+        "Open tasks: Add reduced rates",
+    )
+    following = run_claude(project, "hello", answer="Hi!")
+    assert all(each in following.requests[0] for each in handed_over)
+    compacted = run_claude(
+        project, "/compact", answer="The report is half done.", options=("--resume", run.session_id)
+    )
+    assert all(each in compacted.injected("SessionStart") for each in handed_over)
+    assert project.texts("handoff") == ["The report is half done."]

@@ -1,9 +1,11 @@
 """Everything that a project's past can teach: its git log, and its agents' sessions and notes."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from cogniz_hooks.agents.claude import history
 from cogniz_hooks.capture.commits import import_commits
+from cogniz_hooks.capture.markdown_files import follow_edits
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
@@ -16,5 +18,5 @@ def past_imports(
     return {
         "commit": import_commits(workspace, store, limit, only_new=only_new),
         "turn": history.import_sessions(workspace, store),
-        "note": history.import_notes(workspace, store),
+        "note": chain(history.import_notes(workspace, store), follow_edits(workspace, store)),
     }

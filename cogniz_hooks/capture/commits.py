@@ -1,7 +1,8 @@
 """Read the git log into memories."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 
 from cogniz_hooks.capture.filters import is_excluded, is_wanted_type
@@ -16,32 +17,43 @@ _TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "acked-by:", "
 _TIPS = "git:tips"
 
 
-@dataclass
 class Commit:
-    id: str
-    at: float
-    author: str
-    message: str
-    paths: list[str]
+    def __init__(self, id: str, at: float, author: str, message: str, paths: list[str]) -> None:
+        self.id = id
+        self.at = at
+        self.author = author
+        self.message = message
+        self.paths = paths
 
 
 def import_commits(workspace: Workspace, store: Store, limit: int, *, only_new: bool) -> Iterator[bool]:
     """Yields for each commit whether it was added. `only_new` stops at the heads that were read before."""
     checkout = workspace.checkout
-    head = checkout.ask("rev-parse", "-q", "--verify", "HEAD") if checkout else ""
+    head = checkout.head() if checkout else ""
     tips: list[str] = store.state.get(_TIPS, [])
     if not checkout or not head or not limit or (only_new and head in tips):
         return
-    commits = _log(checkout, limit, head, *(f"^{tip}" for tip in tips if only_new))
+    commits = _log(checkout, f"-{limit}", head, *(f"^{tip}" for tip in tips if only_new))
     rewritten = _unreachable(checkout, tips)
     wanted = _WantedPaths(workspace)
     for start in range(0, len(commits), _BATCH):
-        unknown = [each for each in commits[start : start + _BATCH] if not store.memories.is_known(each.id)]
-        memories = [memory for each in unknown if (memory := _memory(workspace, each, wanted))]
-        with store.writing():
-            added = [_add(store, memory, rewritten) for memory in memories]
-        yield from added
+        yield from _add_batch(store, commits[start : start + _BATCH], wanted, rewritten)
     store.state.set(_TIPS, [head, *(tip for tip in tips if tip != head)][:_MOST_TIPS])
+
+
+def take_in(workspace: Workspace, store: Store, ids: list[str]) -> None:
+    """Add these few commits now, ahead of the worker."""
+    if workspace.checkout and (unknown := [each for each in ids if not store.memories.is_known(each)]):
+        commits = _log(workspace.checkout, "--no-walk=unsorted", *unknown)
+        rewritten = _unreachable(workspace.checkout, store.state.get(_TIPS, []))
+        _add_batch(store, commits, _WantedPaths(workspace), rewritten)
+
+
+def _add_batch(store: Store, commits: list[Commit], wanted: _WantedPaths, rewritten: set[str]) -> list[bool]:
+    unknown = [each for each in commits if not store.memories.is_known(each.id)]
+    memories = [memory for each in unknown if (memory := _memory(wanted.workspace, each, wanted))]
+    with store.writing():
+        return [_add(store, memory, rewritten) for memory in memories]
 
 
 def _add(store: Store, memory: Memory, rewritten: set[str]) -> bool:
@@ -56,11 +68,11 @@ def _add(store: Store, memory: Memory, rewritten: set[str]) -> bool:
     return store.memories.add(memory)
 
 
-def _log(checkout: Checkout, limit: int, *revisions: str) -> list[Commit]:
+def _log(checkout: Checkout, *revisions: str) -> list[Commit]:
     """Oldest first. Each record is an empty field, four more, and then its paths."""
     options = ("--no-merges", "--no-renames", "--no-show-signature", "--root", "--encoding=UTF-8")
     layout = ("-z", "--name-only", "--no-relative", "--format=%x00%H%x00%at%x00%an%x00%B")
-    _, output = checkout.run("log", *options, *layout, "--ignore-missing", f"-{limit}", *revisions, "--")
+    _, output = checkout.run("log", *options, *layout, "--ignore-missing", *revisions, "--")
     fields = iter(output.split("\0")[1:])
     commits = []
     for commit_id, at, author, message in zip(fields, fields, fields, fields, strict=False):
@@ -80,11 +92,11 @@ class _WantedPaths(dict[str, str]):
     """Each path as it is stored, or "" if it is filtered out. A history repeats few paths many times."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
 
     def __missing__(self, path: str) -> str:
-        is_wanted = not is_excluded(self._workspace, path) and is_wanted_type(self._workspace, path)
-        self[path] = self._workspace.label(path) if is_wanted else ""
+        is_wanted = not is_excluded(self.workspace, path) and is_wanted_type(self.workspace, path)
+        self[path] = self.workspace.label(path) if is_wanted else ""
         return self[path]
 
 

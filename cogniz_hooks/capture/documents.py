@@ -8,11 +8,16 @@ from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.memory import ME, NOTE, Memory
+from cogniz_hooks.memory import AGENT_NOTES, ANTI_PATTERN, DECISION, ME, NOTE, Memory
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.text import digest
 
+MAX_FILE_BYTES = 1_000_000
+
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
+_UNDERLINE = re.compile(r"(={3,}|-{3,})[ \t]*")
+_INDEX_LINE = re.compile(r"^[ \t]*[-*] \[[^\]\n]*\]\([^)\n]*\.md\).*$", re.M)
+_KIND_WORD = re.compile(r"\W*(?:\w+\W)?(?:(?P<decision>decisions?|adr)|anti.?patterns?|pitfalls?)\b", re.I)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)", re.S)
 
 
@@ -23,14 +28,41 @@ class Document:
     changed_at: float
     source: str
     agent: str = ""
+    kind: str = NOTE
 
 
-def split_front_matter(text: str) -> tuple[str, str]:
+def agent_note(workspace: Workspace, agent: str, name: str, text: str, changed_at: float) -> Document:
+    """A file of an agent's built-in memory: one fact under a header, or an index with loose notes in it."""
+    document = Document(f"{agent}:{name}", {}, changed_at, source=AGENT_NOTES, agent=agent)
+    # Redacted whole, since a private block may span headings.
+    facts, body = _split_front_matter(workspace.redact(text.removeprefix("\ufeff")))
+    if not facts:
+        document.sections = _sections_of(_INDEX_LINE.sub("", body))
+    elif body.strip():
+        summary = re.search(r"^description:[ \t]*(.*)", facts, re.M)
+        subject = summary[1].strip(' "') if summary else ""
+        document.sections = {"": f"{subject}\n{body.strip()}".strip()}
+    return document
+
+
+def own_notes(workspace: Workspace, key: str, text: str, changed_at: float) -> Document:
+    """A Markdown file that people keep. Its name or title may say what kind its notes are."""
+    body = _split_front_matter(workspace.redact(text))[1]
+    kind = _kind_named_in(key.rpartition("/")[2]) or _kind_named_in(body.lstrip().partition("\n")[0])
+    return Document(key, _sections_of(body), changed_at, source="file", kind=kind or NOTE)
+
+
+def _kind_named_in(title: str) -> str:
+    found = _KIND_WORD.match(title)
+    return "" if not found else DECISION if found["decision"] else ANTI_PATTERN
+
+
+def _split_front_matter(text: str) -> tuple[str, str]:
     found = _FRONT_MATTER.match(text)
     return (found[1], text[found.end() :]) if found else ("", text)
 
 
-def sections_of(markdown: str) -> dict[str, str]:
+def _sections_of(markdown: str) -> dict[str, str]:
     """By heading. One with nothing under it is left out."""
     blocks: list[tuple[str, list[str]]] = [("", [])]
     fence = ""
@@ -39,6 +71,8 @@ def sections_of(markdown: str) -> dict[str, str]:
             fence = "" if fence else line.lstrip()[:3]
         if not fence and (heading := _HEADING.match(line)):
             blocks.append((heading[1].strip().rstrip("#").strip(), []))
+        elif not fence and _UNDERLINE.fullmatch(line) and _could_be_a_title(blocks[-1][1]):
+            blocks.append((blocks[-1][1].pop().strip(), []))
         else:
             blocks[-1][1].append(line)
     sections: dict[str, str] = {}
@@ -49,6 +83,10 @@ def sections_of(markdown: str) -> dict[str, str]:
         if body := "\n".join(lines).strip():
             sections[name] = f"{title}\n{body}".strip()
     return sections
+
+
+def _could_be_a_title(lines: list[str]) -> bool:
+    return bool(lines) and lines[-1][:1].isalnum() and not lines[-1].rstrip().endswith(".")
 
 
 def follow(workspace: Workspace, store: Store, document: Document) -> int:
@@ -82,7 +120,7 @@ def follow(workspace: Workspace, store: Store, document: Document) -> int:
 def _memory(document: Document, memory_id: str, text: str) -> Memory:
     return Memory(
         id=memory_id,
-        kind=NOTE,
+        kind=_kind_named_in(text.partition("\n")[0]) or document.kind,
         text=text,
         created_at=min(document.changed_at, time.time()),
         agent=document.agent,

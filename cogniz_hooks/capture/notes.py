@@ -7,15 +7,18 @@ import time
 from collections.abc import Sequence
 
 from cogniz_hooks import turn
+from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
+from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_file
 from cogniz_hooks.memory import (
     HANDOFF,
     MAX_FILES,
     MAX_TEXT_LENGTH,
     ME,
     NOTE,
+    SOLUTION,
     TEAM,
     TURN,
     WRITTEN_KINDS,
@@ -23,8 +26,13 @@ from cogniz_hooks.memory import (
     new_id,
 )
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.store.evidence import EvidenceTable
+from cogniz_hooks.system.files import read_inside, relative_to
 from cogniz_hooks.text import without_frames
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.marks import Evidence
 
 
 def remember(
@@ -60,15 +68,17 @@ def remember(
     make_safe(workspace, memory)
     if not memory.text:
         raise Fault("there is no text to remember")
+    evidence = _files_as_they_are(workspace, memory.files)
     with store.writing():
         store.memories.add(memory)
+        EvidenceTable(store.connection).put(memory.id, evidence)
         queue_upload(workspace, store, memory, happened_at=memory.created_at)
     return memory
 
 
 def make_safe(workspace: Workspace, memory: Memory) -> None:
     """Redact every field, then hold it to the limits."""
-    if memory.kind == TURN:
+    if memory.kind in (TURN, SOLUTION):
         # Part by part, so that an unclosed secret in one does not swallow the next.
         parts = [turn.Part(part.label, workspace.redact(part.text)) for part in turn.parse(memory.text)]
         text = turn.render(parts)
@@ -85,6 +95,17 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
 
 def is_inside(path: str) -> bool:
     return bool(path) and path[0] not in "/~" and path[1:2] != ":" and ".." not in path.split("/")
+
+
+def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
+    evidence = {}
+    for path in paths:
+        data = None if is_excluded(workspace, path) else read_inside(workspace.root, path, MAX_FILE_BYTES)
+        if data is not None:
+            evidence[path] = marks_of_file(
+                workspace.passage(data.decode("utf-8-sig", "replace"), 20_000), data
+            )
+    return evidence
 
 
 def _in_project(workspace: Workspace, path: str) -> str:

@@ -2,27 +2,48 @@
 
 from __future__ import annotations
 
-import os
-
 from cogniz_hooks import turn
-from cogniz_hooks.event import Answered, CommandFailed, Edited, Prompted, SessionEnded
-from cogniz_hooks.text import one_line, without_frames
+from cogniz_hooks.event import (
+    Action,
+    Answered,
+    CommandFailed,
+    CommandPassed,
+    Compacted,
+    Edited,
+    Found,
+    Prompted,
+    SessionEnded,
+    TaskChanged,
+)
+from cogniz_hooks.text import clip_middle, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.config.workspace import Workspace
     from cogniz_hooks.event import Event
+    from cogniz_hooks.marks import Evidence
 
-SESSION_END = "End"
+# Labels of the steps that are no part of a turn's text.
+SESSION_END, SUMMARY = "End", "Summary"
 
-_PROMPT_LENGTH, _ANSWER_LENGTH, _COMMAND_LENGTH, _OUTPUT_LENGTH = 4000, 6000, 300, 900
+_PROMPT_LENGTH, _ANSWER_LENGTH, _SUMMARY_LENGTH, _FINDING_LENGTH = 4000, 6000, 12_000, 2000
+_COMMAND_LENGTH, _OUTPUT_LENGTH, _SEARCHED_LENGTH = 300, 700, 120_000
 
 
 class Step:
     """Safe to write anywhere. Its attributes are plain values, so it can wait in a spool file."""
 
     def __init__(
-        self, label: str, text: str, *, agent: str, session: str, turn: str, at: float, branch: str
+        self,
+        label: str,
+        text: str,
+        *,
+        agent: str,
+        session: str,
+        turn: str,
+        at: float,
+        branch: str,
+        evidence: Evidence | None = None,
     ) -> None:
         self.label = label
         self.text = text
@@ -31,58 +52,64 @@ class Step:
         self.turn = turn
         self.at = at
         self.branch = branch
+        self.evidence = evidence or {}
 
 
 def step_for(workspace: Workspace, event: Event) -> Step | None:
     """None if nothing of the event is to be kept."""
-    action = event.action
-    text: str | None
-    if isinstance(action, Prompted):
-        label, text = turn.ASKED, workspace.passage(action.text, _PROMPT_LENGTH)
-    elif isinstance(action, Answered):
-        label, text = turn.ANSWER, workspace.passage(action.text, _ANSWER_LENGTH)
-    elif isinstance(action, Edited):
-        label, text = turn.CHANGED, _change(workspace, action, event.cwd)
-    elif isinstance(action, CommandFailed):
-        label, text = turn.FAILED, _failure(workspace, action, event.cwd)
-    elif isinstance(action, SessionEnded):
-        label, text = SESSION_END, ""
+    evidence = None
+    if isinstance(event.action, Edited):
+        from cogniz_hooks.capture.edits import change_of
+
+        part, evidence = change_of(workspace, event.action, event.cwd)
     else:
+        part = _part(workspace, event.action, event.cwd)
+    if part is None:
         return None
-    if text is None:
-        return None
-    branch = workspace.branch() if event.branch is None else workspace.label(event.branch)
     return Step(
-        label, text, agent=event.agent, session=event.session, turn=event.turn, at=event.at, branch=branch
+        part.label,
+        part.text,
+        agent=event.agent,
+        session=event.session,
+        turn=event.turn,
+        at=event.at,
+        branch=workspace.branch() if event.branch is None else workspace.label(event.branch),
+        evidence=evidence,
     )
 
 
-def _change(workspace: Workspace, edit: Edited, cwd: str) -> str | None:
-    from cogniz_hooks.capture import filters
-    from cogniz_hooks.capture.excerpt import change_between, notebook_source
-
-    path = filters.project_path(workspace, os.path.join(cwd, edit.path))
-    if path is None or not filters.is_wanted_type(workspace, path) or "\0" in edit.after:
-        return None
-    is_ignored = filters.is_ignored(workspace, path)
-    if is_ignored:
-        return None
-    rules, name = workspace.settings.auto_save, workspace.label(path)
-    if is_ignored is None or edit.size < rules.min_content_length:
-        return name
-    before, after = edit.before, edit.after
-    if path.lower().endswith(".ipynb") and not edit.is_cell:
-        before, after = notebook_source(before), notebook_source(after)
-    change = change_between(before, after, lambda text: without_frames(workspace.redact(text)))
-    return f"{name}\n{change.excerpt(rules.max_content_length)}".rstrip()
+def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:
+    if isinstance(action, Prompted):
+        return turn.Part(turn.ASKED, workspace.passage(action.text, _PROMPT_LENGTH))
+    if isinstance(action, Answered):
+        return turn.Part(turn.ANSWER, workspace.passage(action.text, _ANSWER_LENGTH))
+    if isinstance(action, CommandFailed | CommandPassed):
+        return _command(workspace, action, cwd)
+    if isinstance(action, Found) and (finding := workspace.passage(action.text, _FINDING_LENGTH)):
+        return turn.Part(turn.FOUND, f"{workspace.label(action.source)}\n{finding}")
+    if isinstance(action, TaskChanged):
+        box = turn.OPEN_TASK if action.is_open else turn.CLOSED_TASK
+        return turn.Part(turn.TASKS, box + workspace.label(f"{action.task_id}: {action.subject}"))
+    if isinstance(action, Compacted):
+        return turn.Part(SUMMARY, workspace.passage(action.summary, _SUMMARY_LENGTH))
+    return turn.Part(SESSION_END, "") if isinstance(action, SessionEnded) else None
 
 
-def _failure(workspace: Workspace, failure: CommandFailed, cwd: str) -> str | None:
+def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: str) -> turn.Part | None:
+    from cogniz_hooks import shell
     from cogniz_hooks.capture.filters import names_sensitive_file
 
-    if names_sensitive_file(workspace, failure.command, cwd):
+    if isinstance(action, CommandPassed) and not shell.working_stages(action.command):
         return None
-    command = one_line(workspace.passage(failure.command, _COMMAND_LENGTH))
+    if names_sensitive_file(workspace, action.command, cwd):
+        return None
+    command = one_line(
+        workspace.passage(action.command, _COMMAND_LENGTH).replace("\\\n", "").replace("\n", "; ")
+    )
+    if isinstance(action, CommandPassed):
+        return turn.Part(turn.PASSED, command)
+    from cogniz_hooks.diagnostics import error_lines
+
     # What our own command prints is already in the store, or was forgotten on purpose.
-    output = "" if "cogniz-hooks " in failure.command else failure.output
-    return f"{command}\n{workspace.passage(output, _OUTPUT_LENGTH)}".rstrip()
+    output = "" if "cogniz-hooks " in command else workspace.passage(action.output, _SEARCHED_LENGTH)
+    return turn.failure(command, error_lines(output), clip_middle(output, _OUTPUT_LENGTH))

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from cogniz_hooks import turn
-from cogniz_hooks.capture.steps import SESSION_END, Step
+from cogniz_hooks.capture.steps import SESSION_END, SUMMARY, Step
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.clock import MINUTE
-from cogniz_hooks.memory import MAX_FILES, MAX_TEXT_LENGTH, TURN, Memory
+from cogniz_hooks.memory import HANDOFF, MAX_FILES, TURN, Memory
 from cogniz_hooks.text import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.config.workspace import Workspace
     from cogniz_hooks.store.database import Store
+    from cogniz_hooks.store.sessions import Session
 
 IDLE_SECONDS = 30 * MINUTE
-# Past this size a turn takes only names of files and commands, since each event indexes all of it again.
-_DETAIL_LENGTH = 12_000
-_ROOM_FOR_THE_ANSWER = 10_000
 
 
 class Turn:
@@ -40,8 +38,9 @@ class Turn:
     def open_piece(self) -> Memory | None:
         return self.pieces[-1] if self.pieces and not self.pieces[-1].sealed else None
 
-    def parts(self) -> list[turn.Part]:
-        return [part for piece in self.pieces for part in turn.parse(piece.text)]
+    def parts(self, *, only_sealed: bool = False) -> list[turn.Part]:
+        pieces = [piece for piece in self.pieces if piece.sealed or not only_sealed]
+        return [part for piece in pieces for part in turn.parse(piece.text)]
 
 
 def key_of_prompt(text: str) -> str:
@@ -58,40 +57,31 @@ class Recorder:
 
     def record(self, step: Step) -> Memory | None:
         """Returns the memory that the step finished, if it finished one."""
-        if step.label == turn.ASKED:
-            self._begin(step)
-            return None
         session = self._store.sessions.get(step.session)
-        key = step.turn or session.turn or "step:" + digest(step.text, step.at // MINUTE)
-        current = Turn(self._store, step.agent, step.session, key)
-        is_in_a_turn = key == session.turn or current.open_piece is not None
-        if step.label not in (turn.ANSWER, SESSION_END):
-            piece = self._extend(current, step)
-            if piece and not is_in_a_turn:
-                self.seal(piece, step.at)
-            return None
-        piece = self._extend(current, step) or current.open_piece
-        is_kept = piece is not None and self.seal(piece, step.at)
-        if key == session.turn or step.label == SESSION_END:
-            self._seal_session(step)
-            session.turn = ""
+        as_it_was = dict(vars(session))
+        finished = None
+        if step.label == turn.ASKED:
+            self._begin(session, step)
+        elif step.label == SUMMARY:
+            self._keep_summary(step)
+        elif step.label != turn.PASSED or session.is_failing:
+            finished = self._go_on(session, step)
+        if self._workspace.checkout:
+            session.head = self._workspace.checkout.head()
+        if vars(session) != as_it_was:
             self._store.sessions.save(session)
-        return piece if is_kept else None
+        return finished
 
     def record_past(self, current: Turn, steps: list[Step], *, is_over: bool) -> bool:
         """Store steps that a transcript told of, in one write. False if they came to nothing."""
-        piece = current.open_piece or self._new_piece(current, steps[0])
-        earlier, parts = current.parts(), turn.parse(piece.text)
-        for step in steps:
-            parts += self._addition(earlier + parts, parts, step)
-        if not parts or (not piece.row and self._is_empty(parts)):
-            return False
-        self._write(piece, parts, steps[-1].at)
-        return not is_over or self.seal(piece, steps[-1].at)
+        session = self._store.sessions.get(steps[0].session)
+        piece = self._extend(session, current, steps)
+        self._store.sessions.save(session)
+        return piece is not None and (not is_over or self.seal(piece, steps[-1].at))
 
     def seal(self, piece: Memory, at: float) -> bool:
         """False if there was nothing in it to keep."""
-        if self._is_empty(turn.parse(piece.text)):
+        if _is_empty(turn.parse(piece.text)):
             self._store.memories.remove(piece)
             return False
         self._store.memories.seal(piece)
@@ -103,8 +93,7 @@ class Recorder:
             if updated_at <= moment:
                 self.seal(piece, updated_at)
 
-    def _begin(self, step: Step) -> None:
-        session = self._store.sessions.get(step.session)
+    def _begin(self, session: Session, step: Step) -> None:
         key = step.turn or key_of_prompt(step.text)
         current = Turn(self._store, step.agent, step.session, key)
         asked = turn.Part(turn.ASKED, step.text)
@@ -112,39 +101,56 @@ class Recorder:
             return
         if current.open_piece and turn.parse(current.open_piece.text) == [asked]:
             return
-        self._seal_session(step)
-        session.turn = key
+        self._seal_session(session)
+        session.turn, session.visited = key, ""
         session.prompts += bool(step.text)
-        self._store.sessions.save(session)
         self._store.sessions.claim_turn(step.session, key, step.text)
         if step.text:
             current = Turn(self._store, step.agent, step.session, key)
-            self._write(self._new_piece(current, step), [asked], step.at)
+            self._write(self._new_memory(current.next_id, step), [asked], step.at)
 
-    def _extend(self, current: Turn, step: Step) -> Memory | None:
-        piece = current.open_piece or self._new_piece(current, step)
-        parts = turn.parse(piece.text)
-        if addition := self._addition(current.parts(), parts, step):
-            self._write(piece, parts + addition, step.at)
-            return piece
-        return None
+    def _go_on(self, session: Session, step: Step) -> Memory | None:
+        key = step.turn or session.turn or "step:" + digest(step.text, step.at // MINUTE)
+        current = Turn(self._store, step.agent, step.session, key)
+        is_in_a_turn = key == session.turn or current.open_piece is not None
+        ends_it = step.label in (turn.ANSWER, SESSION_END)
+        piece = self._extend(session, current, [step]) or current.open_piece
+        is_finished = piece is not None and (ends_it or not is_in_a_turn) and self.seal(piece, step.at)
+        if ends_it and (key == session.turn or step.label == SESSION_END):
+            self._seal_session(session)
+            session.turn = ""
+        return piece if is_finished and ends_it else None
 
-    def _addition(self, history: list[turn.Part], parts: list[turn.Part], step: Step) -> list[turn.Part]:
-        part = turn.Part(step.label, step.text)
-        size = len(turn.render(parts))
-        if step.label in (turn.CHANGED, turn.FAILED):
-            if size > _DETAIL_LENGTH or size + len(str(part)) > MAX_TEXT_LENGTH - _ROOM_FOR_THE_ANSWER:
-                part = turn.Part(step.label, part.head)
-            if size > MAX_TEXT_LENGTH - _ROOM_FOR_THE_ANSWER:
-                return []
-        asked_at = max((at for at, each in enumerate(history) if each.label == turn.ASKED), default=0)
-        alike = [each for each in history[asked_at:] if (each.label, each.head) == (part.label, part.head)]
-        is_repeat = bool(alike) and (alike[-1] == part or not part.body)
-        return [part] if step.text and not is_repeat else []
+    def _extend(self, session: Session, current: Turn, steps: list[Step]) -> Memory | None:
+        """Returns the piece that took the steps, if they added anything."""
+        from cogniz_hooks.capture.draft import Draft
 
-    def _new_piece(self, current: Turn, step: Step) -> Memory:
+        piece = current.open_piece or self._new_memory(current.next_id, steps[0])
+        draft = Draft(self._store, session, piece, current.parts(only_sealed=True))
+        for step in steps:
+            draft.take(step)
+        if draft.has_changed:
+            piece.branch = steps[-1].branch or piece.branch  # An agent may make a branch for its work.
+            self._write(piece, draft.parts, steps[-1].at)
+        for solution in draft.save_findings():
+            queue_upload(self._workspace, self._store, solution, happened_at=solution.created_at)
+        return piece if draft.has_changed else None
+
+    def _keep_summary(self, step: Step) -> None:
+        from cogniz_hooks.capture.echoes import without_echoes
+
+        summary = self._new_memory(digest(step.agent, step.session, SUMMARY, step.text), step)
+        summary.kind, summary.sealed = HANDOFF, True
+        summary.text = without_echoes(step.text, self._store.sessions.ever_told(step.session))
+        summary.supersedes = "".join(
+            each.id for each in self._store.memories.of_session(step.session, HANDOFF, 1)
+        )
+        if summary.text not in ("", turn.ECHO) and self._store.memories.add(summary):
+            queue_upload(self._workspace, self._store, summary, happened_at=step.at)
+
+    def _new_memory(self, memory_id: str, step: Step) -> Memory:
         return Memory(
-            id=current.next_id,
+            id=memory_id,
             kind=TURN,
             text="",
             created_at=step.at,
@@ -164,15 +170,15 @@ class Recorder:
         else:
             self._store.memories.add(piece)
 
-    def _seal_session(self, step: Step) -> None:
+    def _seal_session(self, session: Session) -> None:
         for piece, updated_at in self._store.memories.open_turns():
-            if piece.session == step.session:
+            if piece.session == session.id:
                 self.seal(piece, updated_at)
 
-    @staticmethod
-    def _is_empty(parts: list[turn.Part]) -> bool:
-        if turn.labelled(parts, turn.CHANGED, turn.FAILED):
-            return False
-        from cogniz_hooks.capture.smalltalk import is_smalltalk
 
-        return is_smalltalk(parts)
+def _is_empty(parts: list[turn.Part]) -> bool:
+    if len(turn.labelled(parts, turn.ASKED, turn.ANSWER)) < len(parts):
+        return False
+    from cogniz_hooks.capture.smalltalk import is_smalltalk
+
+    return is_smalltalk(parts)

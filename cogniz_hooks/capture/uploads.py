@@ -16,7 +16,8 @@ def outgoing_text(memory: Memory, connection: Connection) -> str:
     """Empty if nothing of it may go."""
     if memory.audience == LOCAL or memory.kind == COMMIT or not memory.sealed:
         return ""
-    if memory.source == AGENT_NOTES and not connection.uploads_turns:
+    is_captured_talk = memory.kind != TURN and memory.source in ("session", AGENT_NOTES)
+    if is_captured_talk and not connection.uploads_turns:
         return ""
     if memory.kind == TURN and not connection.uploads_turns:
         return turn.render(turn.labelled(turn.parse(memory.text), turn.CHANGED))

@@ -7,7 +7,7 @@ import sys
 import click
 
 from cogniz_hooks import __version__
-from cogniz_hooks.cli import account, demo, doctor, install, memories, status, transfer
+from cogniz_hooks.cli import account, demo, doctor, handoff, install, memories, status, transfer
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.process import restart_if_ascii
@@ -22,6 +22,7 @@ def commands() -> None:
 for command in (
     *(install.install, install.uninstall, demo.demo),
     *(memories.remember, memories.search, memories.list_memories, memories.show, memories.forget),
+    *(handoff.brief, handoff.handoff, handoff.git_event),
     *(transfer.import_memories, transfer.export),
     *(account.login, account.logout, account.sync),
     *(status.status, doctor.doctor),

@@ -149,7 +149,7 @@ def _meaning(store: Store) -> Iterator[Finding]:
     else:
         yield Finding("semantic", OK, f"{len(meanings.backlog()):,} memories left to embed")
     if fault := store.state.get(launch.UPKEEP_FAULT):
-        yield Finding("history", FAULT, fault, "run `cogniz-hooks import` to see it happen")
+        yield Finding("worker", FAULT, fault, "remove the cause; the next session tries again")
 
 
 def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:

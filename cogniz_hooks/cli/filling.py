@@ -1,5 +1,8 @@
 """Fill the store from the project's past, and make it searchable by meaning."""
 
+import time
+
+from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.cli.terminal import say, with_progress
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
@@ -17,6 +20,8 @@ def import_the_past(workspace: Workspace, store: Store, commits: int | None = No
     """How many of each kind were new."""
     from cogniz_hooks.agents.past import past_imports
 
+    with store.writing():
+        note_checkout(workspace, store, time.time())
     imports = past_imports(workspace, store, commits=commits, only_new=False)
     return {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
 

@@ -7,16 +7,15 @@ from pathlib import Path
 import click
 
 from cogniz_hooks.agents import AGENTS
-from cogniz_hooks.cli import filling, git_guard
+from cogniz_hooks.cli import filling, git_guard, git_hooks
+from cogniz_hooks.cli.handoff import next_brief
 from cogniz_hooks.cli.project import ask_for_approvals, opened, start_background_work
 from cogniz_hooks.cli.terminal import yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.config.place import Place, starting_at
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, Fault
-from cogniz_hooks.recall.brief import brief
 from cogniz_hooks.store.jobs import UPKEEP
-from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.files import is_within
 
 user_option = click.option("--user", is_flag=True, help="For all of this user's projects.")
@@ -28,8 +27,11 @@ agent_option = click.option(
 @click.command()
 @user_option
 @agent_option
+@click.option(
+    "--git-hooks", "with_git_hooks", is_flag=True, help="Also add post-commit and post-checkout hooks."
+)
 @yes_option
-def install(user: bool, yes: bool) -> None:
+def install(user: bool, with_git_hooks: bool, yes: bool) -> None:
     """Register the hooks in this project, try them, and show the next session's brief."""
     from cogniz_hooks.agents.claude import registration
     from cogniz_hooks.cli.rehearsal import check_save_and_recall
@@ -38,6 +40,8 @@ def install(user: bool, yes: bool) -> None:
     is_in_a_project = place.root != PRODUCT_ROOT and (not user or place.checkout is not None)
     if not is_in_a_project and not user:
         raise Fault("this is the cogniz-hooks clone itself; run this from your project, or give --user")
+    if with_git_hooks and not (is_in_a_project and place.checkout):
+        raise Fault("--git-hooks needs a git repository; run this from your project")
     if is_in_a_project:
         git_guard.guard(place)
     path = _settings_file(place, user=user)
@@ -48,6 +52,8 @@ def install(user: bool, yes: bool) -> None:
     click.echo(f"{'Registered the hooks' if has_changed else 'The hooks are already registered'} in {path}.")
     check_save_and_recall(registration.registered_commands(path))
     click.echo("A trial save and recall went through them.")
+    if with_git_hooks and place.checkout:
+        click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
     filling.fetch_model()
     if is_in_a_project:
         _prepare(ask_for_approvals(Workspace(place), yes=yes))
@@ -69,6 +75,8 @@ def uninstall(user: bool) -> None:
     if user:
         return
     git_guard.unguard(place)
+    if place.checkout:
+        git_hooks.uninstall(place.checkout)
     if path.parent.is_dir() and not any(path.parent.iterdir()):
         path.parent.rmdir()
     link = Path.home() / ".local" / "bin" / "cogniz-hooks"
@@ -94,7 +102,7 @@ def _prepare(workspace: Workspace) -> None:
         if workspace.settings.history.enabled:
             click.echo(filling.in_words(filling.import_the_past(workspace, store)))
         store.jobs.add(UPKEEP, "", time.time())
-        told = brief(workspace, store, Session("")).text if workspace.settings.session_start.enabled else ""
+        told = next_brief(workspace, store).text if workspace.settings.session_start.enabled else ""
         start_background_work(workspace, store)
     where = f"synced with {workspace.connection.url}" if workspace.connection else "kept on this machine"
     click.echo(f"Project {workspace.project.name}: memories are {where}.\n")

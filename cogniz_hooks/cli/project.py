@@ -10,6 +10,7 @@ from cogniz_hooks.cli.terminal import confirm, say
 from cogniz_hooks.config.workspace import Workspace, open_workspace
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.memory import Memory
+from cogniz_hooks.recall.markdown import keep_pages_current
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
 
@@ -34,6 +35,13 @@ def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Stor
 def start_background_work(workspace: Workspace, store: Store) -> None:
     if launch.has_work(workspace, store):
         launch.start_worker(workspace)
+
+
+def refresh_pages(workspace: Workspace, store: Store) -> None:
+    try:
+        keep_pages_current(workspace, store)
+    except Fault as fault:
+        say(f"The Markdown export is out of date: {fault}.")
 
 
 def find_memory(store: Store, prefix: str) -> Memory:

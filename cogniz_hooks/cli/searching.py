@@ -4,12 +4,15 @@ from typing import Any
 
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.recall import gate
+from cogniz_hooks.recall.freshness import OUTDATED_WEIGHT, Freshness, is_outdated
 from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.search import Hit, search
 from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.sync import launch
+
+_SPARE = 3  # To take the place of results that prove outdated.
 
 
 class Searcher:
@@ -25,10 +28,17 @@ class Searcher:
         is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
         if remotely and not is_answered and launch.search_remotely(self._workspace, self._store, query):
             hits = self._search(query)
-        return hits
+        freshness = Freshness(self._workspace, self._store)
+        for hit in hits:
+            hit.freshness = freshness.label([hit.memory])
+            if is_outdated(hit.freshness):
+                hit.match.add("no longer in the code", hit.match.score * (OUTDATED_WEIGHT - 1))
+        return sorted(hits, key=lambda hit: -round(hit.match.score, 9))[: self._limit]
 
     def _search(self, query: str) -> list[Hit]:
-        return search(self._store, query, self._limit, similarities=self._meanings.similarities(query))
+        return search(
+            self._store, query, self._limit + _SPARE, similarities=self._meanings.similarities(query)
+        )
 
     def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
         query = self._workspace.redact(query)

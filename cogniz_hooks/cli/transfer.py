@@ -2,14 +2,16 @@
 
 import json
 import time
+from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from cogniz_hooks.cli import filling
-from cogniz_hooks.cli.project import opened, start_background_work
+from cogniz_hooks.cli.project import opened, refresh_pages, start_background_work
 from cogniz_hooks.cli.terminal import json_option, print_json, with_progress
 from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.recall.markdown import write_pages
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.text import counted
@@ -22,7 +24,8 @@ from cogniz_hooks.text import counted
 def import_memories(file: BinaryIO | None, commits: int | None, as_json: bool) -> None:
     """Take in this project's git log, past agent sessions and agent notes.
 
-    With FILE (- for stdin), add the memories in that JSON Lines file instead. Only `text` is required.
+    With a JSON Lines FILE (- for stdin), add the memories in it instead; only `text` is required.
+    With a Markdown FILE, add a memory for each heading, and follow the file's later edits.
     """
     with opened() as (workspace, store):
         if file:
@@ -33,24 +36,41 @@ def import_memories(file: BinaryIO | None, commits: int | None, as_json: bool) -
             counts = filling.import_the_past(workspace, store, commits)
             summary = filling.in_words(counts)
             store.jobs.add(UPKEEP, "", time.time())
+        refresh_pages(workspace, store)
         start_background_work(workspace, store)
     click.echo(json.dumps(counts) if as_json else summary)
 
 
 def _import_file(workspace: Workspace, store: Store, file: BinaryIO) -> dict[str, int]:
+    from cogniz_hooks.capture import markdown_files
     from cogniz_hooks.capture.json_lines import add_memories, read_memories
 
-    memories = read_memories(workspace, file, file.name)
-    added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
+    if file.name.lower().endswith(markdown_files.SUFFIXES):
+        added, skipped = markdown_files.import_markdown(workspace, store, Path(file.name)), 0
+    else:
+        memories = read_memories(workspace, file, file.name)
+        added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
+        skipped = len(memories) - added
     filling.finish_embedding(workspace, store)
-    return {"added": added, "skipped": len(memories) - added}
+    return {"added": added, "skipped": skipped}
 
 
 @click.command()
+@click.option(
+    "--markdown",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write STATUS.md, DECISIONS.md and MEMORY.md into this folder instead.",
+)
+@click.option("--private", is_flag=True, help="With --markdown, include `local` and `me` memories.")
 @json_option
-def export(as_json: bool) -> None:
+def export(folder: Path | None, private: bool, as_json: bool) -> None:
     """Print every memory, oldest first, as JSON Lines that `import` reads."""
-    with opened() as (_, store):
+    with opened() as (workspace, store):
+        if folder:
+            for path in write_pages(workspace, store, folder.absolute(), with_private=private):
+                click.echo(path)
+            return
         if as_json:
             print_json([memory.as_json() for memory in store.memories.every()])
             return

@@ -57,6 +57,7 @@ def build_settings(place: Place, project_files: list[str]) -> dict[str, Any]:
         "debug": values.get("debug", False),
         "show_status": values["hooks.show_status"],
         "adopts_folder_project": values["projects.auto-detect"],
+        "markdown_folder": values.get("export.markdown", ""),
         "author": _author(place),
         "keys": [key_pointer(layer) for layer in every_layer if "cogniz.api_key" in layer.values],
         "files": [layer.origin for layer in (*in_project, *at_home) if layer.values],

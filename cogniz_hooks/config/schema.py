@@ -53,6 +53,12 @@ def _checked_name(name: str) -> str:
     return name
 
 
+def _checked_folder(path: str) -> str:
+    if re.match(r"[/\\~]|\w:", path) or {"..", ".git"} & set(re.split(r"[/\\]", path.lower())):
+        raise ValueError("must be a folder inside the project, given relative to its root")
+    return path
+
+
 Key = Annotated[str, AfterValidator(checked_key)]
 Url = Annotated[str, AfterValidator(checked_url)]
 Name = Annotated[str, AfterValidator(_checked_name)]
@@ -120,11 +126,16 @@ class History(Section):
     commits: int = Field(default=5000, ge=0, le=1_000_000)
 
 
+class Export(Section):
+    markdown: Annotated[str, AfterValidator(_checked_folder)] = ""
+
+
 class Config(Section):
     cogniz: Cogniz = Cogniz()
     projects: Projects = Projects()
     hooks: Hooks = Hooks()
     history: History = History()
+    export: Export = Export()
 
 
 class Variables(Section):

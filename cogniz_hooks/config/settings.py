@@ -76,6 +76,7 @@ class Settings(_Fields):
     debug: bool
     show_status: bool
     adopts_folder_project: bool
+    markdown_folder: str
     author: str
     keys: list[KeyPointer]
     files: list[str]

@@ -71,13 +71,13 @@ def read_json(path: Path) -> Layer:
     return Layer(str(path), flattened(config.model_dump(by_alias=True, exclude_unset=True)))
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """A missing file reads as an empty one."""
     try:
         if path.is_dir():  # `.env` is also a common name for a virtual environment.
             return ""
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigFault(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        if path.stat().st_size > limit:
+            raise ConfigFault(f"{path}: larger than the limit of {limit:,} bytes")
         text = path.read_text(encoding="utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
         return ""

@@ -30,6 +30,7 @@ class Workspace:
         )
         self.connection = self.project.connection
         self.ignored: dict[str, bool | None] = {}  # Git's answers so far, by path.
+        self._branch: str | None = None
         self._keys: list[str] | None = None
         self._last_passage = "", ""
 
@@ -37,7 +38,9 @@ class Workspace:
         return in_home("projects", self.project.store_id, name)
 
     def branch(self) -> str:
-        return self.label(self.checkout.branch()) if self.checkout else ""
+        if self._branch is None:
+            self._branch = self.label(self.checkout.branch()) if self.checkout else ""
+        return self._branch
 
     def keys(self) -> list[str]:
         if self._keys is None:

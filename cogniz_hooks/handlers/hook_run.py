@@ -1,16 +1,26 @@
-"""What every hook does: save the event, let its handler speak, start the worker, report faults."""
+"""One event in one project: save it, let its handler speak, and start the worker if there is work."""
 
 from __future__ import annotations
 
-import os
 import sqlite3
 
 from cogniz_hooks.capture import access, off_record
+from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.steps import Step, step_for
 from cogniz_hooks.capture.turns import IDLE_SECONDS, Recorder
-from cogniz_hooks.config.workspace import Workspace, open_workspace
-from cogniz_hooks.errors import ConfigFault, Fault, StoreFault
-from cogniz_hooks.event import Answered, Event, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.errors import StoreFault
+from cogniz_hooks.event import (
+    Answered,
+    CommandFailed,
+    CommandPassed,
+    Edited,
+    Event,
+    FileRead,
+    NoteWritten,
+    Prompted,
+    SessionEnded,
+    SessionStarted,
+)
 from cogniz_hooks.store.database import Store, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
@@ -18,174 +28,139 @@ from cogniz_hooks.text import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.memory import Memory
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.handlers.reply import Reply
     from cogniz_hooks.recall.frame import Quoted
 
-_LOCK_WAIT = 1.0
+LOCK_WAIT = 1.0
 _SPOOLED_AT_A_TIME = 100
 
 
 class HookRun:
-    workspace: Workspace
     store: Store
 
-    def __init__(self, hook: str, event: Event) -> None:
-        self.hook = hook
+    def __init__(self, workspace: Workspace, event: Event, reply: Reply) -> None:
+        self.workspace = workspace
         self.event = event
-        self.context = ""
-        self.status = ""
+        self.reply = reply
+        self.step: Step | None = None
         self.is_writable = True
-        self._faults: list[str] = []
-        self._decisions: list[str] = []
+        self.is_saving = workspace.settings.auto_save.enabled and not workspace.settings.disabled
 
-    def handle(self) -> None:
-        if os.environ.get("COGNIZ_DISABLE", "").lower() in ("1", "true", "yes", "on"):
+    def handle(self, opening: Step | None = None) -> None:
+        """`opening` is the turn's prompt, where another project's hook received that."""
+        if not self.is_saving:
             off_record.note(self.event)
+        if self.workspace.settings.disabled:
             return
+        self.step = step_for(self.workspace, self.event) if self.is_saving else None
+        steps = [step for step in (opening, self.step) if step] if self.step else []
+        self.reply.log(f"step {self.step.label if self.step else 'none'}")
         try:
-            self.workspace = open_workspace(self.event.cwd, self.event.started_in)
-            self._handle_in_workspace()
-        except ConfigFault as fault:
-            self._report(f"nothing is saved or recalled until this is fixed: {fault}", is_blocking=True)
-        except Fault as fault:
-            self._report_unusable(str(fault))
-        except (sqlite3.Error, OSError) as error:
-            self._report_unusable(str(explain(error)))
-        except Exception as error:
-            self._report_unusable(f"an internal error ({type(error).__name__} in {_where_raised(error)})")
-        self._write_log()
+            self.store = access.open_store(self.workspace, LOCK_WAIT)
+        except (sqlite3.Error, OSError, StoreFault) as error:
+            self._put_by(steps, error)
+            return
+        with self.store:
+            try:
+                self._save(steps)
+            except (sqlite3.Error, OSError) as error:
+                self._put_by(steps, error)
+                self.store.stop_waiting()
+            self._speak()
+            for key, message in launch.faults(self.workspace, self.store):
+                self.reply.report(message, key=key)
+            is_wanted = self.is_writable and launch.has_work(self.workspace, self.store)
+        # Only now, so that the worker's start does not slow our own work.
+        if is_wanted:
+            launch.start_worker(self.workspace)
 
-    def notice(self) -> str:
-        shown = self.status if self.status and self.workspace.settings.show_status else ""
-        return "\n".join(f"cogniz-hooks: {line}" for line in (shown, *self._faults) if line)
-
-    def log(self, decision: str) -> None:
-        """Give ids and counts, never a memory's text, which `forget` could not reach in the log."""
-        self._decisions.append(decision)
+    def set_status(self, line: str) -> None:
+        if self.workspace.settings.show_status:
+            self.reply.status = line
 
     def inject(self, quoted: Quoted, reason: str, *, may_continue: bool = False) -> None:
         """With `may_continue`, a record that was cut short can be recalled again for the rest of it."""
-        self.context = quoted.text
-        self.log(f"injected {[record.lead.short_id for record in quoted.records]} ({reason})")
+        self.reply.context = quoted.text
+        self.reply.log(f"injected {[record.lead.short_id for record in quoted.records]} ({reason})")
         if not quoted.records or not self.is_writable:
             return
         try:
             with self.store.writing():
                 for record in quoted.records:
-                    is_settled = record.digest.is_whole or not may_continue
                     for memory_id in {record.lead.id, *record.matched, *record.digest.shown}:
                         self.store.sessions.note_injection(
                             self.event.session,
                             memory_id,
                             at=self.event.at,
                             reason=reason,
-                            is_settled=is_settled,
+                            is_settled=record.digest.is_whole or not may_continue,
                             shown=record.digest.shown.get(memory_id, ""),
                         )
         except sqlite3.OperationalError as error:
-            self.log(f"injection not noted: {error}")
+            self.reply.log(f"injection not noted: {error}")
 
-    def _handle_in_workspace(self) -> None:
-        settings, action = self.workspace.settings, self.event.action
-        is_saving = settings.auto_save.enabled and not settings.disabled
-        if not is_saving:
-            off_record.note(self.event)
-        if settings.disabled:
-            return
-        step = step_for(self.workspace, self.event) if is_saving else None
-        self.log(f"step {step.label if step else 'none'}")
-        try:
-            self.store = access.open_store(self.workspace, _LOCK_WAIT)
-        except (sqlite3.Error, OSError, StoreFault) as error:
-            self._put_by(step, error)
-            return
-        with self.store:
-            try:
-                self._save(step)
-            except (sqlite3.Error, OSError) as error:
-                self._put_by(step, error)
-                self.store.stop_waiting()
-            if isinstance(action, SessionStarted):
-                from cogniz_hooks.handlers.session_start import brief_the_agent
+    def announce(self, quoted: Quoted) -> None:
+        if quoted.records:
+            ids = ", ".join(record.lead.short_id for record in quoted.records)
+            self.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
 
-                brief_the_agent(self)
-            elif isinstance(action, Prompted):
-                from cogniz_hooks.handlers.prompt import recall_for_prompt
+    def _speak(self) -> None:
+        """Each handler is imported only for its own events."""
+        action = self.event.action
+        if isinstance(action, SessionStarted):
+            from cogniz_hooks.handlers.session_start import brief_the_agent
 
-                recall_for_prompt(self, action.text)
-            for key, message in launch.faults(self.workspace, self.store):
-                self._report(message, key=key)
-            is_wanted = self.is_writable and launch.has_work(self.workspace, self.store)
-        # Only now, so that the worker's start does not slow our own work.
-        if is_wanted:
-            launch.start_worker(self.workspace)
+            brief_the_agent(self)
+        elif isinstance(action, Prompted):
+            from cogniz_hooks.handlers.prompt import recall_for_prompt
 
-    def _save(self, step: Step | None) -> None:
+            recall_for_prompt(self, action.text)
+        elif isinstance(action, Edited | FileRead | CommandFailed | CommandPassed):
+            from cogniz_hooks.handlers.tool import recall_for_tool
+
+            recall_for_tool(self, action)
+        elif isinstance(action, NoteWritten) and self.is_saving and self.is_writable:
+            from cogniz_hooks.capture.documents import agent_note, follow
+
+            note = agent_note(self.workspace, self.event.agent, action.name, action.text, self.event.at)
+            follow(self.workspace, self.store, note)
+
+    def _save(self, steps: list[Step]) -> None:
         event, store = self.event, self.store
         access.catch_up(self.workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
         recorder = Recorder(self.workspace, store)
         with store.writing():
-            finished = recorder.record(step) if step else None
+            finished = [memory for step in steps if (memory := recorder.record(step))]
             recorder.seal_untouched_since(event.at - IDLE_SECONDS)
-            store.state.note_fired(event.agent, self.hook, event.at)
-            self._note_session(is_recorded=step is not None)
+            store.state.note_fired(event.agent, self.reply.hook, event.at)
+            self._note_session()
+            if self.is_saving:
+                note_checkout(self.workspace, store, event.at)
             if isinstance(event.action, SessionStarted | Answered | SessionEnded):
                 store.jobs.add(UPKEEP, "", event.at)
-        if finished:
-            self.status = _saved(finished)
-            self.log(f"sealed {finished.short_id}")
+        for memory in finished:
+            files = f" ({counted(len(memory.files), 'file')})" if memory.files else ""
+            self.set_status(f"saved this turn as {memory.short_id}{files}")
+            self.reply.log(f"sealed {memory.short_id}")
 
-    def _note_session(self, *, is_recorded: bool) -> None:
+    def _note_session(self) -> None:
         action = self.event.action
         session = self.store.sessions.get(self.event.session)
         if isinstance(action, SessionStarted) and action.compacted:
             session.compacted_at = self.event.at
-        elif isinstance(action, Prompted) and action.text and not is_recorded:
+        elif isinstance(action, Prompted) and action.text and not self.step:
             session.prompts += 1
         else:
             return
         self.store.sessions.save(session)
 
-    def _put_by(self, step: Step | None, error: sqlite3.Error | OSError | StoreFault) -> None:
-        """Keep the step in a file, for whoever can next write to the store."""
+    def _put_by(self, steps: list[Step], error: sqlite3.Error | OSError | StoreFault) -> None:
+        """Keep the steps in files, for whoever can next write to the store."""
         self.is_writable = False
-        if step:
+        for step in steps:
             access.spool_step(self.workspace, step)
-        self.log(f"store not writable: {error}")
         cause = error if isinstance(error, StoreFault) else explain(error)
         message = f"{cause}; saves are kept aside until that ends. If it lasts, run `cogniz-hooks doctor`"
-        self._report(message, is_blocking=not is_busy(error))
-
-    def _report_unusable(self, cause: str) -> None:
-        self._report(f"memory is not working: {cause}. Run `cogniz-hooks doctor`", is_blocking=True)
-
-    def _report(self, message: str, *, key: str = "", is_blocking: bool = False) -> None:
-        """Tell it once. What stops all saving is told again whenever a session starts."""
-        from cogniz_hooks.handlers.notices import is_news
-
-        action = self.event.action
-        if isinstance(action, SessionEnded):
-            return  # Nobody would see it.
-        is_start = isinstance(action, SessionStarted) and not action.compacted
-        if is_news(key or message, when_unsure=is_start) or (is_blocking and is_start):
-            self._faults.append(message)
-
-    def _write_log(self) -> None:
-        if hasattr(self, "workspace") and self.workspace.settings.debug:
-            from cogniz_hooks.handlers.debug_log import append
-
-            lines = [f"{self.hook} {self.event.name}", *self._decisions, *self._faults]
-            append(self.workspace.redact("; ".join(lines)))
-
-
-def _saved(memory: Memory) -> str:
-    files = f" ({counted(len(memory.files), 'file')})" if memory.files else ""
-    return f"saved this turn as {memory.short_id}{files}"
-
-
-def _where_raised(error: Exception) -> str:
-    """The place alone: the message of an unforeseen error may quote text that is not yet redacted."""
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    return f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}" if trace else "?"
+        self.reply.log(f"store not writable: {cause}")
+        self.reply.report(message, is_blocking=not is_busy(error))

@@ -6,7 +6,6 @@ from cogniz_hooks.recall import gate
 from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.triggers import without_triggers
 from cogniz_hooks.sync import launch
-from cogniz_hooks.text import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +31,11 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
         reason, hits = "first prompt", recall.hits(query, gate.FIRST_PROMPT)
     else:
         reason, hits = "later prompt", recall.hits(query, gate.LATER_PROMPT)
-    quoted = recall.quote(hits)
-    run.inject(quoted, reason)
-    if quoted.records:
-        ids = ", ".join(record.lead.short_id for record in quoted.records)
-        run.status = f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})"
+    run.reply.log(f"{len(hits)} passed the bar for a {reason}")
+    if hits:
+        quoted = recall.quote(hits)
+        run.inject(quoted, reason)
+        run.announce(quoted)
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:

@@ -11,7 +11,7 @@ import os
 import sys
 
 from cogniz_hooks import agents
-from cogniz_hooks.handlers.hook_run import HookRun
+from cogniz_hooks.handlers.dispatch import dispatch
 from cogniz_hooks.system.process import restart_if_ascii
 
 MAX_PAYLOAD_BYTES = 16_000_000
@@ -46,6 +46,6 @@ def _respond(hook: str) -> str:
     payload = json.loads(data.decode("utf-8-sig", "replace"))
     if not payload or not isinstance(payload, dict):
         return ""
-    hook_run = HookRun(hook, agent.event_of(payload, _DEFAULT_EVENTS[hook]))
-    hook_run.handle()
-    return agent.reply(hook_run.event, hook_run.context, hook_run.notice())
+    event = agent.event_of(payload, _DEFAULT_EVENTS[hook])
+    reply = dispatch(hook, event)
+    return agent.reply(event, reply.context, reply.notice())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.recall.brief import brief
+from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.sync import launch
 from cogniz_hooks.text import counted
 
@@ -17,6 +17,12 @@ def brief_the_agent(run: HookRun) -> None:
         launch.refresh(workspace, store, waits=workspace.settings.session_start.enabled)
     if not workspace.settings.session_start.enabled:
         return
-    quoted = brief(workspace, store, store.sessions.get(run.event.session))
+    brief = Brief(workspace, store, store.sessions.get(run.event.session))
+    commit_ids = brief.commit_ids()
+    if run.is_writable and run.is_saving and not all(map(store.memories.is_known, commit_ids)):
+        from cogniz_hooks.capture.commits import take_in
+
+        take_in(workspace, store, commit_ids)
+    quoted = brief.quote(commit_ids)
     run.inject(quoted, "brief", may_continue=True)
-    run.status = f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}"
+    run.set_status(f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}")

@@ -1,9 +1,10 @@
-"""What a session is told when it starts."""
+"""What a session is told when it starts: a handoff."""
 
 from __future__ import annotations
 
-from cogniz_hooks.memory import COMMIT, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.memory import ANTI_PATTERN, COMMIT, DECISION, HANDOFF, SOLUTION, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.recall.frame import BRIEF_BUDGET, Quoted, Record, quote
+from cogniz_hooks.recall.stopping_point import TURNS_READ, StoppingPoint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,26 +12,120 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.sessions import Session
 
-_STANDING = ("decision", "anti_pattern")
+_STANDING = (DECISION, ANTI_PATTERN)
+_RECENT = (TURN, *(kind for kind in WRITTEN_KINDS if kind not in (*_STANDING, HANDOFF)))
+_MOST_COMMITS = 4
+_SPARE = 10  # Read beyond the limit, since some will prove to be another branch's business.
 
 
-def brief(workspace: Workspace, store: Store, session: Session) -> Quoted:
-    rules = workspace.settings.session_start
-    if not rules.load_recent_memories:
-        return Quoted("", [])
-    limit = rules.memory_limit
-    known = store.sessions.told(session).shown
-    own = store.sessions.rows_in_context(session)
+class Brief:
+    def __init__(self, workspace: Workspace, store: Store, session: Session) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._session = session
+        self._rules = workspace.settings.session_start
+        self._branch = workspace.branch()
+        self._own_turns = store.memories.turns_of(session.id, TURNS_READ)
+        self._turns = self._turns_to_hand_over()
 
-    def newest(*kinds: str) -> list[Memory]:
-        found = store.memories.newest_of(kinds, limit + len(own))
-        return [memory for memory in found if memory.row not in own]
+    def commit_ids(self) -> list[str]:
+        """Those since work stopped here, or the last ones if it never began. Newest first."""
+        checkout = self._workspace.checkout
+        last_seen = self._store.sessions.get(self._turns[-1].session).head if self._turns else ""
+        if not checkout or not self._workspace.settings.history.enabled or checkout.head() in ("", last_seen):
+            return []
+        since = [f"--since=@{int(self._turns[-1].created_at)} +0000"] if self._turns else []
+        limits = ("--no-merges", "--ignore-missing", f"-{_MOST_COMMITS}")
+        return checkout.ask(
+            "rev-list", *limits, "HEAD", *([f"^{last_seen}"] if last_seen else since), "--"
+        ).split()
 
-    standing = newest(*_STANDING)
-    recent = newest(TURN, *(kind for kind in WRITTEN_KINDS if kind not in _STANDING))
-    standing = standing[: max(limit // 2, limit - len(recent))]
-    recent = (recent + newest(COMMIT))[: limit - len(standing)]
-    records = [Record(memory, heading="Standing notes:") for memory in standing]
-    records += [Record(memory, heading="Recent work:") for memory in recent]
-    records = [record for record in records if record.lead.id not in known]
-    return quote(records, BRIEF_BUDGET, each=rules.context_length)
+    def quote(self, commit_ids: list[str]) -> Quoted:
+        if not self._rules.load_recent_memories:
+            return Quoted("", [])
+        limit = self._rules.memory_limit
+        records = self._stopping_point()[:limit]
+        standing = self._store.memories.newest_of(_STANDING, limit)
+        recent = self._recent({record.lead.id for record in records})
+        room = limit - len(records)
+        standing = standing[: room - min(len(recent), room // 3 or room // 2)]
+        recent = recent[: room - len(standing)]
+        commits = [each for each in map(self._store.memories.get, commit_ids) if each and each.kind == COMMIT]
+        # Commits since the work are a line each and come free. Others only fill what is left.
+        commits = commits if self._turns else commits[: room - len(standing) - len(recent)]
+        records += [
+            Record(memory, share=2, heading="Standing decisions and anti-patterns:") for memory in standing
+        ]
+        since = [*self._switch(), *commits]
+        heading = "Commits and switches since:" if self._turns else "Latest commits:"
+        records += [Record(memory, heading=heading, is_one_line=True) for memory in since]
+        records += [Record(memory, share=2, heading="Recent work:") for memory in recent]
+        told = self._store.sessions.told(self._session).shown
+        records = [record for record in records if record.lead.id not in told]
+        self._label(records)
+        return quote(records, BRIEF_BUDGET, each=self._rules.context_length)
+
+    def _turns_to_hand_over(self) -> list[Memory]:
+        if self._own_turns or self._session.compacted_at:
+            # A resumed session still has its state; a compacted one gets its own back, and nobody else's.
+            is_compacted = all(memory.created_at <= self._session.compacted_at for memory in self._own_turns)
+            return self._own_turns if is_compacted else []
+        candidates = self._store.memories.last_turns_on(self._branch, _SPARE)
+        author = self._workspace.settings.author
+        for memory, _ in sorted(candidates, key=lambda pair: -pair[1]):
+            if memory.author in ("", author) and _is_work(memory):
+                turns = self._store.memories.turns_of(memory.session, TURNS_READ)
+                return [each for each in turns if each.branch == self._branch and _is_work(each)] or [memory]
+        return []
+
+    def _stopping_point(self) -> list[Record]:
+        place = f" on {self._branch}" if self._branch else ""
+        heading = "Where this session was:" if self._own_turns else f"Where work stopped{place}:"
+        records: list[Record] = [StoppingPoint(self._turns, heading)] if self._turns else []
+        handoff = self._store.memories.last_handoff_on(self._branch)
+        # One that a whole later session has followed is spent.
+        if handoff and not self._own_turns and not self._has_work_moved_past(handoff):
+            is_later = not self._turns or handoff.created_at >= self._turns[-1].created_at
+            records.insert(0 if is_later else 1, Record(handoff, share=4, heading=heading))
+        if self._turns and not self._own_turns:
+            summaries = self._store.memories.of_session(self._turns[-1].session, HANDOFF, 1)
+            records += [Record(memory, share=2, heading=heading) for memory in summaries]
+        return records
+
+    def _has_work_moved_past(self, handoff: Memory) -> bool:
+        later = self._store.memories.last_turns_on(self._branch, _SPARE)
+        return len({memory.session for memory, _ in later if memory.created_at > handoff.created_at}) > 1
+
+    def _switch(self) -> list[Memory]:
+        switch = self._store.memories.get(self._store.state.checkout(self._workspace.root).get("switch", ""))
+        return [switch] if switch and self._turns and switch.created_at > self._turns[-1].created_at else []
+
+    def _recent(self, taken: set[str]) -> list[Memory]:
+        """Other branches' turns are their own task state, unless they are over and this one has none."""
+
+        def belongs(memory: Memory) -> bool:
+            if memory.kind != TURN:  # A captured fix waits for its error.
+                return memory.kind != SOLUTION or not memory.text.startswith("Failed: ")
+            if self._own_turns or self._session.compacted_at:
+                return False
+            return memory.branch in ("", self._branch) or (memory.sealed and not self._turns)
+
+        found = self._store.memories.newest_of(_RECENT, self._rules.memory_limit + _SPARE)
+        return [memory for memory in found if memory.id not in taken and belongs(memory)]
+
+    def _label(self, records: list[Record]) -> None:
+        concerned = [record for record in records if not record.is_one_line]
+        subjects = [
+            record.turns if isinstance(record, StoppingPoint) else record.memories for record in concerned
+        ]
+        if any(memory.files for memories in subjects for memory in memories):
+            from cogniz_hooks.recall.freshness import Freshness
+
+            freshness = Freshness(self._workspace, self._store)
+            for record, memories in zip(concerned, subjects, strict=True):
+                record.freshness = freshness.label(memories)
+
+
+def _is_work(memory: Memory) -> bool:
+    """A session that has only said hello so far has nothing to hand over."""
+    return memory.sealed or "\n" in memory.text or len(memory.text) > 24

@@ -30,7 +30,8 @@ class Encoder:
 
     def vector(self, text: str) -> bytes:
         """A byte a dimension, which is a quarter of the size and ranks the same."""
-        values = self._encode(text)
+        # The first line names the subject, which a long text would otherwise dilute.
+        values = 2 * self._encode(text) + self._encode(text.partition("\n")[0])
         return bytes(np.round(values * 127 / np.abs(values).max()).astype(np.int8).tobytes())
 
     def nearest(
@@ -38,7 +39,6 @@ class Encoder:
     ) -> dict[int, float]:
         """Cosine similarity by row."""
         query = self._encode(text)
-        query /= np.linalg.norm(query)
         best: list[tuple[float, int]] = []
         for batch in filter(None, batches):
             packed = np.frombuffer(b"".join(vector for _, vector in batch), np.int8)
@@ -53,4 +53,5 @@ class Encoder:
         tokens = np.array([ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]], np.int64)
         inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": tokens * 0}
         mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        mean /= np.linalg.norm(mean)
         return mean

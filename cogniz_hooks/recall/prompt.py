@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cogniz_hooks.memory import TURN
 from cogniz_hooks.recall import gate
-from cogniz_hooks.recall.frame import PROMPT_BUDGET, Quoted, Record, quote
 from cogniz_hooks.recall.search import Hit, search
 
 TYPE_CHECKING = False
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.recall.frame import Quoted, Record
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.sessions import Session
 
@@ -25,6 +25,7 @@ class Recall:
     """A search on behalf of one session, which leaves out what that session already has."""
 
     def __init__(self, workspace: Workspace, store: Store, session: Session) -> None:
+        self._workspace = workspace
         self._rules = workspace.settings.search_memories
         self._store = store
         self._told = store.sessions.told(session)
@@ -36,16 +37,37 @@ class Recall:
         return [hit for hit in found if hit.match in passing]
 
     def quote(self, hits: list[Hit]) -> Quoted:
-        groups: dict[str, list[Hit]] = {}
-        for hit in hits:
-            groups.setdefault(hit.match.conversation or hit.memory.id, []).append(hit)
-        records = [self._record(group) for group in list(groups.values())[: self._rules.search_limit]]
+        from cogniz_hooks.recall.frame import PROMPT_BUDGET, quote
+
+        records = self._best_records(hits)
         _put_later_first(records)
         for record, share in zip(records, _SHARES, strict=False):
             record.share = share
         return quote(records, PROMPT_BUDGET, each=self._rules.context_length, shown=self._told.shown)
 
+    def _best_records(self, hits: list[Hit]) -> list[Record]:
+        from cogniz_hooks.recall.freshness import OUTDATED_WEIGHT, Freshness, is_outdated
+
+        groups: dict[str, list[Hit]] = {}
+        for hit in hits:
+            groups.setdefault(hit.match.conversation or hit.memory.id, []).append(hit)
+        freshness, limit = Freshness(self._workspace, self._store), self._rules.search_limit
+        scored: list[tuple[float, Record]] = []
+        # Looking at the code takes time, so it stops as soon as no further match could get a place.
+        for group in list(groups.values())[: limit + 2]:
+            score = group[0].match.score
+            if len(scored) >= limit and score <= scored[limit - 1][0]:
+                break
+            record = self._record(group)
+            record.freshness = freshness.label(record.memories)
+            record.is_outdated = is_outdated(record.freshness)
+            scored.append((score * (OUTDATED_WEIGHT if record.is_outdated else 1), record))
+            scored.sort(key=lambda pair: -pair[0])
+        return [record for _, record in scored[:limit]]
+
     def _record(self, hits: list[Hit]) -> Record:
+        from cogniz_hooks.recall.frame import Record
+
         lead = hits[0].memory
         terms = {term: weight for hit in reversed(hits) for term, weight in hit.match.terms.items()}
         turns = self._store.memories.turns_of(lead.session) if lead.kind == TURN and lead.session else []
@@ -60,15 +82,21 @@ class Recall:
 def _put_later_first(records: list[Record]) -> None:
     """Two records on one subject may disagree, and then the later one is what still holds."""
     for at in range(1, len(records)):
-        record = records[at]
-        rivals = [other for other in records[:at] if _share_a_subject(record, other)]
-        older = [other for other in rivals if _time_of(other) < _time_of(record)]
-        if older:
+        if older := _overtaken_by(records[at], records[:at]):
             records.insert(records.index(older[0]), records.pop(at))
     for at, record in enumerate(records):
-        rivals = [other for other in records[at + 1 :] if _share_a_subject(record, other)]
-        if older_ids := [other.lead.short_id for other in rivals if _time_of(other) < _time_of(record)]:
-            record.remarks.append(f"later than {', '.join(older_ids)}: where they differ, this one holds")
+        if older := _overtaken_by(record, records[at + 1 :]):
+            ids = ", ".join(other.lead.short_id for other in older)
+            record.remarks.append(f"later than {ids}: where they differ, this one holds")
+
+
+def _overtaken_by(record: Record, others: list[Record]) -> list[Record]:
+    if record.is_outdated:
+        return []
+    time = record.memories[-1].created_at
+    return [
+        other for other in others if other.memories[-1].created_at < time and _share_a_subject(record, other)
+    ]
 
 
 def _share_a_subject(one: Record, other: Record) -> bool:
@@ -78,7 +106,3 @@ def _share_a_subject(one: Record, other: Record) -> bool:
         > 0
         for first, second in ((one, other), (other, one))
     )
-
-
-def _time_of(record: Record) -> float:
-    return record.memories[-1].created_at

@@ -16,6 +16,7 @@ class Hit:
     def __init__(self, memory: Memory, match: Match) -> None:
         self.memory = memory
         self.match = match
+        self.freshness = ""
 
 
 def search(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from cogniz_hooks import turn
-from cogniz_hooks.memory import TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.store.index import SCHEMA as INDEX_SCHEMA
 from cogniz_hooks.store.index import SearchIndex
 
@@ -19,6 +19,7 @@ _PLAIN = (
     *("supersedes", "source", "sealed"),
 )
 _SELECT = f"SELECT row, files, {', '.join(_PLAIN)} FROM memories"
+_NEWEST_FIRST = "ORDER BY created_at DESC, row DESC LIMIT ?"
 _SUBJECT_LENGTH = 200
 
 # A prompt with no work or answer yet is bare. Until it is sealed it may still turn out to be nothing.
@@ -51,8 +52,8 @@ class Memories:
     def rewrite(self, memory: Memory, at: float) -> None:
         """Store the new text of an open turn."""
         self._db.execute(
-            "UPDATE memories SET text = ?, files = ?, is_bare = ?, updated_at = ? WHERE row = ?",
-            (memory.text, _files(memory), _is_bare(memory), at, memory.row),
+            "UPDATE memories SET text = ?, files = ?, branch = ?, is_bare = ?, updated_at = ? WHERE row = ?",
+            (memory.text, _files(memory), memory.branch, _is_bare(memory), at, memory.row),
         )
         self._reindex(memory)
 
@@ -61,9 +62,9 @@ class Memories:
         self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
 
     def remove(self, memory: Memory) -> None:
-        self._index.remove(memory.row)
-        self._db.execute("DELETE FROM memories WHERE row = ?", (memory.row,))
-        self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
+        self._unindex(memory)
+        for table in ("memories", "vectors", "evidence"):
+            self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
         self._db.execute("DELETE FROM injections WHERE memory_id = ?", (memory.id,))
         if memory.supersedes:
             self._settle_visibility(memory.supersedes)
@@ -99,23 +100,35 @@ class Memories:
         return list(self._where("supersedes = ? AND supersedes != '' ORDER BY created_at", memory_id))
 
     def newest(self, limit: int) -> list[Memory]:
-        order = "ORDER BY created_at DESC, row DESC LIMIT ?"
-        return list(self._where(f"{_KEPT} AND NOT is_hidden {order}", limit))
+        return list(self._where(f"{_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", limit))
 
     def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
         # A query a kind, since only then can SQLite stop early in its index.
-        condition = f"kind = ? AND {_RECALLABLE} ORDER BY created_at DESC, row DESC LIMIT ?"
+        condition = f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}"
         found = [memory for kind in kinds for memory in self._where(condition, kind, limit)]
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
 
-    def turns_of(self, session: str) -> list[Memory]:
-        condition = "session = ? AND session != '' AND +kind = ? AND NOT is_hidden ORDER BY created_at, row"
-        return list(self._where(condition, session, TURN))
+    def turns_of(self, session: str, last: int = -1) -> list[Memory]:
+        return self.of_session(session, TURN, last)
+
+    def of_session(self, session: str, kind: str, last: int = -1) -> list[Memory]:
+        """Oldest first."""
+        condition = "session = ? AND session != '' AND +kind = ? AND NOT is_hidden"
+        return list(self._where(f"{condition} {_NEWEST_FIRST}", session, kind, last))[::-1]
+
+    def last_turns_on(self, branch: str, limit: int) -> list[tuple[Memory, float]]:
+        """Bare ones too, each with the time of its last event."""
+        query = "SELECT id, updated_at FROM memories WHERE kind = 'turn' AND branch = ? AND NOT is_hidden"
+        return self._with_times(f"{query} {_NEWEST_FIRST}", branch, limit)
+
+    def last_handoff_on(self, branch: str) -> Memory | None:
+        """Of those written on purpose."""
+        condition = "kind = 'handoff' AND branch IN (?, '') AND source != 'session' AND NOT is_hidden"
+        return next(self._where(f"{condition} {_NEWEST_FIRST}", branch, 1), None)
 
     def open_turns(self) -> list[tuple[Memory, float]]:
         """Each with the time of its last event."""
-        found = self._db.execute("SELECT id, updated_at FROM memories WHERE NOT sealed").fetchall()
-        return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
+        return self._with_times("SELECT id, updated_at FROM memories WHERE NOT sealed")
 
     def every(self) -> Iterator[Memory]:
         return self._where(f"{_KEPT} ORDER BY created_at, row")
@@ -136,7 +149,7 @@ class Memories:
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'search%' ORDER BY name"
         for (name,) in self._db.execute(tables).fetchall():
             self._db.execute(f"DROP TABLE IF EXISTS {name}")
-        for statement in INDEX_SCHEMA:
+        for statement in (*INDEX_SCHEMA, "DELETE FROM cues"):
             self._db.execute(statement)
         for memory in self._where(_RECALLABLE):
             self._reindex(memory)
@@ -152,13 +165,21 @@ class Memories:
         )
         if changed.rowcount and (memory := self.get(memory_id)):
             if next(self._where("id = ? AND is_hidden", memory_id), None):
-                self._index.remove(memory.row)
+                self._unindex(memory)
             else:
                 self._reindex(memory)
+
+    def _unindex(self, memory: Memory) -> None:
+        self._index.remove(memory.row)
+        self._db.execute("DELETE FROM cues WHERE row = ?", (memory.row,))
 
     def _reindex(self, memory: Memory) -> None:
         if _is_bare(memory):
             return
+        if memory.kind in (SOLUTION, *GUIDING_KINDS):
+            from cogniz_hooks.store.cues import Cues
+
+            Cues(self._db).put(memory)
         subject, body = subject_and_body(memory)
         self._index.put(
             memory.row,
@@ -170,6 +191,10 @@ class Memories:
             written=memory.kind in WRITTEN_KINDS,
         )
 
+    def _with_times(self, query: str, *arguments: object) -> list[tuple[Memory, float]]:
+        found = self._db.execute(query, arguments).fetchall()
+        return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
+
     def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
         for row, files, *values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
             yield Memory(row=row, files=json.loads(files), **dict(zip(_PLAIN, values, strict=True)))
@@ -178,7 +203,7 @@ class Memories:
 def subject_and_body(memory: Memory) -> tuple[str, str]:
     """The text to search, without a turn's labels."""
     text = memory.text
-    if memory.kind == TURN:
+    if memory.kind in (TURN, SOLUTION):
         text = "\n".join(part.text for part in turn.parse(text))
     end = len(text.partition("\n")[0])
     if end > _SUBJECT_LENGTH:
@@ -187,6 +212,8 @@ def subject_and_body(memory: Memory) -> tuple[str, str]:
 
 
 def _is_bare(memory: Memory) -> bool:
+    if memory.kind == PROGRESS and memory.source == "git":  # A switch of branch answers no question.
+        return True
     return memory.kind == TURN and turn.is_only_a_request(turn.parse(memory.text))
 
 

@@ -10,11 +10,23 @@ if TYPE_CHECKING:
 
 
 class Session:
-    def __init__(self, id: str, turn: str = "", prompts: int = 0, compacted_at: float = 0) -> None:
+    def __init__(
+        self,
+        id: str,
+        turn: str = "",
+        prompts: int = 0,
+        compacted_at: float = 0,
+        is_failing: bool = False,
+        head: str = "",
+        visited: str = "",
+    ) -> None:
         self.id = id
         self.turn = turn  # The turn under way, if any.
         self.prompts = prompts
         self.compacted_at = compacted_at
+        self.is_failing = bool(is_failing)  # Some command has failed and not passed since.
+        self.head = head  # The commit that was checked out at its last event.
+        self.visited = visited  # A line each: the repositories below its folder that this turn worked in.
 
 
 class Told:
@@ -31,14 +43,11 @@ class Sessions:
         self._db = connection
 
     def get(self, session_id: str) -> Session:
-        query = "SELECT turn, prompts, compacted_at FROM sessions WHERE id = ?"
-        return Session(session_id, *self._db.execute(query, (session_id,)).fetchone() or ())
+        found = self._db.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone()
+        return Session(*found or (session_id,))
 
     def save(self, session: Session) -> None:
-        self._db.execute(
-            "INSERT OR REPLACE INTO sessions (id, turn, prompts, compacted_at) VALUES (?, ?, ?, ?)",
-            (session.id, session.turn, session.prompts, session.compacted_at),
-        )
+        self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", tuple(vars(session).values()))
 
     def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
         """False if the turn is another session's, as the copied history of a fork is."""
@@ -60,9 +69,14 @@ class Sessions:
                 told.rows.add(row)
         return told
 
+    def ever_told(self, session_id: str) -> str:
+        found = self._db.execute("SELECT shown FROM injections WHERE session = ?", (session_id,))
+        return "\n".join(shown for (shown,) in found)
+
     def rows_in_context(self, session: Session) -> set[int]:
         """The session's own turns since its last compaction."""
-        query = "SELECT row FROM memories WHERE session = ? AND session != '' AND created_at >= ?"
+        query = """SELECT row FROM memories WHERE session = ? AND session != '' AND created_at >= ?
+            AND +kind IN ('turn', 'handoff')"""
         return {row for (row,) in self._db.execute(query, (session.id, session.compacted_at))}
 
     def note_injection(

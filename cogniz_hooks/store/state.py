@@ -27,3 +27,11 @@ class State:
 
     def note_fired(self, agent: str, hook: str, at: float) -> None:
         self.set(f"fired:{agent}:{hook}", at)
+
+    def checkout(self, root: str) -> dict[str, str]:
+        """Its branch, head and last switch, as we last saw them."""
+        seen: dict[str, str] = self.get(f"checkout:{root}", {})
+        return seen
+
+    def note_checkout(self, root: str, seen: dict[str, str]) -> None:
+        self.set(f"checkout:{root}", seen)

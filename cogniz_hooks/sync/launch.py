@@ -88,7 +88,7 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
         for question, token in project.questions
     ]
     if fault := store.state.get(UPKEEP_FAULT):
-        found.append((fault, f"history is not being imported ({fault}). Try `cogniz-hooks import`"))
+        found.append((fault, f"background work failed: {fault}"))
     if remote := remote_of(workspace, store):
         if remote.fault:
             key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"

@@ -1,5 +1,6 @@
 """One project's open connection to its back end."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.outbox import DELETE
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import wire
@@ -30,7 +32,7 @@ class Link:
     def take_in(self, records: list[Incoming], *, was_listed: bool = False) -> None:
         store, url = self.store, self.remote.url
         arrivals = [(record.remote_id, wire.received(record)) for record in records]
-        has_erased = False
+        has_erased, received_before = False, self.received
         with store.writing():
             for remote_id, arrival in arrivals:
                 memory, memory_id = arrival.memory, arrival.memory_id
@@ -48,6 +50,8 @@ class Link:
                     self.received += bool(memory.text) and store.memories.add(memory)
         if has_erased:
             store.erase_remains()
+        if has_erased or self.received > received_before:
+            store.jobs.add(UPKEEP, "", time.time())
 
     def describe(self, error: Exception) -> str:
         """A server's message may repeat what it was sent, the key included."""

@@ -36,6 +36,20 @@ def write_atomically(path: str, text: str, mode: int = 0o600) -> None:
         remove_if_present(draft)
 
 
+def read_inside(folder: str, name: str, limit: int) -> bytes | None:
+    """None unless it is an ordinary file that really lies inside the folder, of at most `limit` bytes."""
+    path = os.path.join(folder, name)
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > limit:
+            return None
+        if not is_within(os.path.realpath(path), folder):
+            return None
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return None
+
+
 def remove_if_present(path: str) -> None:
     try:
         os.remove(path)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 
+from cogniz_hooks.system.files import names_in
 from cogniz_hooks.system.process import output_of
 
 # Set when we run below a git hook, where they would point git at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_REFTABLE_PLACEHOLDER = ".invalid"
+_DETACHED = "(detached in "
 
 
 class Checkout:
@@ -26,10 +29,48 @@ class Checkout:
         return parent if name.startswith(".") else self.repository
 
     def branch(self) -> str:
-        """Empty on a detached head."""
-        name = _first_line(os.path.join(self.git_dir, "HEAD")).partition("ref: refs/heads/")[2]
-        # The reftable format leaves a placeholder in HEAD.
-        return self.ask("branch", "--show-current") if name == ".invalid" else name
+        """A detached head is named after its folder, so that two such worktrees are still told apart."""
+        name = self._head_line().partition("ref: refs/heads/")[2]
+        if name == _REFTABLE_PLACEHOLDER:
+            name = self.ask("branch", "--show-current")
+        return name or f"{_DETACHED}{os.path.basename(self.root)})"
+
+    def is_detached(self) -> bool:
+        return self.branch().startswith(_DETACHED)
+
+    def head(self) -> str:
+        """Empty before the first commit."""
+        line = self._head_line()
+        if line.endswith(_REFTABLE_PLACEHOLDER):
+            return self.ask("rev-parse", "-q", "--verify", "HEAD")
+        return self.commit_of(line.removeprefix("ref: ")) if line.startswith("ref: ") else line
+
+    def commit_of(self, ref: str) -> str:
+        if loose := _first_line(os.path.join(self.repository, ref)):
+            return loose if loose.isalnum() else ""
+        if os.path.isdir(os.path.join(self.repository, "reftable")):
+            return self.ask("rev-parse", "-q", "--verify", ref)
+        try:
+            with open(os.path.join(self.repository, "packed-refs"), "rb") as file:
+                before, found, _ = file.read().partition(os.fsencode(f" {ref}\n"))
+        except OSError:
+            return ""
+        return before.rpartition(b"\n")[2].decode("ascii", "replace") if found else ""
+
+    def moved_at(self) -> float:
+        """When the last commit or switch happened here."""
+        log = os.path.join(self.git_dir, "logs", "HEAD")
+        return os.path.getmtime(log) if os.path.exists(log) else 0
+
+    def siblings(self) -> list[Checkout]:
+        """The repository's other worktrees."""
+        folder = os.path.join(self.repository, "worktrees")
+        links = (_first_line(os.path.join(folder, name, "gitdir")) for name in names_in(folder))
+        roots = {self.main_root, *(os.path.dirname(link) for link in links if os.path.isabs(link))}
+        return [other for root in sorted(roots - {self.root}) if (other := checkout_at(root))]
+
+    def _head_line(self) -> str:
+        return _first_line(os.path.join(self.git_dir, "HEAD"))
 
     def command(self, *arguments: str) -> list[str]:
         return ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]

@@ -7,6 +7,7 @@ from cogniz_hooks.capture.access import catch_up, open_store
 from cogniz_hooks.clock import HOUR
 from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.errors import Fault
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
@@ -59,16 +60,14 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
     with Lock(workspace.data_path(launch.UPKEEP_LOCK), _LOCK_WAIT) as acquired:
         if not acquired:
             return False
-        from cogniz_hooks.worker.upkeep import embed_what_is_new, import_what_is_new
+        from cogniz_hooks.worker.upkeep import keep_up
 
         store.jobs.finish(jobs)
         try:
-            import_what_is_new(workspace, store)
-            _sync_if_due(workspace, store)
-            embed_what_is_new(store)
+            keep_up(workspace, store)
             fault = ""
         except Exception as error:
-            fault = workspace.label(f"{type(error).__name__}: {error}")
+            fault = workspace.label(str(error) if isinstance(error, Fault) else repr(error))
         if fault != store.state.get(launch.UPKEEP_FAULT, ""):
             store.state.set(launch.UPKEEP_FAULT, fault)
         return True

@@ -205,6 +205,12 @@ class Session:
             "PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error
         )
 
+    def succeed(self, command, output=""):
+        return self.tool("Bash", {"command": command}, {"stdout": output, "stderr": ""})
+
+    def read(self, name):
+        return self.tool("Read", {"file_path": str(self.project.root / name)})
+
     def stop(self, answer="Done."):
         return self.event("Stop", last_assistant_message=answer)
 

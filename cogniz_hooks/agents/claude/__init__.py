@@ -6,16 +6,21 @@ import json
 import os
 import time
 
-from cogniz_hooks.agents.fields import id_in, object_in, objects_in, text_in
+from cogniz_hooks.agents.fields import apparent_success, id_in, object_in, objects_in, text_in
 from cogniz_hooks.event import (
     Action,
     Answered,
     CommandFailed,
+    Compacted,
     Edited,
     Event,
+    FileRead,
+    Found,
+    NoteWritten,
     Prompted,
     SessionEnded,
     SessionStarted,
+    TaskChanged,
 )
 
 TYPE_CHECKING = False
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
 
 NAME = "claude"
 
+_SHELLS = ("Bash", "PowerShell")
+_REPORT = "by a subagent"
 # Context from Stop would restart the turn.
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 
@@ -56,22 +63,24 @@ def prompt_of(text: str) -> Prompted:
 
 
 def tool_result(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Action:
-    if tool == "NotebookEdit":
-        old = text_in(response, "old_source")
-        new = "" if given.get("edit_mode") == "delete" else text_in(given, "new_source")
-        return Edited(text_in(given, "notebook_path"), old, new, len(new or old), is_cell=True)
-    path, original = text_in(given, "file_path"), text_in(response, "originalFile")
-    if tool == "Write":
-        content = text_in(given, "content")
-        return Edited(path, original, content, len(content))
-    if tool in ("Edit", "MultiEdit"):
-        return _replacements(path, original, objects_in(given, "edits") or [given])
-    return Action()
+    if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
+        edit = _edit(tool, given, response)
+        return _as_note(edit, is_whole=tool == "Write" or "originalFile" in response) or edit
+    if tool == "Read":
+        return FileRead(text_in(given, "file_path"))
+    if tool in _SHELLS and not (response.get("backgroundTaskId") or response.get("interrupted")):
+        output = f"{text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
+        return apparent_success(text_in(given, "command"), output)
+    if tool == "TaskCreate":
+        return _task(text_in(object_in(response, "task"), "id"), text_in(given, "subject"), is_open=True)
+    if tool == "TaskUpdate" and given.get("status") in ("completed", "deleted"):
+        return _task(text_in(given, "taskId"), "", is_open=False)
+    return _finding(tool, given, response)
 
 
 def tool_failure(tool: str, given: dict[str, Any], error: str) -> Action:
     command = text_in(given, "command")
-    return CommandFailed(command, error) if tool in ("Bash", "PowerShell") and command else Action()
+    return CommandFailed(command, error) if tool in _SHELLS and command else Action()
 
 
 def _action(name: str, payload: dict[str, Any]) -> Action:
@@ -86,7 +95,58 @@ def _action(name: str, payload: dict[str, Any]) -> Action:
         return tool_failure(tool, given, text_in(payload, "error"))
     if name == "Stop":
         return Answered(text_in(payload, "last_assistant_message"))
+    if name in ("TaskCreated", "TaskCompleted"):
+        return _task(
+            text_in(payload, "task_id"), text_in(payload, "task_subject"), is_open=name == "TaskCreated"
+        )
+    # Compaction runs as a subagent with no type.
+    if name == "SubagentStop" and payload.get("agent_type"):
+        return Found(_REPORT, text_in(payload, "last_assistant_message"))
+    if name == "PostCompact":
+        summary = text_in(payload, "compact_summary").rpartition("</analysis>")[2].strip()
+        return Compacted(summary.removeprefix("<summary>").removesuffix("</summary>"))
     return SessionEnded() if name == "SessionEnd" else Action()
+
+
+def _edit(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Edited:
+    if tool == "NotebookEdit":
+        old = text_in(response, "old_source")
+        new = "" if given.get("edit_mode") == "delete" else text_in(given, "new_source")
+        return Edited(text_in(given, "notebook_path"), old, new, len(new or old), is_cell=True)
+    path, original = text_in(given, "file_path"), text_in(response, "originalFile")
+    if tool == "Write":
+        content = text_in(given, "content")
+        return Edited(path, original, content, len(content))
+    return _replacements(path, original, objects_in(given, "edits") or [given])
+
+
+def _as_note(edit: Edited, *, is_whole: bool) -> NoteWritten | None:
+    """Its built-in memory is the Markdown files in `<its folder>/projects/<project>/memory/`."""
+    above = ["", "", "", *edit.path.replace("\\", "/").split("/")]
+    name = above.pop()
+    is_note = above[-3] == "projects" and above[-1] == "memory" and name.endswith(".md")
+    is_in_its_folder = ".claude" in above or edit.path.startswith(os.environ.get("CLAUDE_CONFIG_DIR") or "\0")
+    return NoteWritten(name, edit.after) if is_note and is_in_its_folder and is_whole else None
+
+
+def _task(task_id: str, subject: str, *, is_open: bool) -> Action:
+    return TaskChanged(task_id, subject, is_open=is_open) if task_id else Action()
+
+
+def _finding(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Action:
+    if tool in ("Agent", "Task"):
+        return Found(_REPORT, "\n".join(text_in(block, "text") for block in objects_in(response, "content")))
+    if tool == "WebFetch":
+        return Found(f"on {text_in(given, 'url')}", text_in(response, "result"))
+    if tool != "WebSearch":
+        return Action()
+    results = response.get("results")
+    prose = [each for each in results if isinstance(each, str)] if isinstance(results, list) else []
+    links = [
+        link for each in objects_in(response, "results") for link in objects_in(each, "content") or [each]
+    ]
+    sources = [f"{text_in(link, 'title')} {text_in(link, 'url')}" for link in links[:5]]
+    return Found(f"by a web search for {text_in(given, 'query')}", "\n".join(prose + sources))
 
 
 def _replacements(path: str, original: str, edits: list[dict[str, Any]]) -> Edited:

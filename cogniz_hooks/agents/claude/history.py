@@ -6,20 +6,17 @@ from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME, transcript
 from cogniz_hooks.agents.claude.folders import user_folder
-from cogniz_hooks.capture.documents import Document, follow, sections_of, split_front_matter
+from cogniz_hooks.capture.documents import MAX_FILE_BYTES, Document, agent_note, follow
 from cogniz_hooks.capture.past_turns import PastTurn
 from cogniz_hooks.config.place import locate, starting_at
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault
 from cogniz_hooks.event import Answered, Prompted
-from cogniz_hooks.memory import AGENT_NOTES
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.files import names_in, stamp
+from cogniz_hooks.system.files import names_in, read_inside, stamp
 from cogniz_hooks.text import digest
 
 _FOLDER_NAME_LENGTH = 200  # Claude Code cuts a longer name here, and adds a hash.
-_MAX_NOTE_BYTES = 1_000_000
-_INDEX_LINE = re.compile(r"^[ \t]*[-*] \[[^\]\n]*\]\([^)\n]*\.md\).*$", re.M)
 
 
 def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
@@ -78,8 +75,7 @@ def _folders(workspace: Workspace) -> list[Path]:
     """Those of every worktree and subfolder. Names are ambiguous, so each transcript is checked too."""
     roots = {workspace.root, workspace.place.main_root}
     if workspace.checkout:
-        listing = workspace.checkout.ask("worktree", "list", "--porcelain").split("\n")
-        roots |= {line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")}
+        roots |= {other.root for other in workspace.checkout.siblings()}
     prefixes = tuple(_folder_name(root)[:_FOLDER_NAME_LENGTH] for root in roots)
     projects = user_folder() / "projects"
     return [projects / name for name in names_in(str(projects)) if name.startswith(prefixes)]
@@ -113,16 +109,6 @@ def _is_only_ours(workspace: Workspace, folder: Path) -> bool:
 
 
 def _note(workspace: Workspace, path: Path) -> Document:
-    document = Document(f"{NAME}:{path.name}", {}, 0, source=AGENT_NOTES, agent=NAME)
-    if not path.is_file() or path.stat().st_size > _MAX_NOTE_BYTES:
-        return document
-    document.changed_at = path.stat().st_mtime
-    # Redacted whole, since a private block may span headings.
-    facts, body = split_front_matter(workspace.redact(path.read_text("utf-8-sig", "replace")))
-    if not facts:
-        document.sections = sections_of(_INDEX_LINE.sub("", body))
-    elif body.strip():
-        summary = re.search(r"^description:[ \t]*(.*)", facts, re.M)
-        subject = summary[1].strip(' "') if summary else ""
-        document.sections = {"": f"{subject}\n{body.strip()}".strip()}
-    return document
+    data = read_inside(str(path.parent.resolve()), path.name, MAX_FILE_BYTES)
+    changed_at = path.stat().st_mtime if data else 0
+    return agent_note(workspace, NAME, path.name, (data or b"").decode("utf-8", "replace"), changed_at)

@@ -1,16 +1,24 @@
-"""The few lines that show what an edit changed."""
+"""What is kept of an edit: its file, the few lines that show the change, and their marks."""
 
 from __future__ import annotations
 
 import json
+import os
 
+from cogniz_hooks import turn
+from cogniz_hooks.capture import filters
 from cogniz_hooks.config.workspace import REDACTION_WINDOW
+from cogniz_hooks.marks import marks_of_change
 from cogniz_hooks.redaction import block_start
-from cogniz_hooks.text import clip
+from cogniz_hooks.text import clip, without_frames
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.event import Edited
+    from cogniz_hooks.marks import Evidence
 
 # A value is often only known to be secret by a name on a line nearby.
 _CONTEXT_LINES = 12
@@ -32,7 +40,28 @@ class Change:
         return clip("\n".join(filter(None, (removed, added))), limit)
 
 
-def change_between(before: str, after: str, redact: Callable[[str], str]) -> Change:
+def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part | None, Evidence]:
+    path = filters.project_path(workspace, os.path.join(cwd, edit.path))
+    if path is None or not filters.is_wanted_type(workspace, path) or "\0" in edit.after:
+        return None, {}
+    is_ignored, name = filters.is_ignored(workspace, path), workspace.label(path)
+    if is_ignored is not False:
+        return None if is_ignored else turn.Part(turn.CHANGED, name), {}
+    before, after = edit.before, edit.after
+    is_notebook = path.lower().endswith(".ipynb")
+    if is_notebook and not edit.is_cell:
+        before, after = _notebook_source(before), _notebook_source(after)
+    change = _change_between(before, after, lambda text: without_frames(workspace.redact(text)))
+    # A notebook holds its lines escaped, where marks would not find them.
+    marks = {} if is_notebook else marks_of_change(change.removed, change.added, before, after)
+    rules = workspace.settings.auto_save
+    excerpt = change.excerpt(rules.max_content_length)
+    if edit.size < rules.min_content_length:
+        return turn.Part(turn.CHANGED, name), {name: {**marks, "excerpt": excerpt}}
+    return turn.Part(turn.CHANGED, f"{name}\n{excerpt}".rstrip()), {name: marks}
+
+
+def _change_between(before: str, after: str, redact: Callable[[str], str]) -> Change:
     before, after = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
     old, new = before.split("\n"), after.split("\n")
     same_start = _common_length(old, new)
@@ -51,7 +80,7 @@ def change_between(before: str, after: str, redact: Callable[[str], str]) -> Cha
     return Change(_lines_only_in(old_lines, new_lines), _lines_only_in(new_lines, old_lines))
 
 
-def notebook_source(text: str) -> str:
+def _notebook_source(text: str) -> str:
     """The cells without their outputs, which hold data and images."""
     try:
         return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])

@@ -1,0 +1,57 @@
+"""When a command that failed passes, keep what was done in between."""
+
+from __future__ import annotations
+
+from cogniz_hooks import shell, turn
+from cogniz_hooks.memory import SOLUTION, Memory
+from cogniz_hooks.text import clip, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cogniz_hooks.capture.steps import Step
+
+_MOST_SOLUTIONS, _MOST_STEPS, _STEP_LENGTH = 3, 8, 600
+# After this much other work, which part of it was the fix is anyone's guess.
+_LONGEST_SEARCH = 30
+
+
+def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
+    """`history` is the session's parts before the pass. One solution for each error that the command gave."""
+    from cogniz_hooks.diagnostics import error_key
+
+    stages = shell.working_stages(passed.text)
+    solutions: dict[frozenset[str], Memory] = {}
+    work: list[turn.Part] = []
+    for part in reversed(history):
+        is_same_command = part.label in (turn.FAILED, turn.PASSED) and shell.settles(passed.text, part.head)
+        if (is_same_command and part.label == turn.PASSED) or len(work) > _LONGEST_SEARCH:
+            break
+        if part.label in (turn.CHANGED, turn.RAN) or (part.label == turn.PASSED and not is_same_command):
+            work.insert(0, part if part.label == turn.CHANGED else turn.Part(turn.RAN, part.head))
+        errors = turn.errors_in(part) if is_same_command else []
+        # As in `pip install x && pytest`, the fix may be part of the command that passed.
+        is_prefixed = any(words not in shell.working_stages(part.head) for words in stages[:-1])
+        if errors and (work or is_prefixed):
+            keys = frozenset(map(error_key, errors))
+            if not any(keys <= known for known in solutions):
+                solutions[keys] = _solution(part.head, errors, work, passed, sorted(keys))
+    return list(solutions.values())[:_MOST_SOLUTIONS]
+
+
+def _solution(
+    command: str, errors: list[str], work: list[turn.Part], passed: Step, keys: list[str]
+) -> Memory:
+    distinct = [part for at, part in enumerate(work) if part not in work[:at]]
+    steps = [turn.Part(part.label, clip(part.text, _STEP_LENGTH)) for part in distinct[-_MOST_STEPS:]]
+    return Memory(
+        # The same fix for the same error is one memory, however often it is made.
+        id=digest(SOLUTION, keys, turn.render(steps) or passed.text),
+        kind=SOLUTION,
+        text=turn.render([turn.failure(command, errors), *steps, turn.Part(turn.PASSED, passed.text)]),
+        files=turn.changed_files(steps),
+        created_at=passed.at,
+        session=passed.session,
+        branch=passed.branch,
+        agent=passed.agent,
+        source="session",
+    )

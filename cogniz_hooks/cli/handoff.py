@@ -1,0 +1,133 @@
+"""brief and handoff, and what the git hooks print."""
+
+import os
+import time
+from collections import deque
+
+import click
+
+from cogniz_hooks import turn
+from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.commits import import_commits, take_in
+from cogniz_hooks.cli import git_hooks, memories
+from cogniz_hooks.cli.project import current_workspace, opened, start_background_work
+from cogniz_hooks.cli.terminal import json_option, print_json, say
+from cogniz_hooks.clock import age
+from cogniz_hooks.config.globs import matches
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.memory import HANDOFF
+from cogniz_hooks.recall.brief import Brief
+from cogniz_hooks.recall.frame import Quoted
+from cogniz_hooks.recall.stopping_point import StoppingPoint
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.git import Checkout
+from cogniz_hooks.text import clip, counted, one_line
+
+_TEMPLATES = (".example", ".sample", ".template", ".dist")
+_LITTER = ("__pycache__/", "node_modules/", ".venv/", ".DS_Store", ".pytest_cache/", ".ipynb_checkpoints/")
+_MOST_NAMED = 5
+
+
+@click.command()
+@json_option
+def brief(as_json: bool) -> None:
+    """Print what the next session here would be told."""
+    with opened() as (workspace, store):
+        quoted = next_brief(workspace, store)
+    if as_json:
+        records = [
+            record.lead.as_json() | {"freshness": record.freshness or None} for record in quoted.records
+        ]
+        print_json({"text": quoted.text, "memories": records})
+    elif quoted.text:
+        click.echo(quoted.text)
+    else:
+        say("There is nothing to tell yet.")
+
+
+@click.command(context_settings=memories.TAKES_ANY_TEXT)
+@click.argument("text")
+@click.pass_context
+def handoff(context: click.Context, text: str) -> None:
+    """Say where work stands on this branch. The next session's brief opens with it."""
+    context.invoke(memories.remember, text=text, kind=HANDOFF, files=(), audience=None, supersedes=None)
+
+
+@click.command("git-event", hidden=True)
+@click.argument("event", type=click.Choice(git_hooks.EVENTS))
+@click.argument("arguments", nargs=-1)
+def git_event(event: str, arguments: tuple[str, ...]) -> None:
+    """Called by the git hooks."""
+    workspace = current_workspace()
+    checkout = workspace.checkout
+    is_of_files = event == "post-checkout" and arguments[-1:] != ("1",)
+    # A rebase fires both hooks at every step.
+    if not checkout or is_of_files or workspace.settings.disabled or _is_rebasing(checkout):
+        return
+    if event == "post-commit":
+        _warn_of_unwanted_files(workspace, checkout)
+    with opened(workspace) as (_, store):
+        if workspace.settings.auto_save.enabled and workspace.settings.history.enabled:
+            with store.writing():
+                note_checkout(workspace, store, time.time())
+            deque(
+                import_commits(workspace, store, workspace.settings.history.commits, only_new=True), maxlen=0
+            )
+        if event == "post-checkout":
+            for line in _state_in_two_lines(workspace, next_brief(workspace, store)):
+                click.echo(f"cogniz-hooks: {clip(one_line(line), 140)}")
+        start_background_work(workspace, store)
+
+
+def next_brief(workspace: Workspace, store: Store) -> Quoted:
+    coming = Brief(workspace, store, Session(""))
+    commit_ids = coming.commit_ids()
+    if workspace.settings.auto_save.enabled:
+        with store.writing():
+            note_checkout(workspace, store, time.time())
+        take_in(workspace, store, commit_ids)
+    return coming.quote(commit_ids)
+
+
+def _is_rebasing(checkout: Checkout) -> bool:
+    return any(
+        os.path.isdir(os.path.join(checkout.git_dir, name)) for name in ("rebase-merge", "rebase-apply")
+    )
+
+
+def _state_in_two_lines(workspace: Workspace, quoted: Quoted) -> tuple[str, str]:
+    branch = workspace.branch()
+    record = next(
+        (each for each in quoted.records if isinstance(each, StoppingPoint) or each.lead.kind == HANDOFF),
+        None,
+    )
+    if not record:
+        return (
+            f"{branch}: no work is recorded on this branch yet",
+            f"{counted(len(quoted.records), 'memory', 'memories')} would be in its brief",
+        )
+    first = f"{branch}: last worked on {age(record.lead.created_at)}"
+    if not isinstance(record, StoppingPoint):
+        return first, f"handoff: {record.lead.text}"
+    lines = record.digest.text.split("\n")
+    request = next((line for line in reversed(lines) if line.startswith(turn.ASKED)), lines[0])
+    loose_ends = [line for line in lines if line.startswith(("Still failing", "Open tasks"))]
+    return f"{first}. {request}", "; ".join(loose_ends) or "nothing was left failing or open"
+
+
+def _warn_of_unwanted_files(workspace: Workspace, checkout: Checkout) -> None:
+    listing = checkout.run(
+        "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--diff-filter=A", "HEAD"
+    )[1]
+    unwanted = [
+        path
+        for path in filter(None, listing.split("\0"))
+        if any(name in path for name in _LITTER)
+        or (matches(workspace.settings.auto_save.sensitive, path) and not path.endswith(_TEMPLATES))
+    ]
+    if unwanted:
+        more = f" and {len(unwanted) - _MOST_NAMED} more" if len(unwanted) > _MOST_NAMED else ""
+        names = workspace.label(", ".join(unwanted[:_MOST_NAMED]))
+        say(f"cogniz-hooks: warning: this commit adds {names}{more}, which rarely belong in git.")
+        say("cogniz-hooks: to take a file out again: git rm -r --cached PATH && git commit --amend")

@@ -1,0 +1,92 @@
+"""What calls a memory up while the agent works: an error it fixed, or a file or command it names."""
+
+from __future__ import annotations
+
+from cogniz_hooks import turn
+from cogniz_hooks.memory import GUIDING_KINDS, SOLUTION, Memory
+from cogniz_hooks.text import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable
+
+ERROR, ATTACHED, NAMED, PHRASE = "error", "attached", "named", "phrase"
+PUNCTUATION = "`'\"“”‘’*,;:!?()[]<>"
+
+_READ_LENGTH = 4000
+_NEVER_PROGRAMS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "be",
+        "by",
+        "for",
+        "from",
+        "in",
+        "is",
+        "it",
+        "not",
+        "of",
+        "on",
+        "or",
+        "that",
+        "the",
+        "this",
+        "to",
+        "we",
+        "with",
+    ]
+)
+
+
+class Cues:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def put(self, memory: Memory) -> None:
+        keys = {_key(*cue) for cue in _cues_of(memory)}
+        self._db.executemany("INSERT OR IGNORE INTO cues VALUES (?, ?)", ((key, memory.row) for key in keys))
+
+    def rows_for(self, cues: Iterable[tuple[str, str]], limit: int) -> list[int]:
+        """Those that meet the most cues first, then the newest."""
+        keys = ", ".join(str(_key(*cue)) for cue in cues)
+        query = f"""SELECT row FROM cues WHERE key IN ({keys})
+            GROUP BY row ORDER BY count(*) DESC, row DESC LIMIT ?"""
+        return [row for (row,) in self._db.execute(query, (limit,))]
+
+
+def bare(word: str) -> str:
+    return word.strip(PUNCTUATION).rstrip(".").strip(PUNCTUATION)
+
+
+def _cues_of(memory: Memory) -> list[tuple[str, str]]:
+    if memory.kind == SOLUTION:
+        from cogniz_hooks.diagnostics import error_key, error_lines
+
+        failures = turn.labelled(turn.parse(memory.text), turn.FAILED)
+        errors = [line for part in failures for line in turn.errors_in(part)] or error_lines(memory.text)
+        return [(ERROR, error_key(line)) for line in errors]
+    if memory.kind not in GUIDING_KINDS:
+        return []
+    raw = memory.text[:_READ_LENGTH].split()
+    words = [bare(word) for word in raw]
+    cues = [(ATTACHED, path) for path in memory.files]
+    for at, word in enumerate(words):
+        path = word.partition(":")[0].removesuffix("'s").removeprefix("./")
+        if "." in path or "/" in path or (path.endswith("file") and path[0].isupper()):
+            cues.append((NAMED, path.rstrip("/*")))
+        if word.lower() not in _NEVER_PROGRAMS:
+            is_quoted_alone = raw[at].startswith("`") and raw[at].count("`") > 1
+            following = "" if is_quoted_alone else "".join(words[at + 1 : at + 2])
+            if following not in _NEVER_PROGRAMS and (following or is_quoted_alone):
+                cues.append((PHRASE, f"{word} {following}".lower().strip()))
+    return cues
+
+
+def _key(kind: str, value: str) -> int:
+    return int(digest(kind, value, length=14), 16)
