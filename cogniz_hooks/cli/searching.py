@@ -4,7 +4,7 @@ from typing import Any
 
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.recall import gate
-from cogniz_hooks.recall.freshness import OUTDATED_WEIGHT, Freshness, is_outdated
+from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
 from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.search import Hit, search
 from cogniz_hooks.recall.semantic import Meanings
@@ -31,8 +31,7 @@ class Searcher:
         freshness = Freshness(self._workspace, self._store)
         for hit in hits:
             hit.freshness = freshness.label([hit.memory])
-            if is_outdated(hit.freshness):
-                hit.match.add("no longer in the code", hit.match.score * (OUTDATED_WEIGHT - 1))
+            hit.match.add("no longer in the code", hit.match.score * (WEIGHTS.get(hit.freshness, 1) - 1))
         return sorted(hits, key=lambda hit: -round(hit.match.score, 9))[: self._limit]
 
     def _search(self, query: str) -> list[Hit]:

@@ -22,7 +22,14 @@ MAX_TURNS = 200
 class Lookup:
     """Each term's rows and weight. Hidden rows count for nothing, since one may be the prompt itself."""
 
-    def __init__(self, index: SearchIndex, terms: Collection[str], hidden: set[int], wanted: int) -> None:
+    def __init__(
+        self,
+        index: SearchIndex,
+        terms: Collection[str],
+        hidden: set[int],
+        wanted: int,
+        rows_read: int = ROWS_READ,
+    ) -> None:
         self._index = index
         documents, size = index.totals()
         self.memories = max(1, documents - len(hidden))
@@ -32,7 +39,7 @@ class Lookup:
         self._cut_short: set[str] = set()
         self._wanted = wanted
         self._last_row = index.last_row()
-        limit = max(wanted, min(ROWS_READ // len(terms), 1500) + documents // 400) + len(hidden)
+        limit = max(wanted, min(rows_read // len(terms), 1500) + documents // 400) + len(hidden)
         for term in terms:
             self._look_up(term, limit, hidden)
 

@@ -47,7 +47,8 @@ class Record:
         self.remarks: list[str] = []
         self.is_one_line = is_one_line
         self.freshness = ""
-        self.is_outdated = False
+        self.is_undone = False
+        self.follows: set[str] = set()
         self.digest = Digest("", {})
 
     def full_length(self) -> int:

@@ -25,14 +25,11 @@ UNDONE = "tried and undone: the change is no longer in the code"
 GONE = "the file is gone"
 ELSEWHERE = "made on another branch, and not in this one"
 
-# What a score is multiplied by once the work is known to be out of the code.
-OUTDATED_WEIGHT = 0.6
+# What a score is multiplied by. Work that others built over may still hold the rule that they follow.
+WEIGHTS = {UNDONE: 0.6, REPLACED: 0.92, GONE: 0.92}
+
 _MOST_FILES = 6
 _TELLING_LENGTH = 16
-
-
-def is_outdated(label: str) -> bool:
-    return label in (UNDONE, REPLACED, GONE)
 
 
 class Freshness:
@@ -57,7 +54,7 @@ class Freshness:
             return CHANGED
         if len(labels) <= 1:
             return labels.pop() if labels else UNKNOWN
-        if all(map(is_outdated, labels)):
+        if labels <= {UNDONE, REPLACED, GONE}:
             return REPLACED if REPLACED in labels else UNDONE
         return ELSEWHERE if ELSEWHERE in labels and not labels & {PRESENT, CHANGED} else CHANGED
 

@@ -52,7 +52,7 @@ def fit(passages: list[Passage], room: int, already_shown: Mapping[str, str]) ->
         (sentence, passage)
         for passage in passages
         for sentence in passage.sentences
-        if sentence.text not in already_shown.get(passage.memory_id, "")
+        if sentence.worth > 0 and sentence.text not in already_shown.get(passage.memory_id, "")
     ]
     opened: set[Passage] = set()
     for sentence, passage in sorted(candidates, key=lambda pair: -pair[0].worth):

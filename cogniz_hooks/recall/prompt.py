@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.sessions import Session
 
 CANDIDATES = 20
-_SHARES = (3.0, 2.0, 1.0, 1.0, 1.0)
+_SHARES = (3.0, 2.0, 1.5, 1.0, 1.0)
 _MOST_TURNS = 12
-_SAME_SUBJECT = 0.6
+_SAME_SUBJECT, _SAME_SUBJECT_IN_TALK = 0.6, 0.85
 
 
 class Recall:
@@ -40,13 +40,13 @@ class Recall:
         from cogniz_hooks.recall.frame import PROMPT_BUDGET, quote
 
         records = self._best_records(hits)
-        _put_later_first(records)
         for record, share in zip(records, _SHARES, strict=False):
             record.share = share
+        _put_later_first(records)
         return quote(records, PROMPT_BUDGET, each=self._rules.context_length, shown=self._told.shown)
 
     def _best_records(self, hits: list[Hit]) -> list[Record]:
-        from cogniz_hooks.recall.freshness import OUTDATED_WEIGHT, Freshness, is_outdated
+        from cogniz_hooks.recall.freshness import UNDONE, WEIGHTS, Freshness
 
         groups: dict[str, list[Hit]] = {}
         for hit in hits:
@@ -60,8 +60,8 @@ class Recall:
                 break
             record = self._record(group)
             record.freshness = freshness.label(record.memories)
-            record.is_outdated = is_outdated(record.freshness)
-            scored.append((score * (OUTDATED_WEIGHT if record.is_outdated else 1), record))
+            record.is_undone = record.freshness == UNDONE
+            scored.append((score * WEIGHTS.get(record.freshness, 1), record))
             scored.sort(key=lambda pair: -pair[0])
         return [record for _, record in scored[:limit]]
 
@@ -76,7 +76,9 @@ class Recall:
         at = next((at for at, memory in enumerate(turns) if memory.id == lead.id), 0)
         start = max(min(at - _MOST_TURNS // 4, len(turns) - _MOST_TURNS), 0)
         matched = [hit.memory.id for hit in hits]
-        return Record(lead, memories=turns[start : start + _MOST_TURNS], terms=terms, matched=matched)
+        record = Record(lead, memories=turns[start : start + _MOST_TURNS], terms=terms, matched=matched)
+        record.follows = {session for hit in hits for session in hit.match.follows}
+        return record
 
 
 def _put_later_first(records: list[Record]) -> None:
@@ -91,7 +93,7 @@ def _put_later_first(records: list[Record]) -> None:
 
 
 def _overtaken_by(record: Record, others: list[Record]) -> list[Record]:
-    if record.is_outdated:
+    if record.is_undone:
         return []
     time = record.memories[-1].created_at
     return [
@@ -100,9 +102,13 @@ def _overtaken_by(record: Record, others: list[Record]) -> list[Record]:
 
 
 def _share_a_subject(one: Record, other: Record) -> bool:
+    if other.lead.session in one.follows:
+        return True
+    # A conversation has so many words that it holds some of any question's.
+    is_talk = len(one.memories) > 1 or len(other.memories) > 1
     return all(
         sum(weight for term, weight in first.terms.items() if term in second.terms)
-        >= _SAME_SUBJECT * sum(first.terms.values())
+        >= (_SAME_SUBJECT_IN_TALK if is_talk else _SAME_SUBJECT) * sum(first.terms.values())
         > 0
         for first, second in ((one, other), (other, one))
     )

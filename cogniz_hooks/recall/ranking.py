@@ -28,6 +28,7 @@ SHORT_PROMPT = 6  # terms
 FULL_COVERAGE = 1.5
 MEANING = 5.0  # a cosine of 1 counts as this many unique words
 SEQUEL = 0.95
+SURE_ENOUGH = 1.4  # to look for a sequel
 WRITTEN_BONUS = 0.03
 RECENCY_BONUS = 0.02
 HALF_LIFE = 90 * 86_400
@@ -45,6 +46,7 @@ class Match:
         self.conversation = document.conversation
         self.terms = evidence.terms
         self.is_repeat = False
+        self.follows: set[str] = set()  # The earlier conversations whose subject it takes up.
         self._parts = evidence.parts
         self.score = sum(evidence.parts.values())
         conviction = CONVICTION[min(map(expected_share, self.terms), default=CHAT)]
@@ -162,10 +164,15 @@ def _with_sequels(index: SearchIndex, matches: list[Match], skipped: set[int], c
         leads.setdefault(match.conversation or match.row, match)
     by_row = {match.row: match for match in matches}
     for lead in list(leads.values())[:2]:
-        if lead.conversation and lead.confidence >= 1 and (later := sequel_of(index, lead.document, skipped)):
+        if (
+            lead.conversation
+            and lead.confidence >= SURE_ENOUGH
+            and (later := sequel_of(index, lead.document, skipped))
+        ):
             sequel = by_row.setdefault(later.row, Match(later, Evidence({}, {}, 0), chance))
             sequel.add("follows up a match", max(0, SEQUEL * lead.score - sequel.score))
             sequel.confidence = max(sequel.confidence, SEQUEL * lead.confidence)
+            sequel.follows.add(lead.conversation)
             sequel.terms = lead.terms | sequel.terms
     return list(by_row.values())
 

@@ -5,7 +5,11 @@ A question tends to use the words of the first discussion, and none of those in 
 
 from __future__ import annotations
 
-from cogniz_hooks.recall.lexicon import RARE, expected_share
+import math
+from collections import Counter
+
+from cogniz_hooks.recall.candidates import Lookup
+from cogniz_hooks.recall.lexicon import CHAT, RARE, expected_share
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,33 +18,59 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.index import Document, SearchIndex
 
 NEARBY_TURNS = 6
-MAX_PATHS = 3
-BUSY_FILE = 12  # a file named in this many memories says nothing about their subject
-SHARED_TERMS = 0.25
+SUBJECT_TERMS = 16
+ROWS_READ = 2000
+CANDIDATES = 4
+ALIKE = 0.37  # the share of the subject's weight that a sequel holds
+SAME_FILE = 0.1
+SHORT_CONVERSATION = 60  # distinct terms; a longer one holds more of any subject by chance
 
 
 def sequel_of(index: SearchIndex, turn: Document, skipped: Collection[int]) -> Document | None:
-    """The latest turn of another conversation that changed the same file and talks of the same things."""
-    rows = sorted(index.turns_of(turn.conversation), key=lambda row: abs(row - turn.row))
-    nearby = list(index.documents(rows[:NEARBY_TURNS]))
-    later = []
-    for path in list(dict.fromkeys(path for other in nearby for path in other.paths()))[:MAX_PATHS]:
-        naming = index.rows_with(path.split(), BUSY_FILE)
-        if len(naming) < BUSY_FILE:
-            later += [
-                other
-                for other in index.documents(row for row in naming if row not in skipped and row not in rows)
-                if other.conversation and other.created_at > turn.created_at and path in other.paths()
-            ]
-    if not later:
+    own_rows = set(index.turns_of(turn.conversation))
+    nearby = _near(index, turn, own_rows)
+    counts = Counter(_terms(nearby))
+    frequent = [term for term, _ in counts.most_common(3 * SUBJECT_TERMS) if not term.isdigit()]
+    shares = {term: share for term in frequent if (share := expected_share(term)) != CHAT}
+    subject = sorted(shares, key=lambda term: -counts[term] * (1.5 if shares[term] == RARE else 1))[
+        :SUBJECT_TERMS
+    ]
+    if not subject:
         return None
-    discussed = {term for other in nearby for term in _spoken_terms(other)}
-    for other in sorted(later, key=lambda other: -other.created_at)[:MAX_PATHS]:
-        topic = {term for term in _spoken_terms(other) if expected_share(term) == RARE}
-        if len(topic & discussed) > SHARED_TERMS * len(topic):
-            return other
-    return None
+    lookup = Lookup(index, subject, set(), wanted=CANDIDATES, rows_read=ROWS_READ)
+    weights = {term: math.log(1 + counts[term]) * lookup.weights[term] for term in subject}
+    votes: dict[int, float] = {}
+    for term, weight in weights.items():
+        for row in lookup.rows[term]:
+            votes[row] = votes.get(row, 0) + weight
+    total = sum(weights.values())
+    promising = [row for row, vote in votes.items() if vote > total * ALIKE / 2]
+    rows = sorted(set(promising).difference(own_rows, skipped), key=lambda row: -votes[row])
+    ended = max(other.created_at for other in nearby)
+    later = [
+        each
+        for each in index.documents(rows[: 3 * CANDIDATES])
+        if each.conversation and each.created_at > ended
+    ]
+    paths = {path for other in nearby for path in other.paths()}
+
+    def likeness(candidate: Document) -> float:
+        turns = _near(index, candidate, index.turns_of(candidate.conversation))
+        held = set(_terms(turns))
+        if len(held.intersection(weights).difference(" ".join(paths).split())) < 2:
+            return 0  # Working on one file does not make one subject.
+        share = sum(weight for term, weight in weights.items() if term in held) / total
+        has_same_file = any(path in paths for other in turns for path in other.paths())
+        return share * math.pow(min(1, SHORT_CONVERSATION / len(held)), 0.4) + SAME_FILE * has_same_file
+
+    firsts = {each.conversation: each for each in reversed(later[:CANDIDATES])}
+    alike = {each: value for each in firsts.values() if (value := likeness(each)) >= ALIKE}
+    return max(alike, key=alike.__getitem__, default=None)
 
 
-def _spoken_terms(document: Document) -> set[str]:
-    return set(f"{document.subject} {document.body}".split()).difference(document.files.split())
+def _near(index: SearchIndex, turn: Document, rows: Collection[int]) -> list[Document]:
+    return list(index.documents(sorted(rows, key=lambda row: abs(row - turn.row))[:NEARBY_TURNS]))
+
+
+def _terms(turns: list[Document]) -> list[str]:
+    return " ".join(f"{turn.subject} {turn.body} {' '.join(turn.paths())}" for turn in turns).split()

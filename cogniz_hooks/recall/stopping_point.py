@@ -53,7 +53,7 @@ class StoppingPoint(Record):
         passages = []
         for memory_id, part in chosen:
             is_latest = (memory_id, part) in (*telling[-1:], asked[-1])
-            sentences = prose(part.text, 5 if is_latest else 1, _ANY)
+            sentences = prose(part.text, 5 if is_latest else 2, _ANY)
             for sentence in sentences[:1]:
                 sentence.worth = ESSENTIAL if is_latest else 8
             passages.append(Passage(memory_id, turn.ASKED, sentences))
@@ -65,12 +65,7 @@ class StoppingPoint(Record):
             lines = part.text.split("\n")[:20] if part.label == turn.ASKED else []
             for sentence in (each for line in lines for each in split_line(line) if each not in requests):
                 wording = Wording(sentence)
-                if (
-                    (wording.rules or wording.objects)
-                    and wording.is_prose
-                    and wording.length > 2
-                    and not wording.is_question
-                ):
+                if (wording.rules() or wording.objects()) and wording.is_prose() and not wording.is_question:
                     found[sentence] = Passage(memory_id, "The user also said", [Sentence(sentence, 9)])
         return list(found.values())[-_MOST_CONSTRAINTS:]
 
@@ -83,12 +78,12 @@ class StoppingPoint(Record):
         if set(files) <= {passage.sentences[0].text for passage in changes}:
             for passage in changes:
                 passage.sentences[0].worth = 20
-            return changes + self._last(turn.FOUND, 0)
+            return changes + self._last(turn.FOUND, 1.5)
         more = f" and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
         listing = Passage(
             self.lead.id, "Files touched", [Sentence(", ".join(files[:_MOST_FILES]) + more, 20)]
         )
-        return [listing, *(each for each in changes if len(each.sentences) > 1), *self._last(turn.FOUND, 0)]
+        return [listing, *(each for each in changes if len(each.sentences) > 1), *self._last(turn.FOUND, 1.5)]
 
     def _loose_ends(self) -> list[Passage]:
         parts, passages = [part for _, part in self._parts], []
