@@ -31,8 +31,8 @@ def main():
     subprocess.run([options.python, "-I", "-m", "compileall", "-q", CLONE / "cogniz_hooks"], check=True)
     with scratch_machine() as machine:
         project = machine.project()
-        project.commit("Start")
         memories = list(synthetic_memories(options.memories))
+        project.commit("Start", files_holding(memories))
         project.load(*memories)
         project.run([options.python, "-m", "cogniz_hooks", "install"]).check_returncode()
         report(f"{options.memories:,} memories, no back end", measure(project, memories, options))
@@ -43,14 +43,25 @@ def main():
         server.stop()
 
 
+def files_holding(memories):
+    """A working tree in which each file has its last few changes, and older ones have been replaced."""
+    changes = {}
+    for memory in memories:
+        lines = [line[4:] for line in memory["text"].split("\n") if line.startswith("  + ")]
+        changes.setdefault(memory["files"][0], []).extend(lines)
+    return {path: "\n".join(lines[-32:] + library_lines()[1][:150]) for path, lines in changes.items()}
+
+
 def measure(project, memories, options):
     hooks = json.loads((project.root / ".claude/settings.local.json").read_text())["hooks"]
     samples = {}
     for number in range(options.runs):
         for name, payload in session_events(project, memories, random.Random(number)):
             command = hooks[payload["hook_event_name"]][0]["hooks"][0]["command"].partition(" 2>")[0]
-            samples.setdefault("bare", []).append(timed(project, [options.python, "-c", "pass"], {}))
-            samples.setdefault(name, []).append(timed(project, shlex.split(command), payload))
+            # Each run is set against a bare start just before it, since a machine's speed drifts.
+            bare = timed(project, [options.python, "-c", "pass"], {})
+            wall, cpu, *rest = timed(project, shlex.split(command), payload)
+            samples.setdefault(name, []).append((wall / bare[0], cpu / bare[1], *rest))
             project.machine.settle()
     return samples
 
@@ -92,16 +103,11 @@ def timed(project, command, payload):
 
 
 def report(title, samples):
-    bare_wall, bare_cpu = (statistics.median(run[at] for run in samples["bare"]) for at in (0, 1))
-    print(f"\n{title}; bare start {bare_wall * 1000:.1f} ms")
-    print(f"{'':16}{'wall':>6}{'CPU':>7}{'peak MB':>9}{'injected':>10}")
+    print(f"\n{title}\n{'':16}{'wall':>6}{'CPU':>7}{'peak MB':>9}{'injected':>10}")
     for name, runs in samples.items():
         walls, cpus, peaks, injected = zip(*runs, strict=True)
-        if name != "bare":
-            ratios = (
-                f"{statistics.median(walls) / bare_wall:5.1f}x {statistics.median(cpus) / bare_cpu:5.1f}x"
-            )
-            print(f"{name:16}{ratios}{max(peaks):9.0f}{sum(injected):7}/{len(runs)}")
+        ratios = f"{statistics.median(walls):5.1f}x {statistics.median(cpus):5.1f}x"
+        print(f"{name:16}{ratios}{max(peaks):9.0f}{sum(injected):7}/{len(runs)}")
 
 
 if __name__ == "__main__":

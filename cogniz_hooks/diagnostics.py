@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from cogniz_hooks.light import re
 
 MOST_ERRORS = 5
 _LONGEST_LINE, _MOST_LINES = 240, 1500

@@ -324,12 +324,9 @@ def test_a_replaced_or_removed_memory_is_not_found(empty: Shelf) -> None:
     assert (empty.found("refund"), empty.index.rows(), empty.index.is_sound()) == ([], set(), True)
 
 
-def test_damage_is_noticed_and_cleared(shelf: Shelf) -> None:
+def test_damage_is_noticed(shelf: Shelf) -> None:
     shelf.connection.execute("UPDATE search_documents SET body = 'stray' WHERE id = 1")
     assert not shelf.index.is_sound()
-    shelf.index.clear()
-    assert shelf.index.is_sound()
-    assert shelf.found("linter") == []
 
 
 def test_compacting_leaves_no_word_of_a_removed_memory(tmp_path: Path) -> None:

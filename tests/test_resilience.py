@@ -133,5 +133,5 @@ def test_a_usual_hook_run_imports_nothing_heavy(project, server):
     for hook, payload in runs:
         modules = imported(CLONE / "hooks" / f"{hook}.py", stdin=json.dumps(payload)) - at_start
         assert modules - set(sys.stdlib_module_names) == {"cogniz_hooks"}
-        assert not modules & {"typing", "pathlib", "dataclasses", "hashlib", "subprocess", "logging"}
+        assert not modules & {"json", "typing", "pathlib", "dataclasses", "hashlib", "subprocess", "logging"}
     assert len(project.memories()) == 2

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import takewhile
 
 from cogniz_hooks.capture.filters import is_excluded, is_wanted_type
@@ -11,6 +10,10 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.memory import COMMIT, ME, Memory
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.git import Checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _MESSAGE_LENGTH, _MOST_FILES, _BATCH, _MOST_TIPS = 4000, 40, 200, 30
 _TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "acked-by:", "tested-by:", "change-id:")
@@ -38,6 +41,8 @@ def import_commits(workspace: Workspace, store: Store, limit: int, *, only_new: 
     wanted = _WantedPaths(workspace)
     for start in range(0, len(commits), _BATCH):
         yield from _add_batch(store, commits[start : start + _BATCH], wanted, rewritten)
+    if len(commits) > _BATCH:
+        store.index.merge()
     store.state.set(_TIPS, [head, *(tip for tip in tips if tip != head)][:_MOST_TIPS])
 
 

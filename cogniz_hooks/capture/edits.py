@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from cogniz_hooks import turn
 from cogniz_hooks.capture import filters
 from cogniz_hooks.config.workspace import REDACTION_WINDOW
+from cogniz_hooks.light import from_json
 from cogniz_hooks.marks import marks_of_change
 from cogniz_hooks.redaction import block_start
 from cogniz_hooks.text import clip, without_frames
@@ -83,7 +83,7 @@ def _change_between(before: str, after: str, redact: Callable[[str], str]) -> Ch
 def _notebook_source(text: str) -> str:
     """The cells without their outputs, which hold data and images."""
     try:
-        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+        return "\n".join("".join(cell["source"]) for cell in from_json(text)["cells"])
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
 

@@ -84,6 +84,8 @@ def add_memories(workspace: Workspace, store: Store, memories: list[Memory]) -> 
                 if outcomes[-1]:
                     queue_upload(workspace, store, memory, happened_at=time.time())
         yield from outcomes
+    if len(memories) > _BATCH:
+        store.index.merge()
 
 
 def _lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:

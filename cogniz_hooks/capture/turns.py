@@ -89,9 +89,8 @@ class Recorder:
         return True
 
     def seal_untouched_since(self, moment: float) -> None:
-        for piece, updated_at in self._store.memories.open_turns():
-            if updated_at <= moment:
-                self.seal(piece, updated_at)
+        for piece, updated_at in self._store.memories.open_turns(untouched_since=moment):
+            self.seal(piece, updated_at)
 
     def _begin(self, session: Session, step: Step) -> None:
         key = step.turn or key_of_prompt(step.text)
@@ -171,9 +170,8 @@ class Recorder:
             self._store.memories.add(piece)
 
     def _seal_session(self, session: Session) -> None:
-        for piece, updated_at in self._store.memories.open_turns():
-            if piece.session == session.id:
-                self.seal(piece, updated_at)
+        for piece, updated_at in self._store.memories.open_turns(session=session.id):
+            self.seal(piece, updated_at)
 
 
 def _is_empty(parts: list[turn.Part]) -> bool:

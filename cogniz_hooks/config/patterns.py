@@ -42,7 +42,11 @@ def compile_globs(patterns: Iterable[str], *, ignore_case: bool = False) -> list
 def compile_file_types(patterns: list[str] | None) -> list[Glob] | None:
     if patterns is None:
         return None
-    return compile_globs(f"*{each}" if re.fullmatch(r"\.\w+", each) else each for each in patterns)
+    globs: list[Glob] = []
+    for pattern in patterns:
+        ending = re.fullmatch(r"\*?(\.[a-z0-9]+)", pattern)
+        globs += [("", ending[1], True)] if ending else compile_globs([re.sub(r"^(?=\.\w+$)", "*", pattern)])
+    return globs
 
 
 def compile_directory_pattern(pattern: str) -> list[Glob]:

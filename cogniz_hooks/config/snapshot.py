@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
@@ -12,6 +11,7 @@ from cogniz_hooks.config.paths import in_home
 from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.settings import Settings
 from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.light import from_json, to_json
 from cogniz_hooks.system.files import names_in, remove_if_present, stamp, write_atomically
 from cogniz_hooks.system.lock import Lock
 from cogniz_hooks.text import digest
@@ -54,7 +54,7 @@ def _fingerprint(place: Place) -> str:
 def _read(path: str, place: Place) -> dict[str, Any] | None:
     try:
         with open(path, "rb") as file:
-            snapshot: dict[str, Any] = json.loads(file.read())
+            snapshot: dict[str, Any] = from_json(file.read().decode())
         return snapshot if snapshot["fingerprint"] == _fingerprint(place) else None
     except (OSError, ValueError, KeyError):
         return None
@@ -73,7 +73,7 @@ def _rebuild(path: str, place: Place) -> dict[str, Any]:
         except ConfigFault as fault:
             snapshot["fault"] = str(fault)
         _remove_old(os.path.dirname(path))
-        write_atomically(path, json.dumps(snapshot))
+        write_atomically(path, to_json(snapshot))
         return snapshot
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.config.workspace import open_workspace
 from cogniz_hooks.errors import ConfigFault, Fault
 from cogniz_hooks.handlers.hook_run import HookRun
 from cogniz_hooks.handlers.reply import Reply
+from cogniz_hooks.light import sqlite3
 from cogniz_hooks.store.database import explain
 
 TYPE_CHECKING = False

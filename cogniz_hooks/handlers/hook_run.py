@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
-
 from cogniz_hooks.capture import access, off_record
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.steps import Step, step_for
@@ -21,6 +19,7 @@ from cogniz_hooks.event import (
     SessionEnded,
     SessionStarted,
 )
+from cogniz_hooks.light import sqlite3
 from cogniz_hooks.store.database import Store, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
@@ -86,6 +85,7 @@ class HookRun:
         if not quoted.records or not self.is_writable:
             return
         try:
+            self.store.stop_syncing()
             with self.store.writing():
                 for record in quoted.records:
                     for memory_id in {record.lead.id, *record.matched, *record.digest.shown}:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from cogniz_hooks import turn
 from cogniz_hooks.capture.access import open_store
@@ -15,6 +14,7 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import StoreFault
 from cogniz_hooks.event import Answered, CommandFailed, CommandPassed, Edited, Event, FileRead, SessionEnded
 from cogniz_hooks.handlers.hook_run import LOCK_WAIT, HookRun
+from cogniz_hooks.light import sqlite3
 from cogniz_hooks.system.files import relative_to
 
 TYPE_CHECKING = False

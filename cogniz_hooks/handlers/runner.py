@@ -6,12 +6,12 @@ import gc
 
 gc.disable()  # The process is over in milliseconds, and collections during the imports would add one.
 
-import json
 import os
 import sys
 
 from cogniz_hooks import agents
 from cogniz_hooks.handlers.dispatch import dispatch
+from cogniz_hooks.light import from_json
 from cogniz_hooks.system.process import restart_if_ascii
 
 MAX_PAYLOAD_BYTES = 16_000_000
@@ -43,7 +43,7 @@ def _respond(hook: str) -> str:
             pass
         notice = f"cogniz-hooks: an event of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was not saved"
         return agent.reply(agent.event_of({}, _DEFAULT_EVENTS[hook]), "", notice)
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    payload = from_json(data.decode("utf-8-sig", "replace"))
     if not payload or not isinstance(payload, dict):
         return ""
     event = agent.event_of(payload, _DEFAULT_EVENTS[hook])

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.index import SearchIndex
 
 PRIOR_MEMORIES = 200  # the lexicon's opinion counts as much as this many memories
-ROWS_READ = 12_000  # for all terms together
+ROWS_READ = 7_000  # for all terms together
 ROWS_VOTING = 5_000
 MAX_TURNS = 200
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from cogniz_hooks.clock import age
 from cogniz_hooks.memory import SOLUTION, TURN, Memory
 from cogniz_hooks.recall.passages import Digest, fit, quoted_length
@@ -21,7 +19,7 @@ _OPENING = f"<{FRAME_TAG}>\n{FRAME_NOTE}\n"
 _CLOSING = f"</{FRAME_TAG}>"
 _HEADER_ALLOWANCE = 120
 _SMALLEST_USEFUL_ROOM, _ONE_LINE = 60, 100
-_TAG_START = r"(?i)<(?=[\s/]*(?:cogniz|system|hook))"
+_GUARDED_TAGS = ("cogniz", "system", "hook")
 
 
 class Record:
@@ -128,8 +126,9 @@ def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[s
 
 def _defused(lines: list[str]) -> str:
     """Neither our frame nor the agent's own wrapper around it can be opened or closed from inside."""
-    text = "\n".join(lines)
-    return re.sub(_TAG_START, "‹", text) if "<" in text else text
+    first, *rest = "\n".join(lines).split("<")
+    is_tag = (piece.lstrip("/ \t\n")[:9].lower().startswith(_GUARDED_TAGS) for piece in rest)
+    return first + "".join(("‹" if tag else "<") + piece for tag, piece in zip(is_tag, rest, strict=True))
 
 
 def _source(memory: Memory) -> str:

@@ -28,7 +28,7 @@ ELSEWHERE = "made on another branch, and not in this one"
 # What a score is multiplied by. Work that others built over may still hold the rule that they follow.
 WEIGHTS = {UNDONE: 0.6, REPLACED: 0.92, GONE: 0.92}
 
-_MOST_FILES = 6
+_MOST_FILES, _MOST_TURNS = 6, 3
 _TELLING_LENGTH = 16
 
 
@@ -40,8 +40,8 @@ class Freshness:
         self._tree = WorkingTree(workspace, store)
 
     def label(self, memories: Sequence[Memory]) -> str:
-        """Of one memory, or of the net change of a conversation's turns. UNKNOWN where it cannot tell."""
-        memories = [memory for memory in memories if memory.files]
+        """Of one memory, or of the net change of a conversation's last edits. UNKNOWN if unsure."""
+        memories = [memory for memory in memories if memory.files][-_MOST_TURNS:]
         if not memories:
             return UNKNOWN
         evidence = self._evidence(memories[0])

@@ -6,7 +6,6 @@ A question tends to use the words of the first discussion, and none of those in 
 from __future__ import annotations
 
 import math
-from collections import Counter
 
 from cogniz_hooks.recall.candidates import Lookup
 from cogniz_hooks.recall.lexicon import CHAT, RARE, expected_share
@@ -29,8 +28,14 @@ SHORT_CONVERSATION = 60  # distinct terms; a longer one holds more of any subjec
 def sequel_of(index: SearchIndex, turn: Document, skipped: Collection[int]) -> Document | None:
     own_rows = set(index.turns_of(turn.conversation))
     nearby = _near(index, turn, own_rows)
-    counts = Counter(_terms(nearby))
-    frequent = [term for term, _ in counts.most_common(3 * SUBJECT_TERMS) if not term.isdigit()]
+    counts: dict[str, int] = {}
+    for term in _terms(nearby):
+        counts[term] = counts.get(term, 0) + 1
+    frequent = [
+        term
+        for term in sorted(counts, key=counts.__getitem__, reverse=True)[: 3 * SUBJECT_TERMS]
+        if not term.isdigit()
+    ]
     shares = {term: share for term in frequent if (share := expected_share(term)) != CHAT}
     subject = sorted(shares, key=lambda term: -counts[term] * (1.5 if shares[term] == RARE else 1))[
         :SUBJECT_TERMS

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cogniz_hooks.config.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
-_MOST_SUCCESSORS, _MOST_UNREAD = 8, 20
+_MOST_SUCCESSORS, _MOST_UNREAD = 8, 12
 
 
 class WorkingTree:
@@ -53,6 +53,9 @@ class WorkingTree:
         if self._may_have_moved_unseen(path, is_accounted_for=bool(known)):
             name = os.path.basename(path)
             others = [each for each in self._changed_since_last_read() if each not in trail]
+            # Code moves to a file of its own type, unless the whole file was renamed.
+            ending = os.path.splitext(name)
+            others = [each for each in others if each.endswith(ending[1]) or ending[0] in each]
             yield from sorted(others, key=lambda each: os.path.basename(each) != name)[:_MOST_UNREAD]
 
     def on_branch(self, branch: str, path: str) -> Iterator[Content]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from cogniz_hooks.light import re
 
 from .headers import header_secret, unquoted_header_secret
 from .literals import REACH, bare_end, block_lines, line_after, line_before, opening_quote, string_end

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from cogniz_hooks.light import re
 
 from .literals import line_after
 from .names import COOKIE, TOKEN

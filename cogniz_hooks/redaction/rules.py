@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from cogniz_hooks.light import re
 
 from .text import ALPHANUMERIC, DIGITS, long_words, mask, occurrences, starts_word
 

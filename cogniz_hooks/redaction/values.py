@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from cogniz_hooks.light import re
 
 from .names import CREDENTIAL, KEY, PASSWORD, grade_of, split_words
 from .text import ALPHANUMERIC, DIGITS, PRIVATE, REDACTED, mask, word_set

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sqlite3
 import time
 
 from cogniz_hooks.errors import StoreFault
+from cogniz_hooks.light import sqlite3
 from cogniz_hooks.store.index import SearchIndex
 from cogniz_hooks.store.jobs import Jobs
 from cogniz_hooks.store.memories import Memories
@@ -49,6 +49,10 @@ class Store:
 
     def writing(self) -> Transaction:
         return Transaction(self.connection)
+
+    def stop_syncing(self) -> None:
+        """For bookkeeping after a save: a power cut may lose it, but cannot harm the store."""
+        self.connection.execute("PRAGMA synchronous = NORMAL")
 
     def stop_waiting(self) -> None:
         self.connection.execute("PRAGMA busy_timeout = 0")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+from cogniz_hooks.light import from_json, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,12 +22,12 @@ class EvidenceTable:
 
     def get(self, row: int) -> Evidence | None:
         found = self._db.execute("SELECT marks FROM evidence WHERE row = ?", (row,)).fetchone()
-        return json.loads(found[0]) if found else None
+        return from_json(found[0]) if found else None
 
     def put(self, memory_id: str, evidence: Evidence) -> None:
         self._db.execute(
             "INSERT OR REPLACE INTO evidence SELECT row, ? FROM memories WHERE id = ?",
-            (json.dumps(evidence, separators=(",", ":")), memory_id),
+            (to_json(evidence), memory_id),
         )
 
     def unread_commits(self, limit: int) -> list[str]:

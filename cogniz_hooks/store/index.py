@@ -6,9 +6,7 @@ Scoring is done by the ranker, from the stored terms. The caller holds the trans
 
 from __future__ import annotations
 
-import json
-import sqlite3
-
+from cogniz_hooks.light import from_json, sqlite3
 from cogniz_hooks.store.terms import stop_words_among, terms_of, terms_of_words, words_of
 
 TYPE_CHECKING = False
@@ -98,16 +96,15 @@ class SearchIndex:
         self._execute("DELETE FROM search_documents WHERE id = ?", (row,))
         self._add_to_totals(-1, -sum(map(len, fields)))
 
-    def clear(self) -> None:
-        self._command("delete-all")
-        self._execute("DELETE FROM search_documents")
-        self._execute("DELETE FROM search_totals")
+    def merge(self) -> None:
+        """After many additions, so that a term is looked up in one place."""
+        self._command("optimize")
 
     def compact(self) -> None:
         """Make searches fast again, and leave no word of a removed memory behind."""
         # Merging alone can keep a removed word, as the key of its deletion marker.
         self._command("rebuild")
-        self._command("optimize")
+        self.merge()
 
     def is_sound(self) -> bool:
         try:
@@ -136,7 +133,7 @@ class SearchIndex:
             " (SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?)",
             (" ".join(f'"{term}"' for term in terms), limit),
         ).fetchone()
-        rows: list[int] = json.loads(f"[{joined}]") if joined else []
+        rows: list[int] = from_json(f"[{joined}]") if joined else []
         return rows
 
     def turns_of(self, conversation: str, limit: int = -1) -> list[int]:

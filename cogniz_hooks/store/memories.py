@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from cogniz_hooks import turn
+from cogniz_hooks.light import from_json, to_json
 from cogniz_hooks.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.store.index import SCHEMA as INDEX_SCHEMA
 from cogniz_hooks.store.index import SearchIndex
@@ -37,7 +36,7 @@ class Memories:
         if self.is_known(memory.id):
             return False
         columns = (*_PLAIN, "files", "updated_at", "is_bare")
-        values = (*(getattr(memory, name) for name in _PLAIN), _files(memory), memory.created_at)
+        values = (*(getattr(memory, name) for name in _PLAIN), to_json(memory.files), memory.created_at)
         inserted = self._db.execute(
             f"INSERT INTO memories ({', '.join(columns)}) VALUES ({_marks(columns)})",
             (*values, _is_bare(memory)),
@@ -53,7 +52,7 @@ class Memories:
         """Store the new text of an open turn."""
         self._db.execute(
             "UPDATE memories SET text = ?, files = ?, branch = ?, is_bare = ?, updated_at = ? WHERE row = ?",
-            (memory.text, _files(memory), memory.branch, _is_bare(memory), at, memory.row),
+            (memory.text, to_json(memory.files), memory.branch, _is_bare(memory), at, memory.row),
         )
         self._reindex(memory)
 
@@ -126,9 +125,12 @@ class Memories:
         condition = "kind = 'handoff' AND branch IN (?, '') AND source != 'session' AND NOT is_hidden"
         return next(self._where(f"{condition} {_NEWEST_FIRST}", branch, 1), None)
 
-    def open_turns(self) -> list[tuple[Memory, float]]:
-        """Each with the time of its last event."""
-        return self._with_times("SELECT id, updated_at FROM memories WHERE NOT sealed")
+    def open_turns(
+        self, *, untouched_since: float = 0, session: str | None = None
+    ) -> list[tuple[Memory, float]]:
+        """Those that meet either condition, each with the time of its last event."""
+        query = "SELECT id, updated_at FROM memories WHERE NOT sealed AND (+updated_at <= ? OR +session = ?)"
+        return self._with_times(query, untouched_since, session)
 
     def every(self) -> Iterator[Memory]:
         return self._where(f"{_KEPT} ORDER BY created_at, row")
@@ -197,7 +199,7 @@ class Memories:
 
     def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
         for row, files, *values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
-            yield Memory(row=row, files=json.loads(files), **dict(zip(_PLAIN, values, strict=True)))
+            yield Memory(row=row, files=from_json(files), **dict(zip(_PLAIN, values, strict=True)))
 
 
 def subject_and_body(memory: Memory) -> tuple[str, str]:
@@ -215,10 +217,6 @@ def _is_bare(memory: Memory) -> bool:
     if memory.kind == PROGRESS and memory.source == "git":  # A switch of branch answers no question.
         return True
     return memory.kind == TURN and turn.is_only_a_request(turn.parse(memory.text))
-
-
-def _files(memory: Memory) -> str:
-    return json.dumps(memory.files, ensure_ascii=False)
 
 
 def _marks(values: Collection[object]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+from cogniz_hooks.light import from_json, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +16,10 @@ class State:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return json.loads(found[0]) if found else default
+        return from_json(found[0]) if found else default
 
     def set(self, key: str, value: object) -> None:
-        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, to_json(value)))
 
     def last_fired(self, agent: str, hook: str) -> float | None:
         moment: float | None = self.get(f"fired:{agent}:{hook}")

@@ -5,8 +5,7 @@ It is an exclusive transaction on an empty SQLite file: portable, and free for a
 
 from __future__ import annotations
 
-import sqlite3
-
+from cogniz_hooks.light import sqlite3
 from cogniz_hooks.system.files import create_private_file
 
 

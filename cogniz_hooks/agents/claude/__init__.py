@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
@@ -22,6 +21,7 @@ from cogniz_hooks.event import (
     SessionStarted,
     TaskChanged,
 )
+from cogniz_hooks.light import to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def reply(event: Event, context: str, notice: str) -> str:
         output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
     if notice and event.name != "SessionEnd":
         output["systemMessage"] = notice
-    return json.dumps(output) if output else ""
+    return to_json(output) if output else ""
 
 
 def prompt_of(text: str) -> Prompted:
