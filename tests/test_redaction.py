@@ -353,7 +353,7 @@ def test_block_start_without_an_end():
 
 def test_ordinary_text_compiles_nothing_and_loads_little():
     program = """
-import __future__, re, sys, cogniz_hooks
+import __future__, re, sys, cogniz_hooks.light
 loaded = set(sys.modules)
 re._compile = None
 from cogniz_hooks.redaction import redact
