@@ -1,0 +1,57 @@
+"""What is particular to SQLite."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+from sqlalchemy import URL, Engine, PoolProxiedConnection, create_engine, event
+
+from cogniz_hooks.system.files import create_private_file
+from cogniz_hooks.system.lock import Lock
+
+_WAIT_SECONDS = 20
+_WAIT_FOR_READERS_SECONDS = 2
+
+
+def name_of(url: URL) -> str:
+    return os.path.abspath(os.path.expanduser(url.database or ""))
+
+
+def engines(url: URL) -> tuple[Engine, Engine]:
+    """One for readers and one for writers."""
+    path = name_of(url)
+    create_private_file(path)
+    # Of two processes that change the journal mode at once, one fails without waiting.
+    with Lock(f"{path}.lock", _WAIT_SECONDS), closing(sqlite3.connect(path, _WAIT_SECONDS)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    return _engine(path, "BEGIN", connections=8), _engine(path, "BEGIN IMMEDIATE", connections=1)
+
+
+def empty_log(connection: PoolProxiedConnection) -> None:
+    """The write-ahead log keeps old pages. A long reader, such as a backup, puts this off to a later call."""
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_SECONDS * 1000}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+
+
+def _engine(path: str, begin: str, connections: int) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=path),
+        connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
+        pool_size=connections,
+        max_overflow=0,
+        pool_timeout=_WAIT_SECONDS,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+        )
+
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    return engine
