@@ -99,6 +99,10 @@ class Event:
         name: str = "",
         started_in: str = "",
         branch: str | None = None,
+        call: str = "",
+        takes_context: bool = True,
+        shows_notices: bool = True,
+        carries_brief: bool = False,
     ) -> None:
         self.action = action
         self.agent = agent
@@ -109,3 +113,8 @@ class Event:
         self.name = name  # The agent's own name for the event, which a reply must repeat.
         self.started_in = started_in
         self.branch = branch  # None means the branch that is checked out now.
+        self.call = call  # The agent's id for a tool call, by which a second delivery is known.
+        self.takes_context = takes_context
+        self.shows_notices = shows_notices
+        self.carries_brief = carries_brief  # Where the agent takes none at the start of a session.
+        self.fingerprint = ""  # Of the payload.

@@ -57,6 +57,8 @@ class Memory:
         audience: str = ME,
         supersedes: str = "",
         source: str = "",
+        owner: str = "",
+        disputed_by: str = "",
         sealed: bool = True,
         row: int = 0,
     ) -> None:
@@ -72,6 +74,8 @@ class Memory:
         self.audience = audience
         self.supersedes = supersedes
         self.source = source  # How it reached this store: session, git, written, file, remote...
+        self.owner = owner  # Empty for this user's own.
+        self.disputed_by = disputed_by  # Another owner who has corrected it.
         self.sealed = sealed
         self.row = row
 
@@ -80,6 +84,10 @@ class Memory:
         """Hexadecimal ids differ early; chosen ones, such as `meeting-0042`, may only differ late."""
         is_random = len(self.id) >= 12 and not self.id.strip("0123456789abcdef-") and self.id[:4] != "0000"
         return self.id[:8] if is_random else self.id
+
+    @property
+    def is_a_teammates(self) -> bool:
+        return bool(self.owner) and self.source == "remote"
 
     def as_json(self) -> dict[str, object]:
         return {

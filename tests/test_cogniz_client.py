@@ -6,15 +6,16 @@ from hypothesis import strategies as st
 
 from cogniz_hooks.memory import Memory
 from cogniz_hooks.sync import wire
-from cogniz_hooks.sync.backend import Blocked, Incoming, Outgoing, OverQuota, Refused
+from cogniz_hooks.sync.backend import Blocked, Incoming, Outgoing, OverQuota, Refused, Site
 from cogniz_hooks.sync.cogniz import Cogniz
 
 URL = "http://127.0.0.1:9/v1"
+RECORD = Outgoing("a", "text", "footer", "note", "me", 0, {})
 
 
 @pytest.fixture
 def client():
-    return Cogniz(URL, "key")
+    return Cogniz(Site(URL, "key", "shop"))
 
 
 @pytest.mark.parametrize(
@@ -26,31 +27,31 @@ def client():
 )
 def test_both_shapes_of_a_listing_are_read(client, respx_mock, reply):
     respx_mock.get(f"{URL}/search").respond(json=reply)
-    assert client.page("shop", 0).records == [Incoming("7", "Fact", stored_at=1772619072)]
+    assert client.page(0).records == [Incoming("7", "Fact", stored_at=1772619072)]
 
 
 def test_a_listing_falls_back_to_the_star(client, respx_mock):
     respx_mock.get(f"{URL}/search", params={"query": "*"}).respond(json=[{"id": "1", "content": "Fact"}])
     respx_mock.get(f"{URL}/search").respond(400, json={"code": "missing_parameters"})
-    assert client.page("shop", 0).size == 1
+    assert client.page(0).size == 1
 
 
 def test_a_bare_message_is_neither_an_empty_listing_nor_a_good_key(client, respx_mock):
     respx_mock.get(url__startswith=URL).respond(json={"message": "Please wait"})
-    for call in (client.check_key, client.projects, lambda: client.page("shop", 0)):
+    for call in (client.check_key, client.projects, lambda: client.page(0)):
         with pytest.raises(Blocked):
             call()
 
 
 def test_a_store_needs_only_the_id(client, respx_mock):
     respx_mock.post(f"{URL}/store").respond(json={"status": "success", "memory_id": 12})
-    assert client.store("shop", "Shop", Outgoing("a", "text", "note", {})) == "12"
+    assert client.store(RECORD) == "12"
 
 
 def test_full_storage_is_a_quota(client, respx_mock):
     respx_mock.post(f"{URL}/store").respond(413, json={"message": "Storage quota exceeded"})
     with pytest.raises(OverQuota):
-        client.store("shop", "Shop", Outgoing("a", "text", "note", {}))
+        client.store(RECORD)
 
 
 @pytest.mark.parametrize("remote_id", ["", " ", ".", ".."])

@@ -31,7 +31,8 @@ def test_a_turn_costs_one_call_and_uploads_only_its_changes(linked, server):
     session.turn("my-prompt", "my-answer", {"a.py": code("first"), "b.py": code("second")})
     session.turn("Only talk", "No file was changed in this one.")
     assert pending(linked) == 0
-    (request,) = server.requests
+    once_for_the_key, request = server.requests
+    assert once_for_the_key["path"] == "/user-stats"
     assert "def first" in request["body"]["content"] and "def second" in request["body"]["content"]
     assert "my-" not in json.dumps(request["body"])
     assert (request["body"]["project_id"], request["body"]["infer"]) == ("shop", False)
@@ -90,7 +91,7 @@ def test_a_keyword_searches_what_other_clients_wrote(linked, server):
     session.start()
     server.add("shop", "Refunds above 500 need a second approver", "decision")
     assert session.prompt("Rename the refunds module").context == ""
-    assert len(server.requests) == 1
+    assert len(server.calls("/search")) == 1
     assert "second approver" in session.prompt("What did we decide about refunds?").context
     assert len(linked.memories("decision")) == 1
 
@@ -118,7 +119,7 @@ def test_a_server_that_ignores_the_offset_does_not_loop(linked, server):
     for number in range(150):
         server.add("shop", f"Fact {number}")
     linked.cli("sync")
-    assert len(server.requests) == 2
+    assert len(server.calls("/search")) == 2
 
 
 def test_saves_made_while_the_server_is_down_arrive_once_with_no_command(linked, server):
@@ -169,6 +170,7 @@ def test_a_worker_killed_before_it_hears_the_answer_does_not_send_twice(linked, 
         server.add(body["project_id"], body["content"])
         return HANG
 
+    linked.cli("sync")
     server.fault = store_and_hang
     linked.remember("Exactly once")
     wait_for(lambda: server.rows)
@@ -256,15 +258,20 @@ def test_forgetting_offline_says_so_and_also_removes_a_copy_that_was_never_confi
     assert server.contents("Zanzibar") == [] and linked.memories() == []
 
 
-def test_what_waits_for_one_server_is_not_sent_to_another(linked, server):
-    linked.cli("sync")
+@pytest.mark.parametrize("was_ever_reached", [True, False])
+def test_what_waits_for_one_server_is_not_sent_to_another(linked, server, was_ever_reached):
+    if was_ever_reached:
+        linked.cli("sync")
     server.stop()
     linked.remember("For the first server")
     other = FakeCogniz()
     linked.machine.settle()
     linked.connect(other).cli("sync")
-    other.stop()
     assert other.rows == [] and linked.json("status")["waiting_elsewhere"] == {server.url: 1}
+    linked.cli("sync", "--all")
+    other.stop()
+    assert len(other.rows) == 1
+    assert linked.json("status")["waiting_elsewhere"] == ({server.url: 1} if was_ever_reached else {})
 
 
 def test_a_folder_named_project_is_adopted_only_with_consent(new_machine, server):

@@ -11,18 +11,21 @@ if TYPE_CHECKING:
     from cogniz_hooks.event import Event
 
     class Agent(Protocol):
-        def event_of(self, payload: dict[str, Any], default_name: str) -> Event: ...
+        def events_of(self, payload: dict[str, Any], default_name: str) -> list[Event]:
+            """At least one. `default_name` is Claude Code's name for the script's usual event."""
 
         def reply(self, event: Event, context: str, notice: str) -> str: ...
 
 
 DEFAULT_AGENT = "claude"
-AGENTS = {"claude": "cogniz_hooks.agents.claude"}
+AGENTS = {"claude": "Claude Code"}
+# Given to user-level hooks that are to act only in the projects that were installed.
+INSTALLED_ONLY = "--installed-only"
 
 
 def load(name: str) -> Agent:
     if name not in AGENTS:
         raise Fault(f"unknown agent {name!r}; known: {', '.join(AGENTS)}")
     # importlib is one more import than a hook needs.
-    module: Agent = __import__(AGENTS[name], fromlist=["_"])
+    module: Agent = __import__(f"{__name__}.{name}", fromlist=["_"])
     return module

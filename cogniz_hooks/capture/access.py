@@ -31,9 +31,10 @@ def spooled(workspace: Workspace) -> list[str]:
 
 def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int | None = None) -> None:
     """Note a newly configured back end, and apply the saves that had to wait."""
-    if workspace.connection and not store.remotes.get(workspace.connection.url):
-        with store.writing():
-            store.remotes.connect(workspace.connection.url, now or time.time())
+    if workspace.connection:
+        remote = store.remotes.connect(workspace.connection.url, now or time.time())
+        if remote.is_ahead_of(time.time()):
+            store.remotes.rewind(remote, now or time.time())
     if not spooled(workspace):
         return
     with store.writing():

@@ -54,6 +54,22 @@ def take_in(workspace: Workspace, store: Store, ids: list[str]) -> None:
         _add_batch(store, commits, _WantedPaths(workspace), rewritten)
 
 
+def keep_out(workspace: Workspace, store: Store, *, since: float, older_tips: list[str]) -> None:
+    """See that the commits which the user has made since then are never imported, even once rebased."""
+    if not workspace.checkout:
+        return
+    wanted = _WantedPaths(workspace)
+    made = _log(workspace.checkout, "--all", "--reflog", f"--since=@{int(since)} +0000", "--not", *older_tips)
+    memories = [
+        memory for each in made if each.at >= int(since) and (memory := _memory(workspace, each, wanted))
+    ]
+    with store.writing():
+        for memory in memories:
+            if not memory.owner and not store.memories.is_known(memory.id):
+                store.memories.bury(memory.id, since)
+                store.memories.bury(lasting_id(memory), since)
+
+
 def _add_batch(store: Store, commits: list[Commit], wanted: _WantedPaths, rewritten: set[str]) -> list[bool]:
     unknown = [each for each in commits if not store.memories.is_known(each.id)]
     memories = [memory for each in unknown if (memory := _memory(wanted.workspace, each, wanted))]
@@ -111,13 +127,15 @@ def _memory(workspace: Workspace, commit: Commit, wanted: _WantedPaths) -> Memor
     text = "\n".join(line for line in lines if not line.lower().startswith(_TRAILERS)).strip()
     if not text or (commit.paths and not files):
         return None
+    author = workspace.label(commit.author)
     return Memory(
         id=commit.id,
         kind=COMMIT,
         text=text,
         files=files[:_MOST_FILES],
         created_at=commit.at,
-        author=workspace.label(commit.author),
+        author=author,
+        owner="" if author == workspace.settings.author else author,
         audience=ME,
         source="git",
     )

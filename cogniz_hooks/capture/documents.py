@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
+from cogniz_hooks.capture.off_record import falls_in, past_pauses
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.memory import AGENT_NOTES, ANTI_PATTERN, DECISION, ME, NOTE, Memory
@@ -92,6 +93,8 @@ def _could_be_a_title(lines: list[str]) -> bool:
 def follow(workspace: Workspace, store: Store, document: Document) -> int:
     """A changed section supersedes its old memory, and a removed one is forgotten. Counts the new."""
     key, added = f"document:{digest(document.key)}", 0
+    if document.source == AGENT_NOTES and falls_in(past_pauses(workspace), document.changed_at):
+        return 0
     with store.writing():
         # By section: the digest of its text, then the ids of its versions, newest first.
         known: dict[str, list[str]] = store.state.get(key, {})

@@ -29,7 +29,7 @@ class Draft:
 
     def take(self, step: Step) -> None:
         part: turn.Part | None = turn.Part(step.label, step.text)
-        if step.label == turn.ANSWER and (told := self._store.sessions.ever_told(step.session)):
+        if step.label == turn.ANSWER and (told := self._store.injections.ever_told(step.session)):
             from cogniz_hooks.capture.echoes import without_echoes
 
             part = turn.Part(turn.ANSWER, without_echoes(step.text, told))

@@ -2,7 +2,8 @@
 
 import time
 
-from cogniz_hooks.memory import COMMIT, Memory
+from cogniz_hooks.memory import COMMIT, ME, Memory
+from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import DELETE, FORGET
 from cogniz_hooks.text import digest
@@ -14,19 +15,22 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]
     `tombstone_at` is the back end that told us of the forgetting, if one did.
     """
     with store.writing():
-        urls = {url for url, _ in store.remotes.copies_of(memory_id)}
+        memory, copies = store.memories.get(memory_id), Copies(store.connection).of(memory_id)
         unsure = set()
         for entry in store.outbox.entries_for(memory_id):
             store.outbox.remove(entry)
             if entry.may_have_arrived:
                 unsure.add(entry.url)
-        for url in urls | unsure:
-            action = DELETE if url == tombstone_at else FORGET
-            store.outbox.add(url, memory_id, action, may_have_arrived=url in unsure)
-        if (memory := store.memories.get(memory_id)) and memory.kind == COMMIT:
+        urls = {copy.url for copy in copies} | unsure
+        for url in urls:
+            action, audience = DELETE if url == tombstone_at else FORGET, memory.audience if memory else ME
+            store.outbox.add(url, memory_id, action, audience=audience, may_have_arrived=url in unsure)
+        if memory and memory.kind == COMMIT:
             store.memories.bury(lasting_id(memory), time.time())
-        store.memories.bury(memory_id, time.time())
-    return sorted(urls | unsure)
+        store.memories.bury(
+            memory_id, time.time(), only_here=bool(memory and memory.is_a_teammates and not urls)
+        )
+    return sorted(urls)
 
 
 def lasting_id(commit: Memory) -> str:

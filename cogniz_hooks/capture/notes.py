@@ -44,6 +44,7 @@ def remember(
     files: Sequence[str] = (),
     audience: str | None = None,
     supersedes: Memory | None = None,
+    agent: str = "",
 ) -> Memory:
     """`files` are absolute, or relative to the workspace's folder."""
     if len(text) > MAX_TEXT_LENGTH:
@@ -60,7 +61,8 @@ def remember(
         files=paths or (supersedes.files if supersedes else []),
         created_at=time.time(),
         branch=workspace.branch(),
-        author=workspace.settings.author,
+        agent=agent,
+        author=workspace.author(),
         audience=supersedes.audience if supersedes else audience or (ME if kind == HANDOFF else TEAM),
         supersedes=supersedes.id if supersedes else "",
         source="written",
@@ -89,6 +91,7 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
     for field in ("session", "branch", "agent", "author"):
         setattr(memory, field, workspace.label(getattr(memory, field))[:200])
+    memory.owner = "" if memory.author == workspace.author() else memory.author
     # A date in the future would keep a memory at the top of every brief.
     memory.created_at = min(max(memory.created_at, 0), time.time())
 

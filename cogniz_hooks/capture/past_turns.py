@@ -24,10 +24,13 @@ class PastTurn:
 
     def __post_init__(self) -> None:
         self._key = self.opening.turn
+        self._pauses = off_record.past_pauses(self.workspace)
         self._is_wanted = not off_record.covers(self.opening) and not self._is_complete()
         self.add(self.opening)
 
     def add(self, event: Event) -> None:
+        # What follows a pause in the same turn would tell of it.
+        self._is_wanted &= not off_record.falls_in(self._pauses, event.at)
         if self._is_wanted and (step := step_for(self.workspace, event)):
             self.steps[_MOST_STEPS:] = []
             self.steps.append(step)

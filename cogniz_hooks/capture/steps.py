@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks import turn
+from cogniz_hooks.capture import off_record
 from cogniz_hooks.event import (
     Action,
     Answered,
@@ -44,6 +45,7 @@ class Step:
         at: float,
         branch: str,
         evidence: Evidence | None = None,
+        call: str = "",
     ) -> None:
         self.label = label
         self.text = text
@@ -53,6 +55,7 @@ class Step:
         self.at = at
         self.branch = branch
         self.evidence = evidence or {}
+        self.call = call
 
 
 def step_for(workspace: Workspace, event: Event) -> Step | None:
@@ -64,7 +67,8 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
         part, evidence = change_of(workspace, event.action, event.cwd)
     else:
         part = _part(workspace, event.action, event.cwd)
-    if part is None:
+    # A summary retells the whole session.
+    if part is None or (part.label == SUMMARY and off_record.covers_some_of_the_session(event)):
         return None
     return Step(
         part.label,
@@ -75,6 +79,7 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
         at=event.at,
         branch=workspace.branch() if event.branch is None else workspace.label(event.branch),
         evidence=evidence,
+        call=event.call,
     )
 
 

@@ -57,6 +57,9 @@ class Recorder:
 
     def record(self, step: Step) -> Memory | None:
         """Returns the memory that the step finished, if it finished one."""
+        identity = "\0".join((step.session, step.turn, step.call, step.label, step.text))
+        if step.call and not self._store.sessions.claim_call(identity, step.at):
+            return None
         session = self._store.sessions.get(step.session)
         as_it_was = dict(vars(session))
         finished = None
@@ -140,7 +143,7 @@ class Recorder:
 
         summary = self._new_memory(digest(step.agent, step.session, SUMMARY, step.text), step)
         summary.kind, summary.sealed = HANDOFF, True
-        summary.text = without_echoes(step.text, self._store.sessions.ever_told(step.session))
+        summary.text = without_echoes(step.text, self._store.injections.ever_told(step.session))
         summary.supersedes = "".join(
             each.id for each in self._store.memories.of_session(step.session, HANDOFF, 1)
         )

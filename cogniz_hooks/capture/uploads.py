@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks import turn
-from cogniz_hooks.memory import AGENT_NOTES, COMMIT, LOCAL, TURN, Memory
+from cogniz_hooks.memory import AGENT_NOTES, COMMIT, LOCAL, TEAM, TURN, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 def outgoing_text(memory: Memory, connection: Connection) -> str:
     """Empty if nothing of it may go."""
-    if memory.audience == LOCAL or memory.kind == COMMIT or not memory.sealed:
+    if memory.audience == LOCAL or memory.kind == COMMIT or not memory.sealed or memory.is_a_teammates:
         return ""
+    if memory.audience == TEAM:
+        return memory.text
     is_captured_talk = memory.kind != TURN and memory.source in ("session", AGENT_NOTES)
     if is_captured_talk and not connection.uploads_turns:
         return ""
@@ -34,10 +36,12 @@ def queue_upload(workspace: Workspace, store: Store, memory: Memory, *, happened
 
 def queue_everything(store: Store, connection: Connection) -> None:
     """Also what is older than the connection."""
-    url = connection.url
+    from cogniz_hooks.store.copies import Copies
+
+    url, copies = connection.url, Copies(store.connection)
     with store.writing():
+        store.outbox.drop_slips(url)
         for memory in store.memories.every():
-            places = [place for place, _ in store.remotes.copies_of(memory.id)]
-            places += [entry.url for entry in store.outbox.entries_for(memory.id)]
-            if url not in places and outgoing_text(memory, connection):
+            is_there = any(copy.serves(memory.audience) for copy in copies.of(memory.id, url))
+            if not is_there and not store.outbox.holds(url, memory.id) and outgoing_text(memory, connection):
                 store.outbox.add(url, memory.id)

@@ -7,7 +7,18 @@ import sys
 import click
 
 from cogniz_hooks import __version__
-from cogniz_hooks.cli import account, demo, doctor, handoff, install, memories, status, transfer
+from cogniz_hooks.cli import (
+    account,
+    demo,
+    doctor,
+    handoff,
+    install,
+    reading,
+    serving,
+    status,
+    transfer,
+    writing,
+)
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.process import restart_if_ascii
@@ -21,11 +32,13 @@ def commands() -> None:
 
 for command in (
     *(install.install, install.uninstall, demo.demo),
-    *(memories.remember, memories.search, memories.list_memories, memories.show, memories.forget),
+    *(reading.search, reading.list_memories, reading.show),
+    *(writing.remember, writing.share, writing.feedback, writing.forget),
     *(handoff.brief, handoff.handoff, handoff.git_event),
     *(transfer.import_memories, transfer.export),
     *(account.login, account.logout, account.sync),
     *(status.status, doctor.doctor),
+    *(serving.serve, serving.key_commands),
 ):
     commands.add_command(command)
 

@@ -1,31 +1,27 @@
 """login, logout and sync."""
 
+import json
 import time
-from typing import TYPE_CHECKING
 
 import click
 
 from cogniz_hooks.capture.turns import Recorder
 from cogniz_hooks.capture.uploads import queue_everything
 from cogniz_hooks.cli.filling import finish_embedding
-from cogniz_hooks.cli.project import ask_for_approvals, current_workspace, opened
-from cogniz_hooks.cli.terminal import confirm, is_interactive, read_stdin, say, yes_option
+from cogniz_hooks.cli.project import ask_for_approvals, opened
+from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
 from cogniz_hooks.config import backends
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.store.database import Store
+from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
+from cogniz_hooks.store.jobs import PULL
 from cogniz_hooks.sync import launch
-from cogniz_hooks.system.lock import Lock
 from cogniz_hooks.text import clip, counted
 
-if TYPE_CHECKING:
-    from cogniz_hooks.sync.engine import Outcome
-
-_WAIT_FOR_THE_WORKER = 60
 _UPLOADS = ("changes", "turns")
 
 
-@click.command()
+@click.command(epilog=examples("login", "login --url https://memory.example.com"))
 @click.option("--url", help="The site or its API root. Default: the configured URL, else hosted Cogniz.")
 @click.option("--backend", type=click.Choice(list(backends.BACKENDS)), default=backends.DEFAULT_BACKEND)
 @click.option("--upload", type=click.Choice(_UPLOADS), help="Code changes only (default), or whole turns.")
@@ -38,7 +34,7 @@ def login(url: str | None, backend: str, upload: str | None, yes: bool) -> None:
     workspace = ask_for_approvals(current_workspace(), yes=yes)
     url = _approved_url(workspace, backend, url, yes=yes)
     key = _ask_for_key(url)
-    account, on_offer = _check(workspace, backend, url, key)
+    account, on_offer, tells_users_apart = _check(workspace, backend, url, key)
     if not upload and is_interactive() and not yes:
         question = "Upload only code changes, or whole turns with your prompts and the answers?"
         upload = click.prompt(question, default="changes", type=click.Choice(_UPLOADS), err=True)
@@ -51,12 +47,20 @@ def login(url: str | None, backend: str, upload: str | None, yes: bool) -> None:
                 naming.fix_remote_project(workspace, store, remote, on_offer)
             else:
                 say("It is left alone. To use it, log in again with --yes before the first sync.")
+        store.remotes.update(remote, memo=json.dumps(json.loads(remote.memo) | {"key": ""}))
         engine.note_success(store, remote)
+        if tells_users_apart:  # What the team knows is here before the first session.
+            store.jobs.add(PULL, "", time.time())
+        start_background_work(workspace, store)
     click.echo(f"Logged in to {url}{f' ({account})' if account else ''}.")
     _describe_connection(workspace, url, key)
+    if tells_users_apart:
+        click.echo("Teammates see only `team` memories: notes that you write, and what you `share`.")
+    else:
+        click.echo("This back end cannot tell users apart: whoever holds the key sees `me` and `team` alike.")
 
 
-@click.command()
+@click.command(epilog=examples("logout"))
 def logout() -> None:
     """Delete the key that `login` kept for this project. Memories stay."""
     from cogniz_hooks.config.connection import drop_login
@@ -67,7 +71,7 @@ def logout() -> None:
         say(f"Syncing goes on, as {connection.key_origin or 'COGNIZ_BACKEND'} sets it up.")
 
 
-@click.command()
+@click.command(epilog=examples("sync", "sync --all"))
 @click.option("--all", "everything", is_flag=True, help="Also upload what is older than the connection.")
 def sync(everything: bool) -> None:
     """Push and pull now. Exits 1 while anything is undelivered."""
@@ -96,16 +100,6 @@ def sync(everything: bool) -> None:
             say(f"{entry.memory_id} is set aside: {entry.refusal}")
     if outcome.fault or waiting:
         raise Fault(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
-
-
-def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> "Outcome":
-    from cogniz_hooks.sync.engine import synchronise
-
-    assert workspace.connection
-    with Lock(workspace.data_path(launch.SYNC_LOCK), _WAIT_FOR_THE_WORKER) as acquired:
-        if not acquired:
-            raise Fault("another sync is still running; try again shortly")
-        return synchronise(workspace, store, workspace.connection, by_hand=by_hand)
 
 
 def _approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: bool) -> str:
@@ -144,17 +138,18 @@ def _ask_for_key(url: str) -> str:
     return key
 
 
-def _check(workspace: Workspace, backend: str, url: str, key: str) -> tuple[str, str]:
-    """A line about the account, and the name of a remote project that could be adopted."""
-    from cogniz_hooks.sync.backend import RemoteFault, connect
+def _check(workspace: Workspace, backend: str, url: str, key: str) -> tuple[str, str, bool]:
+    """A line about the account, a remote project that could be adopted, and whether users are told apart."""
+    from cogniz_hooks.sync.backend import RemoteFault, Site, connect
     from cogniz_hooks.sync.naming import folder_project_on_offer
 
     def safe(text: str) -> str:
         return clip(workspace.label(text.replace(key, "[redacted]")), 300)
 
     try:
-        with connect(backend, url, key) as service:
-            return safe(service.check_key()), folder_project_on_offer(workspace, service)
+        with connect(backend, Site(url, key, workspace.project.name)) as service:
+            account = safe(service.check_key())
+            return account, folder_project_on_offer(workspace, service), service.tells_users_apart
     except RemoteFault as fault:
         raise Fault(f"{safe(str(fault))}. Nothing was kept") from None
 
@@ -170,6 +165,3 @@ def _describe_connection(workspace: Workspace, url: str, key: str) -> None:
         )
     captured = "whole turns" if connection.uploads_turns else "the code changes of each turn"
     click.echo(f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones.")
-    click.echo(
-        "This back end cannot tell users apart: whoever holds the key sees `me` and `team` memories alike."
-    )

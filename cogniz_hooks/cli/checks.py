@@ -11,7 +11,6 @@ from cogniz_hooks.agents.claude import registration
 from cogniz_hooks.capture.access import catch_up, open_store
 from cogniz_hooks.cli import git_guard
 from cogniz_hooks.clock import age
-from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.config.place import Place, locate
 from cogniz_hooks.config.workspace import Workspace
@@ -19,8 +18,10 @@ from cogniz_hooks.errors import ConfigFault, StoreFault
 from cogniz_hooks.recall import model
 from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy
+from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backend import BadKey, OverQuota, RemoteFault, connect
+from cogniz_hooks.sync.link import site_of
 from cogniz_hooks.text import clip, counted
 
 OK, NOTE, FAULT = "ok", "note", "fault"
@@ -51,8 +52,10 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         yield Finding("store", FAULT, str(explain(error)), f"make {home()} a writable folder with free space")
         return
     yield from _configuration(workspace)
+    remote = None
     try:
         with open_store(workspace, _LOCK_WAIT) as store:
+            remote = launch.remote_of(workspace, store)
             yield from _store(workspace, store, repair=repair)
             yield from _activity(store)
             yield from _meaning(store)
@@ -61,7 +64,7 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         yield Finding("store", FAULT, str(fault), "run `git pull` and install.py in the clone")
     except (OSError, sqlite3.Error) as error:
         yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
-    yield from _key(workspace)
+    yield from _key(workspace, remote)
 
 
 def _registration(place: Place) -> Iterator[Finding]:
@@ -168,12 +171,12 @@ def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
         yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
 
 
-def _key(workspace: Workspace) -> Iterator[Finding]:
+def _key(workspace: Workspace, remote: Remote | None) -> Iterator[Finding]:
     if not (connection := workspace.connection):
         yield Finding("key", OK, "none in use, so memories stay on this machine")
         return
     try:
-        with connect(connection.backend, connection.url, read_key(connection.key)) as backend:
+        with connect(connection.backend, site_of(workspace, connection, remote)) as backend:
             account = workspace.label(backend.check_key())
         yield Finding("key", OK, f"accepted by {connection.url}" + (f" ({account})" if account else ""))
     except RemoteFault as fault:

@@ -3,6 +3,7 @@
 import time
 
 from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.terminal import say, with_progress
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
@@ -20,6 +21,8 @@ def import_the_past(workspace: Workspace, store: Store, commits: int | None = No
     """How many of each kind were new."""
     from cogniz_hooks.agents.past import past_imports
 
+    if is_paused(workspace):
+        raise Fault("capture is paused; run `cogniz-hooks resume` first")
     with store.writing():
         note_checkout(workspace, store, time.time())
     imports = past_imports(workspace, store, commits=commits, only_new=False)

@@ -9,13 +9,15 @@ import click
 from cogniz_hooks import turn
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.commits import import_commits, take_in
-from cogniz_hooks.cli import git_hooks, memories
-from cogniz_hooks.cli.project import current_workspace, opened, start_background_work
-from cogniz_hooks.cli.terminal import json_option, print_json, say
+from cogniz_hooks.capture.off_record import is_saving
+from cogniz_hooks.cli import git_hooks, writing
+from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, examples, json_option, print_json, say
 from cogniz_hooks.clock import age
 from cogniz_hooks.config.globs import matches
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.memory import HANDOFF
+from cogniz_hooks.operations.project import current_workspace, start_background_work
 from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.recall.frame import Quoted
 from cogniz_hooks.recall.stopping_point import StoppingPoint
@@ -29,7 +31,7 @@ _LITTER = ("__pycache__/", "node_modules/", ".venv/", ".DS_Store", ".pytest_cach
 _MOST_NAMED = 5
 
 
-@click.command()
+@click.command(epilog=examples("brief"))
 @json_option
 def brief(as_json: bool) -> None:
     """Print what the next session here would be told."""
@@ -46,12 +48,14 @@ def brief(as_json: bool) -> None:
         say("There is nothing to tell yet.")
 
 
-@click.command(context_settings=memories.TAKES_ANY_TEXT)
+@click.command(
+    context_settings=TAKES_ANY_TEXT, epilog=examples('handoff "Tax report half done; refunds are next"')
+)
 @click.argument("text")
 @click.pass_context
 def handoff(context: click.Context, text: str) -> None:
     """Say where work stands on this branch. The next session's brief opens with it."""
-    context.invoke(memories.remember, text=text, kind=HANDOFF, files=(), audience=None, supersedes=None)
+    context.invoke(writing.remember, text=text, kind=HANDOFF, files=(), audience=None, supersedes=None)
 
 
 @click.command("git-event", hidden=True)
@@ -68,7 +72,7 @@ def git_event(event: str, arguments: tuple[str, ...]) -> None:
     if event == "post-commit":
         _warn_of_unwanted_files(workspace, checkout)
     with opened(workspace) as (_, store):
-        if workspace.settings.auto_save.enabled and workspace.settings.history.enabled:
+        if is_saving(workspace) and workspace.settings.history.enabled:
             with store.writing():
                 note_checkout(workspace, store, time.time())
             deque(
@@ -83,7 +87,7 @@ def git_event(event: str, arguments: tuple[str, ...]) -> None:
 def next_brief(workspace: Workspace, store: Store) -> Quoted:
     coming = Brief(workspace, store, Session(""))
     commit_ids = coming.commit_ids()
-    if workspace.settings.auto_save.enabled:
+    if is_saving(workspace):
         with store.writing():
             note_checkout(workspace, store, time.time())
         take_in(workspace, store, commit_ids)

@@ -9,12 +9,13 @@ import click
 from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.cli import filling, git_guard, git_hooks
 from cogniz_hooks.cli.handoff import next_brief
-from cogniz_hooks.cli.project import ask_for_approvals, opened, start_background_work
+from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.config.place import Place, starting_at
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, Fault
+from cogniz_hooks.operations.project import start_background_work
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.files import is_within
 

@@ -1,65 +1,55 @@
 """status."""
 
+import sys
 from typing import Any
 
 import click
 
 from cogniz_hooks.cli.project import opened
-from cogniz_hooks.cli.terminal import json_option, print_json, print_table
-from cogniz_hooks.clock import age, to_iso
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.store.database import Store
-from cogniz_hooks.sync import launch
+from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
+from cogniz_hooks.clock import age, from_iso
+from cogniz_hooks.operations.state import facts_of
+
+_MOST_SHOWN = 5
 
 
-@click.command()
+@click.command(epilog=examples("status", "status --check || echo 'sync is stuck'"))
+@click.option("--check", is_flag=True, help="Exit 1 if syncing is stuck, as for cron.")
 @json_option
-def status(as_json: bool) -> None:
+def status(check: bool, as_json: bool) -> None:
     """Show the project, its memories and the state of syncing."""
     with opened() as (workspace, store):
-        facts = _facts(workspace, store)
-        remote = launch.remote_of(workspace, store)
+        facts = facts_of(workspace, store)
     if as_json:
         print_json(facts)
-        return
+    else:
+        print_table([(click.style(name, dim=True), value) for name, value in _rows(facts)])
+    if check and facts["faults"]:
+        sys.exit(1)
+
+
+def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts["kinds"].items())
+    user = f" as {facts['user']}" if facts["user"] else ""
     rows = [
         ("Project", facts["project"]),
         ("Folder", facts["root"]),
         ("Store", facts["store"]),
         ("Memories", f"{facts['memories']:,}" + (f" ({kinds})" if kinds else "")),
-        ("Back end", facts["url"] or "none: memories stay on this machine"),
+        *([("Paused", "nothing is captured until `cogniz-hooks resume`")] if facts["paused"] else []),
+        ("Back end", facts["url"] + user if facts["url"] else "none: memories stay on this machine"),
     ]
-    if remote:
+    if facts["url"]:
         rows += [
             ("Uploads", f"notes and {facts['upload']}"),
-            ("Last sync", age(remote.reached_at) if remote.reached_at else "never"),
+            ("Last sync", age(from_iso(facts["last_sync"])) if facts["last_sync"] else "never"),
             ("Pending", f"{facts['pending']:,}"),
         ]
+    for each in facts["waiting"][:_MOST_SHOWN]:
+        rows.append(("Waiting", f"{each['id']}: {each['what']}, queued {age(from_iso(each['since']))}"))
     rows += [("Set aside", f"{each['id']}: {each['reason']}") for each in facts["refused"]]
-    rows += [("Waiting", f"{count:,} for {url}") for url, count in facts["waiting_elsewhere"].items()]
-    rows += [("Fault", fault) for fault in facts["faults"]]
-    print_table([(click.style(name, dim=True), value) for name, value in rows])
-
-
-def _facts(workspace: Workspace, store: Store) -> dict[str, Any]:
-    connection, remote = workspace.connection, launch.remote_of(workspace, store)
-    waiting = store.outbox.count_by_url()
-    refused = store.outbox.set_aside(remote.url) if remote else []
-    kinds = store.memories.count_by_kind()
-    return {
-        "project": workspace.project.name,
-        "root": workspace.root,
-        "store": store.path,
-        "memories": sum(kinds.values()),
-        "kinds": kinds,
-        "backend": connection and connection.backend,
-        "url": connection and connection.url,
-        "remote_project": (remote and remote.project) or None,
-        "upload": connection and ("turns" if connection.uploads_turns else "changes"),
-        "last_sync": to_iso(remote.reached_at) if remote and remote.reached_at else None,
-        "pending": waiting.pop(connection.url, 0) if connection else 0,
-        "waiting_elsewhere": waiting,
-        "refused": [{"id": entry.memory_id, "reason": entry.refusal} for entry in refused],
-        "faults": [message for _, message in launch.faults(workspace, store)],
-    }
+    for url, count in facts["waiting_elsewhere"].items():
+        rows.append(
+            ("Waiting", f"{count:,} for {url}, which is not in use; `sync --all` sends all to the new one")
+        )
+    return rows + [("Fault", fault) for fault in facts["faults"]]

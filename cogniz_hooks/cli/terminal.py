@@ -1,20 +1,48 @@
 """Output and questions. Results go to stdout, and everything said about them to stderr."""
 
 import json
+import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import click
+from click.shell_completion import CompletionItem
+
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.operations.project import opened
+from cogniz_hooks.text import clip, one_line
 
 Item = TypeVar("Item")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question.")
+# So that text may start with a dash, as in `search --no-verify`.
+TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
-def say(message: str) -> None:
-    click.echo(message, err=True)
+def _ids_starting_with(
+    context: click.Context, parameter: click.Parameter, start: str
+) -> list[CompletionItem]:
+    try:
+        with opened() as (_, store):
+            found = store.memories.starting_with(start, 20) if start else store.memories.newest(20)
+    except (Fault, OSError, sqlite3.Error):
+        return []
+    return [CompletionItem(memory.short_id, help=clip(one_line(memory.text), 60)) for memory in found]
+
+
+id_argument = click.argument("memory_id", metavar="ID", shell_complete=_ids_starting_with)
+
+
+def examples(*lines: str) -> str:
+    """For the end of a command's help. Click leaves a paragraph that starts with a backspace unwrapped."""
+    return "\n".join(["\b", "Examples:", *(f"  cogniz-hooks {line}" for line in lines)])
+
+
+def say(*messages: str) -> None:
+    for message in messages:
+        click.echo(message, err=True)
 
 
 def print_json(value: object, *, on_one_line: bool = False) -> None:

@@ -8,9 +8,10 @@ from typing import BinaryIO
 import click
 
 from cogniz_hooks.cli import filling
-from cogniz_hooks.cli.project import opened, refresh_pages, start_background_work
-from cogniz_hooks.cli.terminal import json_option, print_json, with_progress
+from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.terminal import json_option, print_json, say, with_progress
 from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.recall.markdown import write_pages
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
@@ -36,8 +37,7 @@ def import_memories(file: BinaryIO | None, commits: int | None, as_json: bool) -
             counts = filling.import_the_past(workspace, store, commits)
             summary = filling.in_words(counts)
             store.jobs.add(UPKEEP, "", time.time())
-        refresh_pages(workspace, store)
-        start_background_work(workspace, store)
+        say(*after_a_change(workspace, store))
     click.echo(json.dumps(counts) if as_json else summary)
 
 

@@ -79,6 +79,7 @@ def choose_connection(above: list[Layer], login: Layer, below: list[Layer], as_r
             "url": url,
             "key": key_layer and key_pointer(key_layer),
             "key_origin": key_layer.origin if key_layer else "",
+            "options": {},
             "uploads_turns": value("cogniz.upload") == "turns",
             "remote_wait": value("cogniz.remote_wait", Cogniz().remote_wait),
         },

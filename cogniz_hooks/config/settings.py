@@ -49,6 +49,7 @@ class Connection(_Fields):
     url: str
     key: KeyPointer | None
     key_origin: str
+    options: dict[str, str]
     uploads_turns: bool
     remote_wait: float
 

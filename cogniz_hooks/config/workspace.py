@@ -42,6 +42,9 @@ class Workspace:
             self._branch = self.label(self.checkout.branch()) if self.checkout else ""
         return self._branch
 
+    def author(self) -> str:
+        return self.label(self.settings.author)[:200]
+
     def keys(self) -> list[str]:
         if self._keys is None:
             self._keys = [key for key in map(read_key, self.settings.keys) if key]

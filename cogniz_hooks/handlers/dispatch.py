@@ -8,20 +8,20 @@ from cogniz_hooks.capture import off_record
 from cogniz_hooks.config.workspace import open_workspace
 from cogniz_hooks.errors import ConfigFault, Fault
 from cogniz_hooks.handlers.hook_run import HookRun
-from cogniz_hooks.handlers.reply import Reply
 from cogniz_hooks.light import sqlite3
 from cogniz_hooks.store.database import explain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.event import Event
+    from cogniz_hooks.handlers.reply import Reply
 
 
-def dispatch(hook: str, event: Event) -> Reply:
-    reply, workspace, cause = Reply(hook, event), None, ""
+def dispatch(event: Event, reply: Reply) -> None:
+    workspace, cause = None, ""
     if os.environ.get("COGNIZ_DISABLE", "").lower() in ("1", "true", "yes", "on"):
         off_record.note(event)
-        return reply
+        return
     try:
         workspace = open_workspace(event.cwd, event.started_in)
         if workspace.checkout:
@@ -44,7 +44,6 @@ def dispatch(hook: str, event: Event) -> Reply:
         from cogniz_hooks.handlers.debug_log import append
 
         append(workspace.redact(reply.log_line()))
-    return reply
 
 
 def _where_raised(error: Exception) -> str:

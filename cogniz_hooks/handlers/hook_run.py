@@ -29,10 +29,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.config.workspace import Workspace
     from cogniz_hooks.handlers.reply import Reply
-    from cogniz_hooks.recall.frame import Quoted
 
 LOCK_WAIT = 1.0
 _SPOOLED_AT_A_TIME = 100
+_REDELIVERY_SECONDS = 15
 
 
 class HookRun:
@@ -44,7 +44,7 @@ class HookRun:
         self.reply = reply
         self.step: Step | None = None
         self.is_writable = True
-        self.is_saving = workspace.settings.auto_save.enabled and not workspace.settings.disabled
+        self.is_saving = off_record.is_saving(workspace)
 
     def handle(self, opening: Step | None = None) -> None:
         """`opening` is the turn's prompt, where another project's hook received that."""
@@ -61,6 +61,8 @@ class HookRun:
             self._put_by(steps, error)
             return
         with self.store:
+            if self.event.carries_brief and not self.store.sessions.get(self.event.session).is_briefed:
+                self._brief()  # First, or the brief would take this very prompt for earlier work.
             try:
                 self._save(steps)
             except (sqlite3.Error, OSError) as error:
@@ -78,40 +80,11 @@ class HookRun:
         if self.workspace.settings.show_status:
             self.reply.status = line
 
-    def inject(self, quoted: Quoted, reason: str, *, may_continue: bool = False) -> None:
-        """With `may_continue`, a record that was cut short can be recalled again for the rest of it."""
-        self.reply.context = quoted.text
-        self.reply.log(f"injected {[record.lead.short_id for record in quoted.records]} ({reason})")
-        if not quoted.records or not self.is_writable:
-            return
-        try:
-            self.store.stop_syncing()
-            with self.store.writing():
-                for record in quoted.records:
-                    for memory_id in {record.lead.id, *record.matched, *record.digest.shown}:
-                        self.store.sessions.note_injection(
-                            self.event.session,
-                            memory_id,
-                            at=self.event.at,
-                            reason=reason,
-                            is_settled=record.digest.is_whole or not may_continue,
-                            shown=record.digest.shown.get(memory_id, ""),
-                        )
-        except sqlite3.OperationalError as error:
-            self.reply.log(f"injection not noted: {error}")
-
-    def announce(self, quoted: Quoted) -> None:
-        if quoted.records:
-            ids = ", ".join(record.lead.short_id for record in quoted.records)
-            self.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
-
     def _speak(self) -> None:
         """Each handler is imported only for its own events."""
         action = self.event.action
         if isinstance(action, SessionStarted):
-            from cogniz_hooks.handlers.session_start import brief_the_agent
-
-            brief_the_agent(self)
+            self._brief()
         elif isinstance(action, Prompted):
             from cogniz_hooks.handlers.prompt import recall_for_prompt
 
@@ -126,6 +99,11 @@ class HookRun:
             note = agent_note(self.workspace, self.event.agent, action.name, action.text, self.event.at)
             follow(self.workspace, self.store, note)
 
+    def _brief(self) -> None:
+        from cogniz_hooks.handlers.session_start import brief_the_agent
+
+        brief_the_agent(self)
+
     def _save(self, steps: list[Step]) -> None:
         event, store = self.event, self.store
         access.catch_up(self.workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
@@ -139,20 +117,25 @@ class HookRun:
                 note_checkout(self.workspace, store, event.at)
             if isinstance(event.action, SessionStarted | Answered | SessionEnded):
                 store.jobs.add(UPKEEP, "", event.at)
+            if isinstance(event.action, SessionStarted | SessionEnded):
+                launch.note_session_boundary(self.workspace, store)
         for memory in finished:
             files = f" ({counted(len(memory.files), 'file')})" if memory.files else ""
             self.set_status(f"saved this turn as {memory.short_id}{files}")
             self.reply.log(f"sealed {memory.short_id}")
 
     def _note_session(self) -> None:
-        action = self.event.action
-        session = self.store.sessions.get(self.event.session)
+        event, action = self.event, self.event.action
+        session = self.store.sessions.get(event.session)
         if isinstance(action, SessionStarted) and action.compacted:
-            session.compacted_at = self.event.at
+            if (
+                session.last_event != event.fingerprint
+                or event.at - session.compacted_at > _REDELIVERY_SECONDS
+            ):
+                session.compacted_at, session.is_briefed = event.at, False
         elif isinstance(action, Prompted) and action.text and not self.step:
-            session.prompts += 1
-        else:
-            return
+            session.prompts += session.last_event != event.fingerprint
+        session.last_event = event.fingerprint
         self.store.sessions.save(session)
 
     def _put_by(self, steps: list[Step], error: sqlite3.Error | OSError | StoreFault) -> None:

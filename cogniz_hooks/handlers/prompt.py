@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from cogniz_hooks.handlers.injecting import inject
 from cogniz_hooks.recall import gate
 from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.triggers import without_triggers
-from cogniz_hooks.sync import launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,17 +33,14 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
         reason, hits = "later prompt", recall.hits(query, gate.LATER_PROMPT)
     run.reply.log(f"{len(hits)} passed the bar for a {reason}")
     if hits:
-        quoted = recall.quote(hits)
-        run.inject(quoted, reason)
-        run.announce(quoted)
+        inject(run, recall.quote(hits), reason)
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
     from cogniz_hooks.recall.semantic import Meanings
+    from cogniz_hooks.sync.asking import ask
 
-    meanings = Meanings(run.store)
-    hits = recall.hits(query, gate.ASKED, meanings.similarities(query))
-    is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
-    if not is_answered and run.is_writable and launch.search_remotely(run.workspace, run.store, query):
-        hits = recall.hits(query, gate.ASKED, meanings.similarities(query))
-    return hits
+    def search(similarities: dict[int, float] | None) -> list[Hit]:
+        return recall.hits(query, gate.ASKED, similarities)
+
+    return ask(run.workspace, run.store, Meanings(run.store), query, search, remotely=run.is_writable)

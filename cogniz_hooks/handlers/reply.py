@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks.event import Event, SessionEnded, SessionStarted
+from cogniz_hooks.text import MAX_CONTEXT_BYTES
 
 
 class Reply:
@@ -14,6 +15,15 @@ class Reply:
         self._faults: list[str] = []
         self._decisions = [f"{hook} {event.name}"]
 
+    def has_room_for(self, text: str) -> bool:
+        return len(self._joined_with(text).encode("utf-8", "replace")) <= MAX_CONTEXT_BYTES
+
+    def add_context(self, text: str) -> None:
+        self.context = self._joined_with(text)
+
+    def _joined_with(self, text: str) -> str:
+        return "\n".join(filter(None, (self.context, text)))
+
     def notice(self) -> str:
         return "\n".join(f"cogniz-hooks: {line}" for line in (self.status, *self._faults) if line)
 
@@ -22,7 +32,7 @@ class Reply:
         from cogniz_hooks.handlers.notices import is_news
 
         action = self._event.action
-        if isinstance(action, SessionEnded):
+        if isinstance(action, SessionEnded) or not self._event.shows_notices:
             return  # Nobody would see it.
         is_start = isinstance(action, SessionStarted) and not action.compacted
         if is_news(key or message, when_unsure=is_start) or (is_blocking and is_start):

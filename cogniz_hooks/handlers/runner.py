@@ -10,9 +10,12 @@ import os
 import sys
 
 from cogniz_hooks import agents
+from cogniz_hooks.event import Event
 from cogniz_hooks.handlers.dispatch import dispatch
+from cogniz_hooks.handlers.reply import Reply
 from cogniz_hooks.light import from_json
 from cogniz_hooks.system.process import restart_if_ascii
+from cogniz_hooks.text import digest
 
 MAX_PAYLOAD_BYTES = 16_000_000
 
@@ -42,10 +45,23 @@ def _respond(hook: str) -> str:
         while sys.stdin.buffer.read(1 << 20):  # An agent may take a closed pipe for a failed hook.
             pass
         notice = f"cogniz-hooks: an event of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was not saved"
-        return agent.reply(agent.event_of({}, _DEFAULT_EVENTS[hook]), "", notice)
-    payload = from_json(data.decode("utf-8-sig", "replace"))
+        return agent.reply(agent.events_of({}, _DEFAULT_EVENTS[hook])[0], "", notice)
+    text = data.decode("utf-8-sig", "replace")
+    payload = from_json(text)
     if not payload or not isinstance(payload, dict):
         return ""
-    event = agent.event_of(payload, _DEFAULT_EVENTS[hook])
-    reply = dispatch(hook, event)
-    return agent.reply(event, reply.context, reply.notice())
+    events = agent.events_of(payload, _DEFAULT_EVENTS[hook])
+    if agents.INSTALLED_ONLY in options and not _is_installed(events[0]):
+        return ""
+    reply, fingerprint = Reply(hook, events[0]), digest(text)
+    for event in events:
+        event.fingerprint = fingerprint
+        dispatch(event, reply)
+    return agent.reply(events[0], reply.context, reply.notice())
+
+
+def _is_installed(event: Event) -> bool:
+    from cogniz_hooks.config.installed import is_installed
+    from cogniz_hooks.config.place import locate
+
+    return is_installed(event.agent, locate(event.cwd, event.started_in))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.handlers.injecting import BRIEF, inject
 from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.sync import launch
 from cogniz_hooks.text import counted
@@ -13,9 +15,10 @@ if TYPE_CHECKING:
 
 def brief_the_agent(run: HookRun) -> None:
     workspace, store = run.workspace, run.store
-    if run.is_writable:
-        launch.refresh(workspace, store, waits=workspace.settings.session_start.enabled)
-    if not workspace.settings.session_start.enabled:
+    is_wanted = workspace.settings.session_start.enabled and run.event.takes_context
+    if run.is_writable and (is_wanted or not run.event.carries_brief):
+        launch.refresh(workspace, store, waits=is_wanted)
+    if not is_wanted:
         return
     brief = Brief(workspace, store, store.sessions.get(run.event.session))
     commit_ids = brief.commit_ids()
@@ -24,5 +27,6 @@ def brief_the_agent(run: HookRun) -> None:
 
         take_in(workspace, store, commit_ids)
     quoted = brief.quote(commit_ids)
-    run.inject(quoted, "brief", may_continue=True)
-    run.set_status(f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}")
+    if inject(run, quoted, BRIEF):
+        loaded = f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}"
+        run.set_status(f"{loaded}; capture is paused" if is_paused(workspace) else loaded)

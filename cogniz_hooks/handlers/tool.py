@@ -19,16 +19,17 @@ _MOST_NOTES, _MOST_PATHS = 3, 5
 
 def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> None:
     rules = run.workspace.settings.search_memories
-    if not rules.enabled or not rules.automatic:
+    if not rules.enabled or not rules.automatic or not run.event.takes_context:
         return
     fixes = _fixes(run) if isinstance(action, CommandFailed) else []
     notes = _notes(run, action)
     if not fixes and not notes:
         return
+    from cogniz_hooks.handlers.injecting import inject
     from cogniz_hooks.recall.frame import TOOL_BUDGET, Record, quote
     from cogniz_hooks.recall.freshness import Freshness
 
-    told = run.store.sessions.told(run.store.sessions.get(run.event.session))
+    told = run.store.injections.told(run.store.sessions.get(run.event.session))
     # Where the fix was told and the error is still there, an older one for it may be the right one.
     records = [
         Record(each, share=3, heading="This error was fixed before:")
@@ -41,9 +42,7 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
     freshness = Freshness(run.workspace, run.store)
     for record in records:
         record.freshness = freshness.label(record.memories)
-    quoted = quote(records, TOOL_BUDGET, shown=told.shown)
-    run.inject(quoted, "error" if fixes else "file or command")
-    run.announce(quoted)
+    inject(run, quote(records, TOOL_BUDGET, shown=told.shown), "error" if fixes else "file or command")
 
 
 def _fixes(run: HookRun) -> list[Memory]:

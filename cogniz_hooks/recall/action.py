@@ -41,8 +41,10 @@ def notes_on_command(store: Store, stages: list[list[str]], paths: list[str]) ->
 
 def _called_up(store: Store, cues: list[tuple[str, str]]) -> list[Memory]:
     rows = Cues(store.connection).rows_for(cues, _CANDIDATES) if cues else []
-    memories = store.memories.at_rows(rows) if rows else {}
-    return [memories[row] for row in rows if row in memories]
+    if not rows:
+        return []
+    memories, verdicts = store.memories.at_rows(rows), store.injections.verdicts()
+    return [memories[row] for row in rows if row in memories and verdicts.get(row, 0) >= 0]
 
 
 def _file_cues(path: str) -> list[tuple[str, str]]:

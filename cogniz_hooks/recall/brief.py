@@ -45,7 +45,7 @@ class Brief:
             return Quoted("", [])
         limit = self._rules.memory_limit
         records = self._stopping_point()[:limit]
-        standing = self._store.memories.newest_of(_STANDING, limit)
+        standing = self._newest_of(_STANDING, limit)
         recent = self._recent({record.lead.id for record in records})
         room = limit - len(records)
         standing = standing[: room - min(len(recent), room // 3 or room // 2)]
@@ -60,7 +60,7 @@ class Brief:
         heading = "Commits and switches since:" if self._turns else "Latest commits:"
         records += [Record(memory, heading=heading, is_one_line=True) for memory in since]
         records += [Record(memory, share=2, heading="Recent work:") for memory in recent]
-        told = self._store.sessions.told(self._session).shown
+        told = self._store.injections.told(self._session).shown
         records = [record for record in records if record.lead.id not in told]
         self._label(records)
         return quote(records, BRIEF_BUDGET, each=self._rules.context_length)
@@ -71,9 +71,8 @@ class Brief:
             is_compacted = all(memory.created_at <= self._session.compacted_at for memory in self._own_turns)
             return self._own_turns if is_compacted else []
         candidates = self._store.memories.last_turns_on(self._branch, _SPARE)
-        author = self._workspace.settings.author
         for memory, _ in sorted(candidates, key=lambda pair: -pair[1]):
-            if memory.author in ("", author) and _is_work(memory):
+            if not memory.owner and _is_work(memory):
                 turns = self._store.memories.turns_of(memory.session, TURNS_READ)
                 return [each for each in turns if each.branch == self._branch and _is_work(each)] or [memory]
         return []
@@ -110,8 +109,13 @@ class Brief:
                 return False
             return memory.branch in ("", self._branch) or (memory.sealed and not self._turns)
 
-        found = self._store.memories.newest_of(_RECENT, self._rules.memory_limit + _SPARE)
+        found = self._newest_of(_RECENT, self._rules.memory_limit + _SPARE)
         return [memory for memory in found if memory.id not in taken and belongs(memory)]
+
+    def _newest_of(self, kinds: tuple[str, ...], limit: int) -> list[Memory]:
+        wrong = {row for row, verdict in self._store.injections.verdicts().items() if verdict < 0}
+        found = self._store.memories.newest_of(kinds, limit + min(len(wrong), _SPARE))
+        return [memory for memory in found if memory.row not in wrong][:limit]
 
     def _label(self, records: list[Record]) -> None:
         concerned = [record for record in records if not record.is_one_line]

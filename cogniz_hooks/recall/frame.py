@@ -5,15 +5,13 @@ from __future__ import annotations
 from cogniz_hooks.clock import age
 from cogniz_hooks.memory import SOLUTION, TURN, Memory
 from cogniz_hooks.recall.passages import Digest, fit, quoted_length
-from cogniz_hooks.text import FRAME_NOTE, FRAME_TAG, clip, one_line
+from cogniz_hooks.text import FRAME_NOTE, FRAME_TAG, MAX_CONTEXT_BYTES, clip, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 PROMPT_BUDGET, BRIEF_BUDGET, TOOL_BUDGET = 2500, 3000, 800
-# Past 10,000 an agent shows its model only a preview.
-MAX_BYTES = 9000
 
 _OPENING = f"<{FRAME_TAG}>\n{FRAME_NOTE}\n"
 _CLOSING = f"</{FRAME_TAG}>"
@@ -72,6 +70,8 @@ class Record:
         facts = [kind, age(self.memories[-1].created_at), _source(lead)]
         if lead.files and lead.kind not in (TURN, SOLUTION) and not self.is_one_line:
             facts.append(clip(", ".join(lead.files[:3]), 120) + (", …" if len(lead.files) > 3 else ""))
+        if lead.disputed_by:
+            facts.append(f"disputed by {clip(lead.disputed_by, 40)}")
         return one_line(
             f"[{lead.short_id}] " + " · ".join(filter(None, [*facts, self.freshness, *self.remarks]))
         )
@@ -88,13 +88,15 @@ def quote(
 ) -> Quoted:
     """`each` is a configured length for every record, which then takes the place of the budget."""
     if each:
-        budget = min(max(budget, len(_OPENING) + len(records) * (each + _HEADER_ALLOWANCE)), MAX_BYTES)
+        budget = min(
+            max(budget, len(_OPENING) + len(records) * (each + _HEADER_ALLOWANCE)), MAX_CONTEXT_BYTES
+        )
     while True:
         quoted = _fill(records, budget, each, shown)
         size = len(quoted.text.encode("utf-8"))
-        if size <= MAX_BYTES:
+        if size <= MAX_CONTEXT_BYTES:
             return quoted
-        budget = len(quoted.text) * MAX_BYTES // size - 50
+        budget = len(quoted.text) * MAX_CONTEXT_BYTES // size - 50
 
 
 def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[str, str] | None) -> Quoted:
@@ -134,10 +136,8 @@ def _defused(lines: list[str]) -> str:
 def _source(memory: Memory) -> str:
     if memory.source == "git":
         return "from git"
-    who = clip(
-        memory.agent if memory.kind == TURN or memory.source == "session" else memory.author or memory.agent,
-        40,
-    )
+    is_captured = memory.kind == TURN or memory.source == "session"
+    who = clip(memory.owner or (memory.agent if is_captured else memory.author or memory.agent), 40)
     route = {"remote": "synced", "file": "imported"}.get(memory.source, "")
     branch = memory.branch and f"on {clip(memory.branch, 40)}"
     return " ".join(filter(None, (route, who and f"by {who}", branch))) or memory.source

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 CANDIDATES = 20
 _SHARES = (3.0, 2.0, 1.5, 1.0, 1.0)
 _MOST_TURNS = 12
+_MARKED_WRONG = "marked wrong"
 _SAME_SUBJECT, _SAME_SUBJECT_IN_TALK = 0.6, 0.85
 
 
@@ -28,7 +29,7 @@ class Recall:
         self._workspace = workspace
         self._rules = workspace.settings.search_memories
         self._store = store
-        self._told = store.sessions.told(session)
+        self._told = store.injections.told(session)
         self._known_rows = self._told.rows | store.sessions.rows_in_context(session)
 
     def hits(self, query: str, bar: float, similarities: Mapping[int, float] | None = None) -> list[Hit]:
@@ -77,6 +78,8 @@ class Recall:
         start = max(min(at - _MOST_TURNS // 4, len(turns) - _MOST_TURNS), 0)
         matched = [hit.memory.id for hit in hits]
         record = Record(lead, memories=turns[start : start + _MOST_TURNS], terms=terms, matched=matched)
+        if hits[0].match.is_marked_wrong:
+            record.remarks.append(_MARKED_WRONG)
         record.follows = {session for hit in hits for session in hit.match.follows}
         return record
 
@@ -93,7 +96,7 @@ def _put_later_first(records: list[Record]) -> None:
 
 
 def _overtaken_by(record: Record, others: list[Record]) -> list[Record]:
-    if record.is_undone:
+    if record.is_undone or _MARKED_WRONG in record.remarks:
         return []
     time = record.memories[-1].created_at
     return [

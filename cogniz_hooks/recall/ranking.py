@@ -29,6 +29,7 @@ FULL_COVERAGE = 1.5
 MEANING = 5.0  # a cosine of 1 counts as this many unique words
 SEQUEL = 0.95
 SURE_ENOUGH = 1.4  # to look for a sequel
+HELPFUL, WRONG = 1.2, 0.4  # what each verdict multiplies a score by
 WRITTEN_BONUS = 0.03
 RECENCY_BONUS = 0.02
 HALF_LIFE = 90 * 86_400
@@ -46,6 +47,7 @@ class Match:
         self.conversation = document.conversation
         self.terms = evidence.terms
         self.is_repeat = False
+        self.is_marked_wrong = False
         self.follows: set[str] = set()  # The earlier conversations whose subject it takes up.
         self._parts = evidence.parts
         self.score = sum(evidence.parts.values())
@@ -63,6 +65,18 @@ class Match:
         self._parts[name] = self._parts.get(name, 0) + value
         self.score += value
 
+    def lent_to(self, row: int) -> Match:
+        """For a memory that belongs beside this one, whatever its own words."""
+        lent = Match(self.document, Evidence(self.terms, {"other side of a dispute": self.score}, 0), 1)
+        lent.row, lent.conversation, lent.confidence = row, "", self.confidence
+        return lent
+
+    def heed(self, verdict: int) -> None:
+        factor = (HELPFUL if verdict > 0 else WRONG) ** abs(verdict)
+        self.add("feedback", self.score * (factor - 1))
+        self.confidence *= factor
+        self.is_marked_wrong = verdict < 0
+
     def demote(self, halvings: int = 1) -> None:
         self.add("repetition", self.score * (0.5**halvings - 1))
 
@@ -75,6 +89,7 @@ def rank(
     skip_rows: Collection[int] = (),
     skip_conversation: str = "",
     similarities: Mapping[int, float] | None = None,
+    verdicts: Mapping[int, int] | None = None,
 ) -> list[Match]:
     """The matches for a text, best first. `similarities` has the cosines of the rows nearest in meaning."""
     sentences = blocks_of(text)
@@ -103,6 +118,9 @@ def rank(
     if similarities:
         matches = _with_meaning(matches, similarities, chance)
     _break_ties(matches)
+    for match in matches:
+        if verdicts and match.row in verdicts:
+            match.heed(verdicts[match.row])
     demote_repeats(_best_first(matches))
     return _best_first(_with_sequels(index, _best_first(matches), skipped, chance))[:limit]
 

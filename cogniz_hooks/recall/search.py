@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from cogniz_hooks.memory import Memory
     from cogniz_hooks.store.database import Store
+    from cogniz_hooks.store.index import SearchIndex
 
 
 class Hit:
@@ -26,7 +27,21 @@ def search(
     *,
     skip_rows: Collection[int] = (),
     similarities: Mapping[int, float] | None = None,
+    index: SearchIndex | None = None,
 ) -> list[Hit]:
-    matches = rank(store.index, query, limit=limit, skip_rows=skip_rows, similarities=similarities)
+    verdicts = store.injections.verdicts()
+    matches = rank(
+        index or store.index,
+        query,
+        limit=limit,
+        skip_rows=skip_rows,
+        similarities=similarities,
+        verdicts=verdicts,
+    )
     memories = store.memories.at_rows([match.row for match in matches])
-    return [Hit(memories[match.row], match) for match in matches if match.row in memories]
+    hits = [Hit(memories[match.row], match) for match in matches if match.row in memories]
+    if any(hit.memory.disputed_by or hit.memory.supersedes for hit in hits):
+        from cogniz_hooks.recall.disputes import with_both_sides
+
+        return with_both_sides(store, hits, skip_rows)
+    return hits

@@ -9,7 +9,7 @@ from cogniz_hooks.store.vectors import Vectors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from cogniz_hooks.recall.encoder import Encoder
     from cogniz_hooks.store.database import Store
@@ -17,20 +17,30 @@ if TYPE_CHECKING:
 _NEAREST, _SCAN_BATCH, _WRITE_BATCH = 200, 8192, 32
 # What the worker has not reached yet is embedded on the spot, if it is little.
 _MOST_ON_THE_SPOT = 4
+# Services score on scales of their own, so only their order is used. These pass for an explicit ask.
+_COSINES_BY_RANK = (0.55, 0.42, 0.38)
 
 
 class Meanings:
     """Loads the model when it is first needed. Without one, it finds nothing."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, is_wanted: bool = True) -> None:
         self._store = store
         self._vectors = Vectors(store.connection)
-        self._folder = model_folder()
+        self._folder = model_folder() if is_wanted else None
         self._encoder: Encoder | None = None
         self._unsaved: dict[int, bytes] = {}
         self.fault = ""
 
-    def similarities(self, query: str) -> dict[int, float] | None:
+    def similarities(self, query: str, vouched_for: Sequence[str] = ()) -> dict[int, float] | None:
+        """`vouched_for` is the ids that a back end's own search by meaning gave, best first."""
+        found = self._by_our_model(query) or {}
+        rows = [memory.row for memory in map(self._store.memories.get, vouched_for) if memory]
+        for row, cosine in zip(rows, _COSINES_BY_RANK, strict=False):
+            found[row] = max(found.get(row, 0), cosine)
+        return found or None
+
+    def _by_our_model(self, query: str) -> dict[int, float] | None:
         if not query.strip() or not self._store.index.totals()[0] or not (encoder := self._loaded()):
             return None
         rows = [row for row in self._vectors.missing(_MOST_ON_THE_SPOT) if row not in self._unsaved]

@@ -7,6 +7,7 @@ import time
 from cogniz_hooks.errors import StoreFault
 from cogniz_hooks.light import sqlite3
 from cogniz_hooks.store.index import SearchIndex
+from cogniz_hooks.store.injections import Injections
 from cogniz_hooks.store.jobs import Jobs
 from cogniz_hooks.store.memories import Memories
 from cogniz_hooks.store.outbox import Outbox
@@ -28,6 +29,7 @@ class Store:
         self.index = SearchIndex(connection)
         self.memories = Memories(connection, self.index)
         self.sessions = Sessions(connection)
+        self.injections = Injections(connection)
         self.outbox = Outbox(connection)
         self.remotes = Remotes(connection)
         self.jobs = Jobs(connection)
@@ -47,12 +49,9 @@ class Store:
     def __exit__(self, *error: object) -> None:
         self.connection.close()
 
-    def writing(self) -> Transaction:
-        return Transaction(self.connection)
-
-    def stop_syncing(self) -> None:
-        """For bookkeeping after a save: a power cut may lose it, but cannot harm the store."""
-        self.connection.execute("PRAGMA synchronous = NORMAL")
+    def writing(self, *, is_durable: bool = True) -> Transaction:
+        """Mere bookkeeping need not be durable: a power cut may lose it, but cannot harm the store."""
+        return Transaction(self.connection, is_durable)
 
     def stop_waiting(self) -> None:
         self.connection.execute("PRAGMA busy_timeout = 0")
@@ -93,12 +92,14 @@ class Store:
 class Transaction:
     """Takes the write lock at once, so that what it reads stays true. A nested one joins the outer."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, is_durable: bool) -> None:
         self._connection = connection
+        self._is_durable = is_durable
         self._is_outermost = not connection.in_transaction
 
     def __enter__(self) -> None:
         if self._is_outermost:
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if self._is_durable else 'NORMAL'}")
             self._connection.execute("BEGIN IMMEDIATE")
 
     def __exit__(self, error_type: type[BaseException] | None, *error: object) -> None:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-SEARCH, PULL, UPKEEP = "search", "pull", "upkeep"
+SEARCH, PULL, INDEX, UPKEEP = "search", "pull", "index", "upkeep"
 
 
 class Job:

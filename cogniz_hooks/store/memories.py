@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _PLAIN = (
     *("id", "kind", "text", "created_at", "session", "branch", "agent", "author", "audience"),
-    *("supersedes", "source", "sealed"),
+    *("supersedes", "source", "owner", "disputed_by", "sealed"),
 )
 _SELECT = f"SELECT row, files, {', '.join(_PLAIN)} FROM memories"
 _NEWEST_FIRST = "ORDER BY created_at DESC, row DESC LIMIT ?"
@@ -44,8 +44,10 @@ class Memories:
         memory.row = inserted.lastrowid or 0
         self._reindex(memory)
         # A correction can arrive before what it corrects.
-        for memory_id in filter(None, (memory.id, memory.supersedes)):
-            self._settle_visibility(memory_id)
+        if self.corrections_of(memory.id):
+            self._settle_visibility(memory.id)
+        if memory.supersedes:
+            self._settle_visibility(memory.supersedes)
         return True
 
     def rewrite(self, memory: Memory, at: float) -> None:
@@ -56,23 +58,41 @@ class Memories:
         )
         self._reindex(memory)
 
+    def revise(self, memory: Memory) -> None:
+        """Store a sealed memory's new audience, or the text that its back end now has for it."""
+        self._db.execute("UPDATE memories SET audience = ? WHERE row = ?", (memory.audience, memory.row))
+        self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
+        self.rewrite(memory, memory.created_at)
+        if self.is_hidden(memory.id):
+            self._unindex(memory)
+
     def seal(self, memory: Memory) -> None:
         memory.sealed = True
         self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
 
     def remove(self, memory: Memory) -> None:
         self._unindex(memory)
-        for table in ("memories", "vectors", "evidence"):
+        for table in ("memories", "vectors", "evidence", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
-        self._db.execute("DELETE FROM injections WHERE memory_id = ?", (memory.id,))
         if memory.supersedes:
             self._settle_visibility(memory.supersedes)
 
-    def bury(self, memory_id: str, at: float) -> None:
-        """Remove the memory, if it is here, and see that it never comes back."""
+    def bury(self, memory_id: str, at: float, *, only_here: bool = False) -> None:
+        """Remove the memory, if it is here, and see that it never comes back.
+
+        With `only_here`, copies that turn up on a back end are left there.
+        """
         if memory := self.get(memory_id):
             self.remove(memory)
-        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (memory_id, at))
+        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", (memory_id, at, only_here))
+
+    def is_forgotten_everywhere(self, memory_id: str) -> bool:
+        query = "SELECT 1 FROM tombstones WHERE id = ? AND NOT is_only_here"
+        return bool(self._db.execute(query, (memory_id,)).fetchone())
+
+    def is_hidden(self, memory_id: str) -> bool:
+        query = "SELECT 1 FROM memories WHERE id = ? AND is_hidden"
+        return bool(self._db.execute(query, (memory_id,)).fetchone())
 
     def is_forgotten(self, memory_id: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)).fetchone())
@@ -158,18 +178,22 @@ class Memories:
         self._index.compact()
 
     def _settle_visibility(self, memory_id: str) -> None:
-        """A correction hides what it corrects, unless another author wrote that."""
-        changed = self._db.execute(
-            """UPDATE memories AS old SET is_hidden = NOT is_hidden WHERE id = ? AND is_hidden != EXISTS (
-                SELECT 1 FROM memories AS new WHERE new.supersedes = old.id AND new.supersedes != ''
-                AND new.id != old.id AND old.author IN ('', new.author))""",
-            (memory_id,),
-        )
-        if changed.rowcount and (memory := self.get(memory_id)):
-            if next(self._where("id = ? AND is_hidden", memory_id), None):
-                self._unindex(memory)
-            else:
-                self._reindex(memory)
+        """A correction hides what it corrects. If another owner wrote that, it is only disputed."""
+        corrections = [each for each in self.corrections_of(memory_id) if each.id != memory_id]
+        if not (memory := self.get(memory_id)):
+            return
+        was_hidden = self.is_hidden(memory_id)
+        is_hidden = any(each.owner == memory.owner for each in corrections)
+        others = [each for each in corrections if each.owner != memory.owner]
+        disputed_by = (others[-1].author or "another user") if others else ""
+        if (is_hidden, disputed_by) == (was_hidden, memory.disputed_by):
+            return
+        query = "UPDATE memories SET is_hidden = ?, disputed_by = ? WHERE row = ?"
+        self._db.execute(query, (is_hidden, disputed_by, memory.row))
+        if is_hidden:
+            self._unindex(memory)
+        elif was_hidden:
+            self._reindex(memory)
 
     def _unindex(self, memory: Memory) -> None:
         self._index.remove(memory.row)

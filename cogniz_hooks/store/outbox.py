@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
@@ -9,39 +11,56 @@ if TYPE_CHECKING:
 # FORGET deletes the copies and leaves a tombstone; DELETE only deletes, since a tombstone is there.
 STORE, FORGET, DELETE = "store", "forget", "delete"
 
-_SELECT = "SELECT number, url, memory_id, action, may_have_arrived, strikes, refusal FROM outbox"
-
 
 class Entry:
-    def __init__(
-        self, number: int, url: str, memory_id: str, action: str, unsure: int, strikes: int, refusal: str
-    ) -> None:
-        self.number = number
-        self.url = url
-        self.memory_id = memory_id
-        self.action = action
-        self.may_have_arrived = bool(unsure)
-        self.strikes = strikes
-        self.refusal = refusal  # Why it was set aside, if it was.
+    number: int
+    url: str
+    memory_id: str
+    action: str
+    audience: str  # Who must hear of a deletion.
+    queued_at: float
+    may_have_arrived: bool
+    strikes: int
+    retry_at: float
+    refusal: str  # Why it was set aside, if it was.
+
+    def __init__(self, fields: dict[str, object]) -> None:
+        self.__dict__.update(fields)
 
 
 class Outbox:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
-    def add(self, url: str, memory_id: str, action: str = STORE, *, may_have_arrived: bool = False) -> None:
+    def add(
+        self,
+        url: str,
+        memory_id: str,
+        action: str = STORE,
+        *,
+        audience: str = "",
+        may_have_arrived: bool = False,
+    ) -> None:
         """Takes the place, under a new number, of an entry for the same memory."""
         self._db.execute(
-            "INSERT OR REPLACE INTO outbox (url, memory_id, action, may_have_arrived) VALUES (?, ?, ?, ?)",
-            (url, memory_id, action, may_have_arrived),
+            """INSERT OR REPLACE INTO outbox (url, memory_id, action, audience, queued_at, may_have_arrived)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6 OR
+                EXISTS (SELECT 1 FROM outbox WHERE url = ?1 AND memory_id = ?2 AND may_have_arrived))""",
+            (url, memory_id, action, audience, time.time(), may_have_arrived),
         )
 
     def due(self, url: str, now: float, limit: int = -1) -> list[Entry]:
         condition = "url = ? AND refusal = '' AND retry_at <= ? ORDER BY strikes, number LIMIT ?"
         return self._where(condition, url, now, limit)
 
+    def oldest(self, url: str, limit: int) -> list[Entry]:
+        return self._where("url = ? ORDER BY number LIMIT ?", url, limit)
+
     def entries_for(self, memory_id: str) -> list[Entry]:
         return self._where("memory_id = ?", memory_id)
+
+    def holds(self, url: str, memory_id: str) -> bool:
+        return bool(self._where("url = ? AND memory_id = ?", url, memory_id))
 
     def set_aside(self, url: str) -> list[Entry]:
         return self._where("url = ? AND refusal != '' ORDER BY number", url)
@@ -61,5 +80,12 @@ class Outbox:
     def retry_now(self, url: str) -> None:
         self._db.execute("UPDATE outbox SET retry_at = 0, refusal = '' WHERE url = ?", (url,))
 
+    def drop_slips(self, url: str) -> None:
+        """What waits for another address that never answered, and cannot have arrived there."""
+        slips = "SELECT url FROM remotes WHERE NOT reached_at AND url != ?"
+        self._db.execute(f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({slips})", (url,))
+
     def _where(self, condition: str, *arguments: object) -> list[Entry]:
-        return [Entry(*row) for row in self._db.execute(f"{_SELECT} WHERE {condition}", arguments)]
+        cursor = self._db.execute(f"SELECT * FROM outbox WHERE {condition}", arguments)
+        names = [column[0] for column in cursor.description]
+        return [Entry(dict(zip(names, row, strict=True))) for row in cursor]

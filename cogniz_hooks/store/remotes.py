@@ -1,10 +1,12 @@
-"""What the store knows about each back end: its health, and which copies it holds."""
+"""What the store knows about each back end: its project, its health, and how far syncing has come."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+
+_PAST_TIMES = ("connected_at", "reached_at", "pulled_at", "failing_since")
 
 
 class Remote:
@@ -14,7 +16,8 @@ class Remote:
     origin: str  # Tells this repository's records from those of a namesake; empty to take all.
     reached_at: float
     pulled_at: float
-    listed: int  # How many records the last complete listing had; 0 while one is unfinished.
+    memo: str  # JSON, which the back end's module keeps for itself.
+    indexes_later: bool  # It has work to do when a session starts or ends.
     fault_kind: str
     fault: str
     failing_since: float
@@ -23,6 +26,9 @@ class Remote:
 
     def __init__(self, fields: dict[str, object]) -> None:
         self.__dict__.update(fields)
+
+    def is_ahead_of(self, now: float) -> bool:
+        return any(getattr(self, name) > now for name in _PAST_TIMES)
 
 
 class Remotes:
@@ -39,34 +45,14 @@ class Remotes:
         """The back end at `url`, noted as new if it is."""
         while not (remote := self.get(url)):
             self._db.execute("INSERT OR IGNORE INTO remotes (url, connected_at) VALUES (?, ?)", (url, at))
-            # An address that never answered was a slip, so what waits for it was meant for this one.
-            slips = "SELECT url FROM remotes WHERE NOT reached_at"
-            self._db.execute(f"UPDATE OR IGNORE outbox SET url = ? WHERE url IN ({slips})", (url,))
         return remote
+
+    def rewind(self, remote: Remote, now: float) -> None:
+        """After the clock was set back, new saves would pass for older than the connection."""
+        times = {name: min(getattr(remote, name), now) for name in _PAST_TIMES}
+        self.update(remote, retry_at=0, slow_until=0, **times)
 
     def update(self, remote: Remote, **fields: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in fields)
         self._db.execute(f"UPDATE remotes SET {assignments} WHERE url = ?", (*fields.values(), remote.url))
         remote.__dict__.update(fields)
-
-    def note_copy(self, url: str, remote_id: str, memory_id: str, *, was_listed: bool = False) -> None:
-        self._db.execute(
-            """INSERT INTO copies VALUES (?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET was_listed = was_listed OR excluded.was_listed""",
-            (url, remote_id, memory_id, was_listed),
-        )
-
-    def drop_copy(self, url: str, remote_id: str) -> None:
-        self._db.execute("DELETE FROM copies WHERE url = ? AND remote_id = ?", (url, remote_id))
-
-    def drop_copies(self, url: str) -> None:
-        self._db.execute("DELETE FROM copies WHERE url = ?", (url,))
-
-    def was_listed(self, url: str, remote_id: str) -> bool:
-        query = "SELECT 1 FROM copies WHERE url = ? AND remote_id = ? AND was_listed"
-        return bool(self._db.execute(query, (url, remote_id)).fetchone())
-
-    def copies_of(self, memory_id: str) -> list[tuple[str, str]]:
-        """Pairs of URL and remote id."""
-        query = "SELECT url, remote_id FROM copies WHERE memory_id = ?"
-        return self._db.execute(query, (memory_id,)).fetchall()

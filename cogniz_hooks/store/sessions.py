@@ -1,4 +1,4 @@
-"""Where each session stands, and what it has been told."""
+"""Where each session stands."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ class Session:
         is_failing: bool = False,
         head: str = "",
         visited: str = "",
+        is_briefed: bool = False,
+        last_event: str = "",
     ) -> None:
         self.id = id
         self.turn = turn  # The turn under way, if any.
@@ -27,15 +29,8 @@ class Session:
         self.is_failing = bool(is_failing)  # Some command has failed and not passed since.
         self.head = head  # The commit that was checked out at its last event.
         self.visited = visited  # A line each: the repositories below its folder that this turn worked in.
-
-
-class Told:
-    """What a session's context already holds."""
-
-    def __init__(self) -> None:
-        self.settled: set[str] = set()  # Ids that need no second mention.
-        self.rows: set[int] = set()  # The same, as rows.
-        self.shown: dict[str, str] = {}  # By id, the part that was quoted.
+        self.is_briefed = bool(is_briefed)
+        self.last_event = last_event
 
 
 class Sessions:
@@ -47,7 +42,8 @@ class Sessions:
         return Session(*found or (session_id,))
 
     def save(self, session: Session) -> None:
-        self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", tuple(vars(session).values()))
+        values = tuple(vars(session).values())
+        self._db.execute(f"REPLACE INTO sessions VALUES ({', '.join('?' * len(values))})", values)
 
     def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
         """False if the turn is another session's, as the copied history of a fork is."""
@@ -56,33 +52,16 @@ class Sessions:
         query = "SELECT 1 FROM turn_owners WHERE turn = ? AND session = ?"
         return bool(self._db.execute(query, (key, session_id)).fetchone())
 
-    def told(self, session: Session) -> Told:
-        told = Told()
-        for memory_id, row, is_settled, shown in self._db.execute(
-            """SELECT memory_id, row, is_settled, shown FROM injections JOIN memories ON id = memory_id
-            WHERE injections.session = ? AND at >= ?""",
-            (session.id, session.compacted_at),
-        ):
-            told.shown[memory_id] = f"{told.shown.get(memory_id, '')}\n{shown}"
-            if is_settled:
-                told.settled.add(memory_id)
-                told.rows.add(row)
-        return told
-
-    def ever_told(self, session_id: str) -> str:
-        found = self._db.execute("SELECT shown FROM injections WHERE session = ?", (session_id,))
-        return "\n".join(shown for (shown,) in found)
-
     def rows_in_context(self, session: Session) -> set[int]:
         """The session's own turns since its last compaction."""
         query = """SELECT row FROM memories WHERE session = ? AND session != '' AND created_at >= ?
             AND +kind IN ('turn', 'handoff')"""
         return {row for (row,) in self._db.execute(query, (session.id, session.compacted_at))}
 
-    def note_injection(
-        self, session_id: str, memory_id: str, *, at: float, reason: str, is_settled: bool, shown: str
-    ) -> None:
-        self._db.execute(
-            "INSERT INTO injections SELECT ?, id, ?, ?, ?, ? FROM memories WHERE id = ?",
-            (session_id, at, reason, is_settled, shown, memory_id),
-        )
+    def claim_call(self, identity: str, at: float) -> bool:
+        """False if this call has been delivered before."""
+        key = int(digest(identity, length=14), 16)
+        return bool(self._db.execute("INSERT OR IGNORE INTO calls VALUES (?, ?)", (key, at)).rowcount)
+
+    def drop_calls_before(self, moment: float) -> None:
+        self._db.execute("DELETE FROM calls WHERE at < ?", (moment,))

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable, Iterator
 
+_RECENT_ROWS = 500
 _MISSING = "FROM memories WHERE sealed AND NOT is_bare AND row NOT IN (SELECT row FROM vectors)"
 
 
@@ -15,10 +16,10 @@ class Vectors:
         self._db = connection
 
     def missing(self, limit: int = -1) -> list[int]:
-        """Rows, newest first."""
-        return [
-            row for (row,) in self._db.execute(f"SELECT row {_MISSING} ORDER BY row DESC LIMIT ?", (limit,))
-        ]
+        """Rows, newest first. With a limit, only the newest memories are looked at."""
+        recent = "" if limit < 0 else f"AND row > (SELECT max(row) FROM memories) - {_RECENT_ROWS}"
+        query = f"SELECT row {_MISSING} {recent} ORDER BY row DESC LIMIT ?"
+        return [row for (row,) in self._db.execute(query, (limit,))]
 
     def put(self, vectors: Iterable[tuple[int, bytes]]) -> None:
         """A memory that was forgotten meanwhile gets none."""

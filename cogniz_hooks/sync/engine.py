@@ -1,18 +1,22 @@
 """One round of syncing, and the record of how the back end is doing. Hold the sync lock."""
 
+import json
 import time
 from dataclasses import dataclass
 
 from cogniz_hooks.clock import DAY, MINUTE
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.jobs import PULL, SEARCH
+from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import naming
-from cogniz_hooks.sync.backend import OverQuota, Refused, RemoteFault
-from cogniz_hooks.sync.link import Link, open_link
-from cogniz_hooks.sync.pull import pull
+from cogniz_hooks.sync.backend import OverQuota, Question, Refused, RemoteFault, Rewound, connect
+from cogniz_hooks.sync.batches import push_in_batches, queue_again
+from cogniz_hooks.sync.intake import take_in
+from cogniz_hooks.sync.launch import NEAREST
+from cogniz_hooks.sync.link import Link, describe, site_of
 from cogniz_hooks.sync.push import push
 
 _STALE_SEARCH_SECONDS = MINUTE
@@ -29,16 +33,27 @@ def synchronise(
     workspace: Workspace, store: Store, connection: Connection, *, by_hand: bool = False
 ) -> Outcome:
     """`by_hand` reads the whole listing, and tries again what was postponed or set aside."""
-    with store.writing():
-        remote = store.remotes.connect(connection.url, time.time())
-    with open_link(workspace, store, connection, remote) as link:
-        try:
-            _round(link, by_hand=by_hand)
-        except RemoteFault as fault:
-            note_fault(store, remote, fault, link.describe(fault))
-        else:
-            note_success(store, remote)
-        return Outcome(link.sent, link.received, remote.fault)
+    remote, link = store.remotes.connect(connection.url, time.time()), None
+    site = site_of(workspace, connection, remote)
+    site.was_listed = lambda remote_id: Copies(store.connection).was_listed(remote.url, remote_id)
+    try:
+        with connect(connection.backend, site, ask_again=False) as backend:
+            link = Link(workspace, store, connection, remote, backend)
+            _prepare(link, by_hand=by_hand)
+            try:
+                _round(link, by_hand=by_hand)
+            except Rewound:
+                queue_again(link)
+                _round(link, by_hand=by_hand)
+    except RemoteFault as fault:
+        note_fault(store, remote, fault, describe(workspace, fault))
+    else:
+        note_success(store, remote)
+    if link and link.has_erased:
+        store.erase_remains()
+    if link and (link.has_erased or link.received):
+        store.jobs.add(UPKEEP, "", time.time())
+    return Outcome(link.sent, link.received, remote.fault) if link else Outcome(0, 0, remote.fault)
 
 
 def note_success(store: Store, remote: Remote) -> None:
@@ -58,39 +73,69 @@ def note_fault(store: Store, remote: Remote, fault: RemoteFault, message: str) -
         store.remotes.update(
             remote, fault_kind=fault.kind, fault=message, failing_since=since, retry_at=now + max(pause, 1)
         )
-        store.jobs.finish(store.jobs.waiting(SEARCH) + store.jobs.waiting(PULL))
+        store.jobs.finish([job for kind in (SEARCH, PULL, INDEX) for job in store.jobs.waiting(kind)])
+
+
+def _prepare(link: Link, *, by_hand: bool) -> None:
+    workspace, store, remote, backend = link.workspace, link.store, link.remote, link.backend
+    link.save_memo()
+    if remote.indexes_later != backend.indexes_later:
+        store.remotes.update(remote, indexes_later=backend.indexes_later)
+    if not remote.project:
+        adopts = workspace.settings.adopts_folder_project
+        adopted = naming.folder_project_on_offer(workspace, backend) if adopts else ""
+        naming.fix_remote_project(workspace, store, remote, adopted)
+        backend.site.project = remote.project
+    if by_hand:
+        store.outbox.retry_now(remote.url)
 
 
 def _round(link: Link, *, by_hand: bool) -> None:
-    workspace, store = link.workspace, link.store
-    if not link.remote.project:
-        adopts = workspace.settings.adopts_folder_project
-        adopted = naming.folder_project_on_offer(workspace, link.backend) if adopts else ""
-        naming.fix_remote_project(workspace, store, link.remote, adopted)
+    jobs, backend = link.store.jobs, link.backend
+    empty_outbox = push_in_batches if backend.batch_size else push
 
     def serve_waiting_hooks() -> None:
+        # A back end that takes batches has a feed, which is as cheap as a search and misses nothing.
+        if jobs.waiting(PULL) or (backend.batch_size and jobs.waiting(SEARCH)):
+            _pull(link, everything=False)
         _serve_searches(link)
-        if requests := store.jobs.waiting(PULL):
-            pull(link, lambda: _serve_searches(link))
-            store.jobs.finish(requests)
 
     if by_hand:
-        store.outbox.retry_now(link.remote.url)
-        requests = store.jobs.waiting(PULL)
-        push(link, lambda: _serve_searches(link))
-        pull(link, lambda: _serve_searches(link), everything=True)
-        store.jobs.finish(requests)
+        empty_outbox(link, lambda: _serve_searches(link))
+        _pull(link, everything=True)
     serve_waiting_hooks()
-    push(link, serve_waiting_hooks)
+    indexing = jobs.waiting(INDEX)
+    empty_outbox(link, serve_waiting_hooks)
+    if backend.batch_size and not by_hand:
+        _pull(link, everything=False)
+    if backend.indexes_later and (by_hand or indexing):
+        backend.build_index()
+        link.save_memo()
+    jobs.finish(indexing)
+
+
+def _pull(link: Link, *, everything: bool) -> None:
+    requests = link.store.jobs.waiting(PULL)
+    if not link.backend.batch_size:
+        _serve_searches(link)
+    for records in link.backend.arrivals(everything=everything) if link.backend.can_list else ():
+        take_in(link, records, was_listed=True)
+        _serve_searches(link)
+    with link.store.writing():
+        link.save_memo()
+        link.store.remotes.update(link.remote, pulled_at=time.time())
+        link.store.jobs.finish(requests)
 
 
 def _serve_searches(link: Link) -> None:
     for job in link.store.jobs.waiting(SEARCH):
-        if time.time() - job.at < _STALE_SEARCH_SECONDS:
-            # The server matches substrings, so a question as a whole would find nothing.
-            for keyword in job.argument.split():
-                try:
-                    link.take_in(link.backend.search(link.remote.project, keyword))
-                except Refused:
-                    continue
+        try:
+            is_awaited = time.time() - job.at < _STALE_SEARCH_SECONDS
+            ids = take_in(
+                link, link.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
+            )
+        except Refused:
+            ids = []
+        if link.backend.searches_by_meaning:
+            link.store.state.set(NEAREST, [job.number, ids])
         link.store.jobs.finish([job])

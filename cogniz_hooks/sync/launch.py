@@ -8,7 +8,8 @@ import time
 
 from cogniz_hooks.clock import MINUTE
 from cogniz_hooks.config.paths import PRODUCT_ROOT, home
-from cogniz_hooks.store.jobs import PULL, SEARCH, UPKEEP
+from cogniz_hooks.light import to_json
+from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
 
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
 SYNC_LOCK, UPKEEP_LOCK = "sync.lock", "upkeep.lock"
 QUOTA = "quota"
 UPKEEP_FAULT = "upkeep:fault"
+# In the state: the number of the last search by meaning, and the ids that the back end answered with.
+NEAREST = "remote:nearest"
 
 _FRESH_SECONDS = 5 * MINUTE
 _SLOW_SECONDS = MINUTE
-_REMOTE_KEYWORDS = 3
+_REMOTE_KEYWORDS, _QUESTION_LENGTH = 3, 400
 _WORKER = (
     "import sys; sys.path.insert(0, sys.argv[1]); from cogniz_hooks.worker import main; main(*sys.argv[2:])"
 )
@@ -48,9 +51,7 @@ def has_remote_work(workspace: Workspace, store: Store) -> bool:
     remote, now = remote_of(workspace, store), time.time()
     if not remote or remote.retry_at > now:
         return False
-    return bool(
-        store.outbox.due(remote.url, now, 1) or store.jobs.waiting(PULL) or store.jobs.waiting(SEARCH)
-    )
+    return bool(store.outbox.due(remote.url, now, 1)) or any(map(store.jobs.waiting, (PULL, SEARCH, INDEX)))
 
 
 def remote_of(workspace: Workspace, store: Store) -> Remote | None:
@@ -68,15 +69,25 @@ def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
         _request(workspace, store, remote, PULL, "", waits=waits)
 
 
-def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> bool:
-    """True if the answer came in time, and is now in the store."""
+def note_session_boundary(workspace: Workspace, store: Store) -> None:
+    if (remote := remote_of(workspace, store)) and remote.indexes_later:
+        store.jobs.add(INDEX, "", time.time())
+
+
+def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
+    """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
     from cogniz_hooks.recall.query import keywords
+    from cogniz_hooks.text import clip_middle, one_line
 
     remote = remote_of(workspace, store)
     if not remote or remote.retry_at > time.time():
-        return False
+        return None
     words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
-    return bool(words) and _request(workspace, store, remote, SEARCH, " ".join(words), waits=True)
+    question = to_json([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
+    if not words or not (number := _request(workspace, store, remote, SEARCH, question, waits=True)):
+        return None
+    answered, ids = store.state.get(NEAREST, (0, []))
+    return list(ids) if answered == number else []
 
 
 def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
@@ -103,16 +114,17 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
 
 def _request(
     workspace: Workspace, store: Store, remote: Remote, kind: str, argument: str, *, waits: bool
-) -> bool:
+) -> int:
+    """The job's number, if it was done in time; else 0."""
     number = store.jobs.add(kind, argument, time.time())
     patience = workspace.connection.remote_wait if workspace.connection else 0
     if not waits or not patience or remote.fault or remote.slow_until > time.time():
-        return False
+        return 0
     start_worker(workspace)
     deadline = time.monotonic() + patience
     while not store.jobs.is_done(number):
         if time.monotonic() > deadline:
             store.remotes.update(remote, slow_until=time.time() + _SLOW_SECONDS)
-            return False
+            return 0
         time.sleep(0.02)
-    return True
+    return number

@@ -1,13 +1,15 @@
-"""Empty the outbox: each record exactly once, and no bad one in the way of the rest."""
+"""Empty the outbox a record at a time: each record exactly once, and no bad one in the way of the rest."""
 
 import time
 from collections.abc import Callable
 
 from cogniz_hooks.capture.uploads import outgoing_text
+from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import FORGET, STORE, Entry
 from cogniz_hooks.sync import wire
 from cogniz_hooks.sync.backend import BadKey, Outgoing, OverQuota, Refused, Troubled, Unreachable
-from cogniz_hooks.sync.link import Link
+from cogniz_hooks.sync.intake import take_in
+from cogniz_hooks.sync.link import Link, describe
 
 # A failure counts triple against a record when others went through beside it.
 _MOST_STRIKES, _STRIKE_AMONG_SUCCESSES = 9, 3
@@ -26,7 +28,7 @@ def push(link: Link, between: Callable[[], None]) -> None:
                 _deliver(link, entry)
                 in_a_row = 0
             except Refused as refusal:
-                outbox.update(entry, refusal=link.describe(refusal))
+                outbox.update(entry, refusal=describe(link.workspace, refusal))
             except Troubled as trouble:
                 troubled.append((entry, trouble))
                 in_a_row += 1
@@ -45,7 +47,7 @@ def _strike(link: Link, entry: Entry, trouble: Troubled, *, among_successes: boo
         link.store.outbox.update(entry, strikes=max(entry.strikes, min(entry.strikes + 1, _MOST_STRIKES - 4)))
         return
     strikes = entry.strikes + _STRIKE_AMONG_SUCCESSES
-    refusal = link.describe(trouble) if strikes >= _MOST_STRIKES else ""
+    refusal = describe(link.workspace, trouble) if strikes >= _MOST_STRIKES else ""
     link.store.outbox.update(entry, strikes=strikes, refusal=refusal, retry_at=time.time() + strikes)
 
 
@@ -59,49 +61,47 @@ def _deliver(link: Link, entry: Entry) -> None:
 def _store(link: Link, entry: Entry) -> None:
     store, url = link.store, link.remote.url
     if entry.may_have_arrived:
-        link.take_in(link.backend.search(link.remote.project, wire.search_term(entry.memory_id)))
+        take_in(link, link.backend.find(entry.memory_id))
     memory = store.memories.get(entry.memory_id)
-    text = outgoing_text(memory, link.connection) if memory else ""
-    remote_id = ""
-    if memory and text and not _copies(link, entry):
-        remote_id = _send(link, entry, wire.outgoing(memory, text, link.remote.origin))
-    with store.writing():
-        if remote_id:
-            store.remotes.note_copy(url, remote_id, entry.memory_id)
-        store.outbox.remove(entry)
-
-
-def _erase(link: Link, entry: Entry) -> None:
-    store, url = link.store, link.remote.url
-    needs_tombstone = entry.action == FORGET
-    if entry.may_have_arrived:
-        found = link.backend.search(link.remote.project, wire.search_term(entry.memory_id))
-        link.take_in(found)
-        needs_tombstone &= wire.Received(entry.memory_id, None) not in map(wire.received, found)
-    # The tombstone goes first: other machines then drop the text even if deleting is refused.
-    if needs_tombstone and (remote_id := _send(link, entry, wire.tombstone(entry.memory_id))):
-        store.remotes.note_copy(url, remote_id, "")
-    for remote_id in _copies(link, entry):
-        link.backend.delete(remote_id)
-        store.remotes.drop_copy(url, remote_id)
+    if memory and (text := outgoing_text(memory, link.connection)):
+        if not any(copy.serves(memory.audience) for copy in link.copies.of(memory.id, url)):
+            _send(link, entry, wire.outgoing(memory, text, link.remote.origin))
+        # A memory that was shared leaves its earlier copy behind.
+        _delete(link, [copy for copy in link.copies.of(memory.id, url) if not copy.serves(memory.audience)])
     store.outbox.remove(entry)
 
 
-def _send(link: Link, entry: Entry, record: Outgoing) -> str:
-    """The remote id; empty if the entry was withdrawn meanwhile."""
+def _erase(link: Link, entry: Entry) -> None:
+    # Without a listing, no other machine would ever see a tombstone.
+    needs_tombstone = entry.action == FORGET and link.backend.can_list
+    if entry.may_have_arrived:
+        found = link.backend.find(entry.memory_id)
+        take_in(link, found)
+        needs_tombstone &= wire.Received(entry.memory_id, None) not in map(wire.received, found)
+    # The tombstone goes first: other machines then drop the text even if deleting is refused.
+    if needs_tombstone:
+        _send(link, entry, wire.tombstone(entry.memory_id, entry.audience))
+    _delete(link, link.copies.of(entry.memory_id, link.remote.url))
+    link.store.outbox.remove(entry)
+
+
+def _send(link: Link, entry: Entry, record: Outgoing) -> None:
     outbox = link.store.outbox
     # Noted beforehand, because this process may die before it hears the answer.
     if not outbox.update(entry, may_have_arrived=True):
-        return ""
+        return  # It was withdrawn meanwhile.
     try:
-        remote_id = link.backend.store(link.remote.project, link.workspace.project.title, record)
+        remote_id = link.backend.store(record)
     except (Unreachable, BadKey, OverQuota, Refused):
         outbox.update(entry, may_have_arrived=entry.may_have_arrived)
         raise
     link.sent += 1
-    return remote_id
+    with link.store.writing():
+        link.copies.note(Copy(link.remote.url, remote_id, record.memory_id, record.audience, not record.text))
+        link.save_memo()
 
 
-def _copies(link: Link, entry: Entry) -> list[str]:
-    copies = link.store.remotes.copies_of(entry.memory_id)
-    return [remote_id for url, remote_id in copies if url == link.remote.url]
+def _delete(link: Link, copies: list[Copy]) -> None:
+    for copy in copies:
+        link.backend.delete(copy.remote_id)
+        link.copies.drop(copy)

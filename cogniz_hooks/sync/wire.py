@@ -8,8 +8,8 @@ import time
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
-from cogniz_hooks.memory import AUDIENCES, ID_PATTERN, LOCAL, ME, NOTE, TURN, WRITTEN_KINDS, Memory
-from cogniz_hooks.sync.backend import Incoming, Outgoing
+from cogniz_hooks.memory import ID_PATTERN, ME, NOTE, TEAM, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.sync.backend import Incoming, Outgoing, Proof
 from cogniz_hooks.text import digest
 
 _SIGN = "cogniz-hooks:"
@@ -23,6 +23,7 @@ _MAX_FOOTER_FILES = 2500
 class Received:
     memory_id: str
     memory: Memory | None  # None for a tombstone.
+    audience: str = ME
     origin: str = ""
 
 
@@ -39,13 +40,13 @@ def outgoing(memory: Memory, text: str, origin: str) -> Outgoing:
     if len(files) > _MAX_FOOTER_FILES:
         files = files[:_MAX_FOOTER_FILES].rpartition(",")[0]
     footer = _footer(facts) + (f" files={files}" if files else "")
-    metadata = {name: value for name, value in facts.items() if value} | {"files": memory.files}
-    return Outgoing(memory.id, f"{text}\n\n{footer}", memory.kind, metadata)
+    metadata = {name: value for name, value in facts.items() if value} | {"files": _paths(files)}
+    return Outgoing(memory.id, text, footer, memory.kind, memory.audience, memory.created_at, metadata)
 
 
-def tombstone(memory_id: str) -> Outgoing:
+def tombstone(memory_id: str, audience: str) -> Outgoing:
     facts = {"id": memory_id, "kind": _FORGOTTEN}
-    return Outgoing(memory_id, _footer(facts), _FORGOTTEN, facts)
+    return Outgoing(memory_id, "", _footer(facts), _FORGOTTEN, TEAM if audience == TEAM else ME, 0, facts)
 
 
 def search_term(memory_id: str) -> str:
@@ -54,44 +55,54 @@ def search_term(memory_id: str) -> str:
 
 
 def received(record: Incoming) -> Received:
+    if record.proof:
+        return _proven(record, record.proof)
     text, sign, rest = record.content.rpartition(_SIGN)
     footer = _FOOTER.fullmatch(rest) if sign else None
-    facts = dict(pair.split("=") for pair in footer[1].split()) if footer else {}
-    memory_id = unquote(facts.get("id", ""))
-    if not re.fullmatch(ID_PATTERN, memory_id):
-        return _from_another_client(record)
+    pairs = dict(pair.split("=") for pair in footer[1].split()) if footer else {}
+    facts = {name: unquote(value) for name, value in pairs.items()}
+    if not re.fullmatch(ID_PATTERN, facts.get("id", "")):
+        return _arrival(record, record.content, {"id": digest("remote", record.remote_id)}, [])
     if facts.get("kind") == _FORGOTTEN:
-        return Received(memory_id, None)
-    at, audience = facts.get("at", ""), facts.get("audience", ME)
+        return Received(facts["id"], None)
+    return _arrival(record, text, facts, _paths(pairs.get("files", "")))
+
+
+def _proven(record: Incoming, proof: Proof) -> Received:
+    """The metadata is whatever its writer claimed."""
+    is_an_id = re.fullmatch(ID_PATTERN, proof.memory_id)
+    memory_id = proof.memory_id if is_an_id else digest("remote", record.remote_id)
+    if proof.is_forgotten:
+        return Received(memory_id, None, proof.audience)
+    facts = {name: value for name, value in record.metadata.items() if isinstance(value, str)}
+    files = record.metadata.get("files")
+    paths = [path for path in files if isinstance(path, str)] if isinstance(files, list) else []
+    facts |= {"id": memory_id, "audience": proof.audience, "author": proof.author}
+    return _arrival(record, record.content, facts, paths)
+
+
+def _arrival(record: Incoming, text: str, facts: dict[str, str], files: list[str]) -> Received:
+    at, kind = facts.get("at", ""), facts.get("kind", "")
+    if kind not in (TURN, *WRITTEN_KINDS):
+        kind = record.category if record.category in WRITTEN_KINDS else NOTE
     memory = Memory(
-        id=memory_id,
-        kind=_kind(facts.get("kind", ""), (TURN, *WRITTEN_KINDS)),
+        id=facts["id"],
+        kind=kind,
         text=text.strip(),
-        files=[unquote(path) for path in facts.get("files", "").split(",") if path],
-        created_at=float(at) if re.fullmatch(r"\d+(\.\d+)?", at) else record.stored_at or time.time(),
-        audience=audience if audience in AUDIENCES and audience != LOCAL else ME,
+        files=files,
+        created_at=float(at) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", at) else record.stored_at or time.time(),
+        audience=TEAM if facts.get("audience") == TEAM else ME,
         source="remote",
     )
     for name in _TEXT_FACTS:
-        setattr(memory, name, unquote(facts.get(name, "")))
+        setattr(memory, name, facts.get(name, ""))
     if not re.fullmatch(ID_PATTERN, memory.supersedes):
         memory.supersedes = ""
-    return Received(memory_id, memory, facts.get("origin", ""))
+    return Received(memory.id, memory, memory.audience, facts.get("origin", ""))
 
 
-def _from_another_client(record: Incoming) -> Received:
-    memory = Memory(
-        id=digest("remote", record.remote_id),
-        kind=_kind(record.category, WRITTEN_KINDS),
-        text=record.content,
-        created_at=record.stored_at or time.time(),
-        source="remote",
-    )
-    return Received(memory.id, memory)
-
-
-def _kind(name: str, allowed: tuple[str, ...]) -> str:
-    return name if name in allowed else NOTE
+def _paths(joined: str) -> list[str]:
+    return [unquote(path) for path in joined.split(",") if path]
 
 
 def _footer(facts: dict[str, str]) -> str:

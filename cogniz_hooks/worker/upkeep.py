@@ -1,10 +1,13 @@
 """Take in what the hooks did not see, and prepare what makes recall quick."""
 
 import os
+import time
 from collections import deque
 from itertools import chain
 
 from cogniz_hooks.agents.past import past_imports
+from cogniz_hooks.capture import off_record
+from cogniz_hooks.clock import DAY
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
 from cogniz_hooks.recall.markdown import keep_pages_current
@@ -16,7 +19,8 @@ from cogniz_hooks.store.jobs import UPKEEP
 def keep_up(workspace: Workspace, store: Store) -> None:
     settings, checkout = workspace.settings, workspace.checkout
     reached: list[object] = [checkout.moved_at(), checkout.head()] if checkout else []
-    if settings.history.enabled and settings.auto_save.enabled and not settings.disabled:
+    store.sessions.drop_calls_before(time.time() - DAY)
+    if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
             deque(items, maxlen=0)
     try:

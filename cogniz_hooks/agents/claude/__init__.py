@@ -35,9 +35,9 @@ _REPORT = "by a subagent"
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 
 
-def event_of(payload: dict[str, Any], default_name: str) -> Event:
+def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
-    return Event(
+    event = Event(
         _action(name, payload),
         agent=NAME,
         session=id_in(payload, "session_id") or "unknown",
@@ -46,7 +46,9 @@ def event_of(payload: dict[str, Any], default_name: str) -> Event:
         cwd=text_in(payload, "cwd") or os.getcwd(),
         started_in=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         name=name,
+        call=id_in(payload, "tool_use_id"),
     )
+    return [event]
 
 
 def reply(event: Event, context: str, notice: str) -> str:

@@ -9,35 +9,33 @@ from cogniz_hooks.recall.prompt import Recall
 from cogniz_hooks.recall.search import Hit, search
 from cogniz_hooks.recall.semantic import Meanings
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.selection import NarrowedIndex, Selection
 from cogniz_hooks.store.sessions import Session
-from cogniz_hooks.sync import launch
+from cogniz_hooks.sync.asking import ask
 
 _SPARE = 3  # To take the place of results that prove outdated.
 
 
 class Searcher:
-    def __init__(self, workspace: Workspace, store: Store, limit: int) -> None:
+    def __init__(self, workspace: Workspace, store: Store, limit: int, *, by_meaning: bool = True) -> None:
         self._workspace = workspace
         self._store = store
         self._limit = limit
-        self._meanings = Meanings(store)
+        self._meanings = Meanings(store, is_wanted=by_meaning)
 
-    def find(self, query: str, *, remotely: bool) -> list[Hit]:
+    def find(self, query: str, *, remotely: bool, among: Selection | None = None) -> list[Hit]:
         query = self._workspace.redact(query)
-        hits = self._search(query)
-        is_answered = gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT)
-        if remotely and not is_answered and launch.search_remotely(self._workspace, self._store, query):
-            hits = self._search(query)
+        index = NarrowedIndex(self._store.connection, among) if among and among != Selection() else None
+
+        def locally(similarities: dict[int, float] | None) -> list[Hit]:
+            return search(self._store, query, self._limit + _SPARE, similarities=similarities, index=index)
+
+        hits = ask(self._workspace, self._store, self._meanings, query, locally, remotely=remotely)
         freshness = Freshness(self._workspace, self._store)
         for hit in hits:
             hit.freshness = freshness.label([hit.memory])
             hit.match.add("no longer in the code", hit.match.score * (WEIGHTS.get(hit.freshness, 1) - 1))
         return sorted(hits, key=lambda hit: -round(hit.match.score, 9))[: self._limit]
-
-    def _search(self, query: str) -> list[Hit]:
-        return search(
-            self._store, query, self._limit + _SPARE, similarities=self._meanings.similarities(query)
-        )
 
     def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
         query = self._workspace.redact(query)

@@ -1,0 +1,36 @@
+"""Begin and end a pause."""
+
+import json
+import time
+from pathlib import Path
+
+from cogniz_hooks.capture.commits import keep_out
+from cogniz_hooks.capture.off_record import PAST_PAUSES, PAUSED, is_paused, past_pauses
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.files import write_atomically
+
+_MOST_TIPS = 500
+
+
+def pause(workspace: Workspace) -> bool:
+    """False if it was paused already."""
+    if is_paused(workspace):
+        return False
+    listing = ("rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD", "--")
+    tips = workspace.checkout.ask(*listing).split()[:_MOST_TIPS] if workspace.checkout else []
+    write_atomically(workspace.data_path(PAUSED), json.dumps({"since": time.time(), "tips": tips}))
+    return True
+
+
+def resume(workspace: Workspace, store: Store) -> bool:
+    """False if it was not paused."""
+    if not is_paused(workspace):
+        return False
+    mark = Path(workspace.data_path(PAUSED))
+    begun = json.loads(mark.read_bytes())
+    keep_out(workspace, store, since=begun["since"], older_tips=begun["tips"])
+    pauses = [*past_pauses(workspace), (begun["since"], time.time())]
+    write_atomically(workspace.data_path(PAST_PAUSES), json.dumps(pauses))
+    mark.unlink()
+    return True

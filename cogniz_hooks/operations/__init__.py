@@ -1,0 +1,1 @@
+"""What the command, the MCP server and the local page all do, written once."""

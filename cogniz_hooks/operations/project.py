@@ -1,0 +1,76 @@
+"""Open a project's store for one operation, and leave it in order afterwards."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.config.workspace import Workspace, open_workspace
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.memory import Memory
+from cogniz_hooks.recall.markdown import keep_pages_current
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.sync import launch
+from cogniz_hooks.system.lock import Lock
+
+if TYPE_CHECKING:
+    from cogniz_hooks.sync.engine import Outcome
+
+_SHORTEST_PREFIX = 4
+_WAIT_FOR_THE_WORKER = 60
+
+
+def current_workspace() -> Workspace:
+    return open_workspace(os.getcwd())
+
+
+@contextmanager
+def opened(
+    workspace: Workspace | None = None, warn: Callable[[str], None] = lambda message: None
+) -> Iterator[tuple[Workspace, Store]]:
+    workspace = workspace or current_workspace()
+    with open_store(workspace) as store:
+        try:
+            catch_up(workspace, store)
+        except sqlite3.OperationalError as error:
+            warn(f"Some saves are still kept aside: {error}.")  # Reading must work all the same.
+        yield workspace, store
+
+
+def find_memory(store: Store, prefix: str) -> Memory:
+    prefix = prefix.strip().strip("[]")
+    if memory := store.memories.get(prefix):
+        return memory
+    found = store.memories.starting_with(prefix, 4) if len(prefix) >= _SHORTEST_PREFIX else []
+    if len(found) > 1:
+        raise Fault(f"{prefix} starts several ids ({', '.join(each.id for each in found)}); give more of it")
+    if not found:
+        raise Fault(f"no memory has the id {prefix!r}; `cogniz-hooks list` shows ids")
+    return found[0]
+
+
+def start_background_work(workspace: Workspace, store: Store) -> None:
+    if launch.has_work(workspace, store):
+        launch.start_worker(workspace)
+
+
+def after_a_change(workspace: Workspace, store: Store) -> list[str]:
+    """Returns what the user should be told."""
+    start_background_work(workspace, store)
+    try:
+        keep_pages_current(workspace, store)
+    except Fault as fault:
+        return [f"The Markdown export is out of date: {fault}."]
+    return []
+
+
+def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> "Outcome":
+    from cogniz_hooks.sync.engine import synchronise
+
+    assert workspace.connection
+    with Lock(workspace.data_path(launch.SYNC_LOCK), _WAIT_FOR_THE_WORKER) as acquired:
+        if not acquired:
+            raise Fault("another sync is still running; try again shortly")
+        return synchronise(workspace, store, workspace.connection, by_hand=by_hand)

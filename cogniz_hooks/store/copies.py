@@ -1,0 +1,50 @@
+"""Which of this user's records and tombstones each back end holds."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from cogniz_hooks.memory import TEAM
+
+_SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone FROM copies"
+
+
+@dataclass
+class Copy:
+    url: str
+    remote_id: str
+    memory_id: str  # Empty for a record that is none of our business.
+    audience: str = ""
+    is_tombstone: bool = False
+
+    def serves(self, audience: str) -> bool:
+        return self.audience == TEAM or audience != TEAM
+
+
+class Copies:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def note(self, copy: Copy, *, was_listed: bool = False) -> None:
+        self._db.execute(
+            """INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            audience = iif(audience = 'team', audience, excluded.audience),
+            is_tombstone = excluded.is_tombstone, was_listed = was_listed OR excluded.was_listed""",
+            (*vars(copy).values(), was_listed),
+        )
+
+    def drop(self, copy: Copy) -> None:
+        self._db.execute("DELETE FROM copies WHERE url = ? AND remote_id = ?", (copy.url, copy.remote_id))
+
+    def was_listed(self, url: str, remote_id: str) -> bool:
+        query = "SELECT 1 FROM copies WHERE url = ? AND remote_id = ? AND was_listed"
+        return bool(self._db.execute(query, (url, remote_id)).fetchone())
+
+    def of(self, memory_id: str, url: str | None = None) -> list[Copy]:
+        """Those that hold its text."""
+        query = f"{_SELECT} WHERE memory_id = ? AND +url = coalesce(?, url) AND NOT is_tombstone"
+        return [Copy(*row) for row in self._db.execute(query, (memory_id, url))]
+
+    def at(self, url: str) -> list[Copy]:
+        return [
+            Copy(*row) for row in self._db.execute(f"{_SELECT} WHERE url = ? AND memory_id != ''", (url,))
+        ]

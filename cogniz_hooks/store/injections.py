@@ -1,0 +1,76 @@
+"""What each session has been told, and what was said of the memories afterwards."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from cogniz_hooks.store.sessions import Session
+
+_QUOTED = "injections JOIN quotations ON injection = number"
+_STRONGEST_VERDICT = 3
+
+
+class Told:
+    """What a session's context already holds."""
+
+    def __init__(self) -> None:
+        self.settled: set[str] = set()  # Ids that need no second mention.
+        self.rows: set[int] = set()  # The same, as rows.
+        self.shown: dict[str, str] = {}  # By id, the part that was quoted.
+
+
+class Injections:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def told(self, session: Session) -> Told:
+        told = Told()
+        for memory_id, row, is_settled, shown in self._db.execute(
+            f"""SELECT id, row, is_settled, shown FROM {_QUOTED} JOIN memories USING (row)
+            WHERE injections.session = ? AND at >= ?""",
+            (session.id, session.compacted_at),
+        ):
+            told.shown[memory_id] = f"{told.shown.get(memory_id, '')}\n{shown}"
+            if is_settled:
+                told.settled.add(memory_id)
+                told.rows.add(row)
+        return told
+
+    def ever_told(self, session_id: str) -> str:
+        found = self._db.execute(f"SELECT shown FROM {_QUOTED} WHERE session = ?", (session_id,))
+        return "\n".join(shown for (shown,) in found)
+
+    def has_answered(self, session: Session, event: str) -> bool:
+        query = "SELECT 1 FROM injections WHERE session = ? AND at >= ? AND event = ?"
+        return bool(self._db.execute(query, (session.id, session.compacted_at, event)).fetchone())
+
+    def add(
+        self, session_id: str, *, agent: str, turn_id: str, event: str, at: float, reason: str, size: int
+    ) -> int:
+        """Returns its number. The prompt is not kept here, but in the turn, where `forget` finds it."""
+        values = (session_id, agent, turn_id, event, at, reason, size)
+        return (
+            self._db.execute("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            or 0
+        )
+
+    def add_quotation(self, injection: int, memory_id: str, *, is_settled: bool, shown: str) -> None:
+        self._db.execute(
+            "INSERT INTO quotations SELECT ?, row, ?, ? FROM memories WHERE id = ?",
+            (injection, is_settled, shown, memory_id),
+        )
+
+    def rows_ever_quoted(self) -> set[int]:
+        return {row for (row,) in self._db.execute("SELECT DISTINCT row FROM quotations")}
+
+    def verdicts(self) -> dict[int, int]:
+        """By row: above zero for a memory found helpful, below for one found wrong."""
+        return dict(self._db.execute("SELECT row, score FROM feedback"))
+
+    def add_verdict(self, row: int, *, is_helpful: bool) -> None:
+        """The latest verdict decides the sign, and repeating it adds weight."""
+        step = 1 if is_helpful else -1
+        weight = min(max(self.verdicts().get(row, 0) * step, 0) + 1, _STRONGEST_VERDICT)
+        self._db.execute("REPLACE INTO feedback VALUES (?, ?)", (row, weight * step))

@@ -1,0 +1,50 @@
+"""Narrow a search or a listing to some of the memories."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cogniz_hooks.store.index import Document, SearchIndex
+
+
+@dataclass(frozen=True)
+class Selection:
+    kind: str = ""
+    agent: str = ""
+    branch: str = ""
+    file: str = ""  # A path from the project's root, a folder, or a path's last steps.
+    since: float = 0
+
+    def condition(self) -> tuple[str, list[object]]:
+        """On the table `memories`."""
+        given = {name: value for name in ("kind", "agent", "branch") if (value := getattr(self, name))}
+        tests: dict[str, object] = {f"memories.{name} = ?": value for name, value in given.items()}
+        if path := self.file.removeprefix("./").strip("/"):
+            in_files = "SELECT 1 FROM json_each(memories.files) WHERE instr('/' || value || '/', ?)"
+            tests[f"EXISTS ({in_files})"] = f"/{path}/"
+        if self.since:
+            tests["memories.created_at >= ?"] = self.since
+        return " AND ".join(tests) or "1", list(tests.values())
+
+
+class NarrowedIndex(SearchIndex):
+    """Filtering afterwards would find nothing where other memories match better."""
+
+    def __init__(self, connection: sqlite3.Connection, selection: Selection) -> None:
+        super().__init__(connection)
+        self._condition, self._arguments = selection.condition()
+
+    def rows_with(self, terms: Iterable[str], limit: int) -> list[int]:
+        query = f"""SELECT search_postings.rowid FROM search_postings
+            CROSS JOIN memories ON memories.row = search_postings.rowid
+            WHERE search_postings MATCH ? AND {self._condition} ORDER BY search_postings.rowid DESC LIMIT ?"""
+        wanted = " ".join(f'"{term}"' for term in terms)
+        return [row for (row,) in self._execute(query, (wanted, *self._arguments, limit))]
+
+    def documents(self, rows: Iterable[int]) -> Iterator[Document]:
+        query = f"SELECT 1 FROM memories WHERE row = ? AND {self._condition}"
+        return super().documents(
+            row for row in rows if self._execute(query, (row, *self._arguments)).fetchone()
+        )

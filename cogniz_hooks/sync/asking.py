@@ -1,0 +1,32 @@
+"""An explicit ask: by words, by meaning, and on the back end if the store has no good answer."""
+
+from __future__ import annotations
+
+from cogniz_hooks.recall import gate
+from cogniz_hooks.sync import launch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.recall.search import Hit
+    from cogniz_hooks.recall.semantic import Meanings
+    from cogniz_hooks.store.database import Store
+
+
+def ask(
+    workspace: Workspace,
+    store: Store,
+    meanings: Meanings,
+    query: str,
+    search: Callable[[dict[int, float] | None], list[Hit]],
+    *,
+    remotely: bool,
+) -> list[Hit]:
+    """`search` is given the rows nearest in meaning to the redacted query."""
+    hits = search(meanings.similarities(query))
+    if not remotely or gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT):
+        return hits
+    nearest = launch.search_remotely(workspace, store, query)
+    return hits if nearest is None else search(meanings.similarities(query, vouched_for=nearest))
