@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from cogniz_hooks.config.workspace import Workspace
 
 PATIENT_WAIT = 20.0
+# In the state: the project's name, and a folder that leads to it.
+PLACE = "place"
 
 
 def open_store(workspace: Workspace, wait: float = PATIENT_WAIT) -> Store:
@@ -30,7 +32,10 @@ def spooled(workspace: Workspace) -> list[str]:
 
 
 def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int | None = None) -> None:
-    """Note a newly configured back end, and apply the saves that had to wait."""
+    """Note where the project is and a newly configured back end, and apply the saves that had to wait."""
+    folder = workspace.place.main_directory if workspace.project.directories else workspace.place.main_root
+    if store.state.get(PLACE) != [workspace.project.name, folder]:
+        store.state.set(PLACE, [workspace.project.name, folder])
     if workspace.connection:
         remote = store.remotes.connect(workspace.connection.url, now or time.time())
         if remote.is_ahead_of(time.time()):
