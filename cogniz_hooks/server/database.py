@@ -62,7 +62,7 @@ class Database:
             yield
         except (exc.IntegrityError, exc.DataError):
             raise  # These are bugs, which waiting does not cure.
-        except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
+        except (exc.DBAPIError, exc.TimeoutError, exc.ArgumentError, sqlite3.Error) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             for password in filter(None, (self._url.password, self._url.query.get("password"))):
                 cause = cause.replace(str(password), "***")

@@ -8,13 +8,13 @@ import json
 import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
 
-from sqlalchemy import Connection, TextClause, text
+from sqlalchemy import Connection
 
 from cogniz_hooks.server import limits
+from cogniz_hooks.server.number_lists import joined, statement
 from cogniz_hooks.store.terms import terms_of
 
 TERM = struct.Struct("<q")
@@ -22,30 +22,29 @@ _MOST_REPEATS = 3
 
 Entry = tuple[int, int, bytes]  # A record's shelf, place and terms.
 
-# Terms travel as one JSON array, which costs far less than a parameter each.
-_GIVEN_TERMS = {
-    "sqlite": "SELECT value AS term FROM json_each(:terms)",
-    "postgresql": "SELECT CAST(value AS bigint) AS term FROM json_array_elements_text(CAST(:terms AS json))",
-}
-_JSON_ARRAY = {"sqlite": "json_group_array(place)", "postgresql": "CAST(json_agg(place) AS text)"}
-_ADD = "INSERT INTO postings (term, shelf, place) SELECT term, :shelf, :place FROM ({terms}) AS given"
-_REMOVE = "DELETE FROM postings WHERE term IN ({terms}) AND shelf = :shelf AND place = :place"
+_ADD = "INSERT INTO postings (term, shelf, place) SELECT number, :shelf, :place FROM ({numbers}) AS terms"
+_REMOVE = "DELETE FROM postings WHERE term {is_among_numbers} AND shelf = :shelf AND place = :place"
 _NEWEST = """
-    SELECT term, (
-        SELECT {array} FROM (
-            SELECT place FROM postings WHERE term = given.term AND shelf = :shelf
-            ORDER BY place DESC LIMIT {depth}
+    SELECT number, (
+        SELECT CAST({json_array}(place) AS text) FROM (
+            SELECT place FROM postings WHERE term = terms.number AND shelf = :shelf
+            ORDER BY place DESC LIMIT :depth
         ) AS newest
-    ) FROM ({terms}) AS given
+    ) FROM ({numbers}) AS terms
 """
 
 
 def terms_in(content: str) -> bytes:
     """Kept with the record, to rank it by and to find its postings again."""
-    counts = Counter(terms_of(content)).most_common(limits.TERMS_OF_A_RECORD)
-    return b"".join(hashed(term) * min(count, _MOST_REPEATS) for term, count in counts)
+    return packed(terms_of(content))
 
 
+def packed(terms: Iterable[str]) -> bytes:
+    counts = Counter(terms).most_common(limits.TERMS_OF_A_RECORD)
+    return b"".join([hashed(term) * min(count, _MOST_REPEATS) for term, count in counts])
+
+
+@lru_cache(maxsize=50_000)
 def hashed(term: str) -> bytes:
     return blake2b(term.encode(), digest_size=TERM.size).digest()
 
@@ -59,24 +58,18 @@ def remove(connection: Connection, entries: Iterable[Entry]) -> None:
 
 
 def newest_places(connection: Connection, shelf: int, terms: Sequence[bytes]) -> dict[bytes, list[int]]:
-    given = {"shelf": shelf, "terms": _as_json(b"".join(terms))}
-    rows = connection.execute(_statement(_NEWEST, connection.dialect.name), given)
+    given = {"shelf": shelf, "numbers": _as_numbers(b"".join(terms)), "depth": limits.NEWEST_OF_A_TERM}
+    rows = connection.execute(statement(connection, _NEWEST), given).all()
     return {TERM.pack(term): json.loads(places or "[]") for term, places in rows}
 
 
 def _run_for_each(connection: Connection, template: str, entries: Iterable[Entry]) -> None:
-    given: list[dict[str, Any]] = [
-        {"shelf": shelf, "place": place, "terms": _as_json(terms)} for shelf, place, terms in entries
+    given = [
+        {"shelf": shelf, "place": place, "numbers": _as_numbers(terms)} for shelf, place, terms in entries
     ]
     if given:
-        connection.execute(_statement(template, connection.dialect.name), given)
+        connection.execute(statement(connection, template), given)
 
 
-def _as_json(terms: bytes) -> str:
-    return json.dumps(list({number for (number,) in TERM.iter_unpack(terms)}))
-
-
-@cache
-def _statement(template: str, dialect: str) -> TextClause:
-    parts = {"terms": _GIVEN_TERMS[dialect], "array": _JSON_ARRAY[dialect], "depth": limits.NEWEST_OF_A_TERM}
-    return text(template.format(**parts))
+def _as_numbers(terms: bytes) -> str:
+    return joined({number for (number,) in TERM.iter_unpack(terms)})

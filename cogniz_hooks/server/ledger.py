@@ -92,7 +92,9 @@ class Ledger:
                 return shelf
         shelf = Shelf(0, self._project, self._project_id, owner, "", 0, 0, 0, self._now, self._now)
         row = {name: getattr(shelf, name) for name in ("project", "owner", "created_at", *_SHELF_FACTS)}
-        (shelf.number,) = self._connection.execute(tables.shelves.insert(), row).inserted_primary_key or ()
+        self._connection.execute(tables.shelves.insert(), row)
+        added = select(tables.shelves.c.number).filter_by(owner=owner, project=self._project)
+        shelf.number = self._connection.execute(added).scalar_one()
         self.shelves.append(shelf)
         return shelf
 

@@ -106,7 +106,7 @@ class Outcome(BaseModel):
     id: str | None
     status: Status
     memory_id: str | None
-    reason: str | None = Field(None, description="Only with `refused`.")
+    reason: str | None = Field(default=None, description="Only with `refused`.")
 
 
 class Acknowledgement(Success):

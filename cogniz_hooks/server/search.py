@@ -1,14 +1,13 @@
 """Find memories on the caller's shelves: the newest, or those that best match some words."""
 
-import heapq
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from cogniz_hooks.server import index, limits
+from cogniz_hooks.server.number_lists import joined, statement
 from cogniz_hooks.server.shelves import Shelf
 from cogniz_hooks.server.tables import records
 from cogniz_hooks.store.terms import terms_of
@@ -17,18 +16,18 @@ Spot = tuple[int, int]  # A shelf and a place on it.
 Postings = dict[int, dict[bytes, list[int]]]  # By shelf and term.
 Hit = tuple[Row[Any], float | None]
 
-# BM25, tuned so that matching another word counts for more than repeating one or being short.
+# BM25, set so that matching another word counts for more than repeating one or being short.
 _SATURATION = 0.4
 _LENGTH_EFFECT = 0.3
 _USUAL_TERMS = 60
+_LONGEST = 4  # Times the usual length; longer records are marked down no further.
 
-_ON_SHELF = records.c.shelf == bindparam("shelf")
-_AT_PLACES = (_ON_SHELF, records.c.place.in_(bindparam("places", expanding=True)))
-_TERMS = select(records.c.shelf, records.c.place, records.c.arrival, records.c.terms).where(*_AT_PLACES)
-_WHOLE = select(*(column for column in records.c if column is not records.c.terms)).where(*_AT_PLACES)
+_AT_PLACES = "FROM records WHERE shelf = :shelf AND place {is_among_numbers}"
+_TERMS = f"SELECT place, shelf, arrival, terms {_AT_PLACES}"
+_WHOLE = f"SELECT place, memory_id, author, audience, category, content, metadata, stored_at {_AT_PLACES}"
 _NEWEST = (
     select(records.c.shelf, records.c.place, records.c.arrival)
-    .where(_ON_SHELF, records.c.place.is_not(None))
+    .where(records.c.shelf == bindparam("shelf"), records.c.place.is_not(None))
     .order_by(records.c.place.desc())
     .limit(bindparam("count"))
 )
@@ -51,13 +50,10 @@ def best(connection: Connection, shelves: list[Shelf], query: str, limit: int, o
     postings = {shelf.number: index.newest_places(connection, shelf.number, terms) for shelf in shelves}
     weights = {term: weight for term in terms if (weight := _rarity(term, shelves, postings))}
     candidates = _at(connection, _TERMS, _nominated(postings, weights))
-    ranked = sorted(
-        (
-            (_relevance(terms, weights), arrival, (shelf, place))
-            for shelf, place, arrival, terms in candidates
-        ),
-        reverse=True,
-    )[offset : offset + limit]
+    scored = [
+        (_relevance(held, weights), arrival, (shelf, place)) for place, shelf, arrival, held in candidates
+    ]
+    ranked = sorted(scored, reverse=True)[offset : offset + limit]
     rows = _at(connection, _WHOLE, [spot for _, _, spot in ranked])
     return [(row, round(relevance, 4)) for row, (relevance, _, _) in zip(rows, ranked, strict=True)]
 
@@ -80,27 +76,30 @@ def _holders(shelf: Shelf, newest_places: list[int]) -> float:
 def _nominated(postings: Postings, weights: dict[bytes, float]) -> list[Spot]:
     scored = []
     for shelf, places_by_term in postings.items():
-        scores: dict[int, float] = defaultdict(float)
+        scores: dict[int, float] = {}
         for term, weight in weights.items():
             for place in places_by_term[term]:
-                scores[place] += weight
-        scored += [(score, place, shelf) for place, score in scores.items()]
-    return [(shelf, place) for _, place, shelf in heapq.nlargest(limits.MATCHES, scored)]
+                scores[place] = scores.get(place, 0) + weight
+        places = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+        scored += [(scores[place], place, shelf) for place in places[: limits.MATCHES]]
+    return [(shelf, place) for _, place, shelf in sorted(scored, reverse=True)[: limits.MATCHES]]
 
 
 def _relevance(terms: bytes, weights: dict[bytes, float]) -> float:
-    length = min(len(terms) / index.TERM.size / _USUAL_TERMS, 4)
+    length = min(len(terms) / index.TERM.size / _USUAL_TERMS, _LONGEST)
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
-    score = sum(
-        weight * count / (count + damping) for term, weight in weights.items() if (count := terms.count(term))
-    )
+    score = 0.0
+    for term, weight in weights.items():
+        if count := terms.count(term):
+            score += weight * count / (count + damping)
     return score / sum(weights.values())
 
 
-def _at(connection: Connection, statement: Select[Any], spots: Sequence[Spot]) -> list[Row[Any]]:
+def _at(connection: Connection, template: str, spots: Sequence[Spot]) -> list[Any]:
+    """In the order of the spots. The template's first column is the place."""
     found = {}
     for shelf in {shelf for shelf, _ in spots}:
-        places = [place for on, place in spots if on == shelf]
-        for row in connection.execute(statement, {"shelf": shelf, "places": places}).all():
-            found[shelf, row.place] = row
+        given = {"shelf": shelf, "numbers": joined(place for on, place in spots if on == shelf)}
+        for row in connection.execute(statement(connection, template), given).all():
+            found[shelf, row[0]] = row
     return [found[spot] for spot in spots]

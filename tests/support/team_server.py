@@ -1,11 +1,14 @@
 """The real `cogniz-hooks serve`, on loopback with a scratch home."""
 
+import json
 import random
+import secrets
 import socket
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from operator import itemgetter
 
 import httpx
 
@@ -109,3 +112,76 @@ class TeamServer:
 def _copy_database(source, target):
     with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
         original.backup(copy)
+
+
+class Member(httpx.Client):
+    """One key's calls about one project. The named methods insist on success."""
+
+    def __init__(self, server, key, project="shop"):
+        headers = {"Authorization": f"Bearer {key}"}
+        super().__init__(base_url=server.url, headers=headers, trust_env=False, verify=False, timeout=60)
+        self.key = key
+        self.project = project
+
+    def ask(self, path, **parameters):
+        return self.get(path, params={"project_id": self.project, **parameters})
+
+    def offer(self, path, **fields):
+        """Escaped to ASCII, so that it can carry anything."""
+        body = json.dumps({"project_id": self.project, **fields})
+        return self.post(path, content=body, headers={"Content-Type": "application/json"})
+
+    def store(self, content, **fields):
+        return answer(self.offer("/store", content=content, **fields))["memory_id"]
+
+    def batch(self, *records, **fields):
+        return answer(self.offer("/batch", records=records, **fields))
+
+    def statuses(self, *records):
+        return [result["status"] for result in self.batch(*records)["results"]]
+
+    def changes(self, **parameters):
+        return answer(self.ask("/changes", **parameters))
+
+    def fed(self, *names, **parameters):
+        return [itemgetter(*names)(change) for change in self.changes(**parameters)["changes"]]
+
+    def search(self, query="", **parameters):
+        return answer(self.ask("/search", query=query, **parameters))["results"]
+
+    def texts(self, query="", **parameters):
+        return [found["content"] for found in self.search(query, **parameters)]
+
+
+@contextmanager
+def members_of(server):
+    """Yields `join(user)`. Users and project are new, so that tests can share a server."""
+    suffix = secrets.token_hex(4)
+    with ExitStack() as stack:
+
+        def join(user, *projects):
+            key = server.create_key(f"{user}-{suffix}", *projects)
+            member = stack.enter_context(Member(server, key, f"shop-{suffix}"))
+            member.user = f"{user}-{suffix}"
+            return member
+
+        yield join
+
+
+def record(record_id, content=None, audience="team", **fields):
+    return {"id": record_id, "content": content or f"About {record_id}", "audience": audience, **fields}
+
+
+def tombstone(record_id, audience="team"):
+    return {"id": record_id, "forgotten": True, "audience": audience}
+
+
+def answer(reply):
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def refusal(reply):
+    body = reply.json()
+    assert body == {"code": body["code"], "message": body["message"], "data": {"status": reply.status_code}}
+    return reply.status_code, body["code"]
