@@ -1,0 +1,130 @@
+"""Read the store a page at a time, for a person to look through."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cogniz_hooks.light import from_json
+from cogniz_hooks.store.selection import Selection
+
+# A memory's place in the timeline: its time, then its row.
+Position = tuple[float, int]
+NEWEST: Position = (float("inf"), 0)
+_OLDEST: Position = (float("-inf"), 0)
+
+# An index for each filter would slow every save. Instead a page looks this far, and says where to go on.
+STRIDE = 5000
+_RECENT = 1000
+_NEWEST_FIRST = "ORDER BY created_at DESC, row DESC"
+_HOLDS_TEXT = "memory_id != '' AND NOT is_tombstone"
+
+
+@dataclass
+class Injection:
+    number: int
+    session: str
+    agent: str
+    turn_id: str
+    at: float
+    reason: str
+    size: int
+
+
+@dataclass
+class Day:
+    memories: int
+    injections: int
+    characters: int
+
+
+class Browsing:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def timeline(
+        self, among: Selection, before: Position, limit: int, *, session: str = "", uploaded: bool = False
+    ) -> tuple[list[int], Position | None]:
+        """Rows, newest first, and where the next page starts. A page can be empty without being the last."""
+        if uploaded and not self._db.execute(f"SELECT 1 FROM copies WHERE {_HOLDS_TEXT}").fetchone():
+            return [], None
+        walk, arguments = _walk(among, session)
+        walk += " AND (created_at, row) < (?, ?)"
+        arguments += before
+        stride_end = f"SELECT created_at, row {walk} {_NEWEST_FIRST} LIMIT 1 OFFSET {STRIDE}"
+        is_sifted = uploaded or bool(among.agent or among.branch or among.file)
+        floor = self._db.execute(stride_end, arguments).fetchone() if is_sifted else None
+        condition, wanted = among.condition()
+        if uploaded:
+            condition += f" AND EXISTS (SELECT 1 FROM copies WHERE memory_id = id AND {_HOLDS_TEXT})"
+        found = self._db.execute(
+            f"""SELECT created_at, row {walk} AND (created_at, row) >= (?, ?)
+            AND (sealed OR NOT is_bare) AND {condition} {_NEWEST_FIRST} LIMIT ?""",
+            (*arguments, *(floor or _OLDEST), *wanted, limit + 1),
+        ).fetchall()
+        return [row for _, row in found[:limit]], found[limit - 1] if len(found) > limit else floor
+
+    def recent_values(self) -> dict[str, list[str]]:
+        """What the newest memories have for each filter, the latest first."""
+        query = f"SELECT agent, branch, files FROM memories {_NEWEST_FIRST} LIMIT {_RECENT}"
+        recent = self._db.execute(query).fetchall()
+        values = {
+            "agent": [agent for agent, _, _ in recent],
+            "branch": [branch for _, branch, _ in recent],
+            "file": [path for _, _, files in recent for path in from_json(files)],
+        }
+        return {name: list(dict.fromkeys(filter(None, each))) for name, each in values.items()}
+
+    def texts_with_prefix(self, prefix: str, limit: int) -> list[str]:
+        """Of the last memories with an indexed term that starts so. `prefix` is letters and digits."""
+        query = """SELECT text || ' ' || files FROM memories WHERE row IN
+            (SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?)"""
+        return [text for (text,) in self._db.execute(query, (f'"{prefix}"*', limit))]
+
+    def times_quoted(self, row: int) -> int:
+        return self._number("SELECT count(*) FROM quotations WHERE row = ? AND shown != ''", row)
+
+    def injections(self, before: int, limit: int) -> list[Injection]:
+        query = """SELECT number, session, agent, turn_id, at, reason, size FROM injections
+            WHERE number < ? ORDER BY number DESC LIMIT ?"""
+        return [Injection(*each) for each in self._db.execute(query, (before, limit))]
+
+    def quotations(self, injection: int) -> list[tuple[int, str]]:
+        """Each memory's row and what was quoted of it."""
+        query = "SELECT row, shown FROM quotations WHERE injection = ? AND shown != '' ORDER BY rowid"
+        return self._db.execute(query, (injection,)).fetchall()
+
+    def backlog(self, after: int, limit: int, *, refused: bool) -> list[tuple[int, str, str]]:
+        """The number, URL and memory id of outbox entries, oldest first."""
+        query = """SELECT number, url, memory_id FROM outbox
+            WHERE number > ? AND (refusal != '') = ? ORDER BY number LIMIT ?"""
+        return self._db.execute(query, (after, refused, limit)).fetchall()
+
+    def held_by_url(self) -> dict[str, int]:
+        return dict(self._db.execute(f"SELECT url, count(*) FROM copies WHERE {_HOLDS_TEXT} GROUP BY url"))
+
+    def days(self, midnights: Sequence[float]) -> list[Day]:
+        """What happened between each moment and the next."""
+        # Injections are numbered in the order of their times, which spares them an index.
+        last_older = "SELECT number FROM injections WHERE at < ? ORDER BY number DESC LIMIT 1"
+        query = "SELECT at, size FROM injections WHERE number > ?"
+        injected = self._db.execute(query, (self._number(last_older, midnights[0]),)).fetchall()
+        days = []
+        for start, end in pairwise(midnights):
+            sizes = [size for at, size in injected if start <= at < end]
+            saved = "SELECT count(*) FROM memories WHERE created_at >= ? AND created_at < ?"
+            days.append(Day(self._number(saved, start, end), len(sizes), sum(sizes)))
+        return days
+
+    def _number(self, query: str, *arguments: object) -> int:
+        found = self._db.execute(query, arguments).fetchone()
+        return found[0] if found else 0
+
+
+def _walk(among: Selection, session: str) -> tuple[str, list[object]]:
+    """The narrowest index that is in order of time."""
+    if session:
+        return "FROM memories INDEXED BY memories_by_session WHERE session = ? AND session != ''", [session]
+    if among.kind:
+        return "FROM memories INDEXED BY memories_by_kind WHERE kind = ?", [among.kind]
+    return "FROM memories INDEXED BY memories_by_time WHERE 1", []

@@ -1,0 +1,65 @@
+"""Keep other users and other web sites out, and tell the browser to trust and keep nothing."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LOOPBACK = "127.0.0.1"
+# Scripts and styles are the same for everyone, and a browser cannot send a token for them.
+STATIC = "/static"
+# Room for the longest memory, however it is encoded.
+MAX_BODY_BYTES = 600_000
+
+_POLICY = (
+    "default-src 'none'",
+    *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
+    *(f"{directive} 'none'" for directive in ("base-uri", "form-action", "frame-ancestors", "trusted-types")),
+    "require-trusted-types-for 'script'",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+class Guard:
+    def __init__(self, application: ASGIApp, port: int, token: str) -> None:
+        self._application = application
+        self._token = token.encode()
+        self._hosts = {name if port == 80 else f"{name}:{port}" for name in (LOOPBACK, "localhost")}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        answer = self._refusal(Request(scope)) or self._application
+        await answer(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> PlainTextResponse | None:
+        headers = request.headers
+        host = headers.get("host", "").lower()
+        if host not in self._hosts:
+            return PlainTextResponse(f"This page answers only as {' or '.join(sorted(self._hosts))}.", 403)
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            return PlainTextResponse("This page answers no other site.", 403)
+        if not request.scope["path"].startswith(f"{STATIC}/") and not self._has_token(request):
+            return PlainTextResponse("Open the whole address that `cogniz-hooks ui` printed last.", 403)
+        if "transfer-encoding" in headers:
+            return PlainTextResponse("A request must state its length.", 411)
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return PlainTextResponse(f"A request may hold {MAX_BODY_BYTES:,} bytes at most.", 413)
+        return None
+
+    def _has_token(self, request: Request) -> bool:
+        # Not a cookie, which would go to every port of this host.
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        return secrets.compare_digest((bearer or request.query_params.get("token", "")).encode(), self._token)

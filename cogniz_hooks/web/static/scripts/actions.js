@@ -1,0 +1,78 @@
+// Correct, share and forget. Each one that goes through is followed by a "memory-changed" event.
+
+import { here } from "./address.js";
+import { get, post } from "./api.js";
+import { ask } from "./dialog.js";
+import { element } from "./dom.js";
+import { announce } from "./notice.js";
+import { warning } from "./pieces.js";
+import { exactText, storedText } from "./stored-text.js";
+import { capitalised, kindName, reason } from "./wording.js";
+
+const READERS = {
+  local: "It stays on this machine.",
+  me: "All of it is uploaded to your own account, if a back end is connected.",
+  team: "It is for the team.",
+};
+
+const nameOf = (memory) => `${kindName(memory.kind)} ${memory.short_id}`;
+
+export function correct(memory) {
+  const draft = element("textarea", { rows: 6, required: "" }, memory.is_written && memory.text);
+  const effect = memory.owner
+    ? `As this is ${memory.owner}’s, agents will be shown your correction beside it.`
+    : "Agents will be given your correction in its place.";
+  return carryOut("correct", memory, () => ({ text: draft.value }), {
+    title: `Correct ${nameOf(memory)}`,
+    body: [
+      element("p", `${effect} ${READERS[memory.audience]}`),
+      !memory.is_written && storedText(memory.parts),
+      element("label", element("span", "What is true instead"), draft),
+    ],
+    verb: "Save correction",
+  });
+}
+
+export async function share({ id }) {
+  const { project } = here();
+  // Read anew, because a turn may have grown since it was listed.
+  const asked = Promise.all([get("memory", { project, id }), get("overview", { project })]);
+  const answers = await asked.catch((error) => announce([capitalised(error.message)]));
+  if (!answers || document.querySelector("dialog")) return;
+  const [{ items: [memory] }, { url, limitation }] = answers;
+  const obstacle = memory.cannot_share || limitation;
+  if (obstacle) return ask({ title: `Nothing to share`, body: element("p", reason(obstacle)) });
+  const destination = url ? `goes to everyone in this project at ${url}` : "will be for the team";
+  const beside = [memory.author, memory.agent, memory.branch, memory.session, ...memory.files].filter(Boolean);
+  await carryOut("share", memory, () => ({}), {
+    title: `Share ${nameOf(memory)} with the team?`,
+    body: [
+      element("p", `All of this text ${destination}.`),
+      exactText(memory.text, { isWhole: true }),
+      beside.length > 0 && element("p.aside", `Sent with it: ${beside.join(", ")}`),
+      !url && warning("no back end is connected, so nothing leaves this machine yet"),
+    ],
+    verb: "Share all of it",
+  });
+}
+
+export function forget(memory) {
+  const copies = memory.is_uploaded ? ", and its copy on the back end is deleted" : "";
+  return carryOut("forget", memory, () => ({}), {
+    title: `Forget ${nameOf(memory)}?`,
+    body: [
+      element("p", `It is erased from this machine’s store${copies}. This cannot be undone.`),
+      storedText(memory.parts),
+    ],
+    verb: "Forget",
+    isDestructive: true,
+  });
+}
+
+async function carryOut(action, { id }, fields, question) {
+  const { project } = here();
+  const result = await ask({ ...question, act: () => post(action, { project, id, ...fields() }) });
+  if (!result) return;
+  announce(result.said);
+  document.dispatchEvent(new CustomEvent("memory-changed", { detail: { action, id } }));
+}

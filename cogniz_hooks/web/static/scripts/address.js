@@ -1,0 +1,20 @@
+// Where the user is, kept in the address so that links, reloading and Back work.
+// What is searched for stays out of it, and so out of the browser's history.
+
+export const FILTERS = ["kind", "agent", "branch", "file"];
+const NAMES = ["view", "project", "session", "memory", ...FILTERS];
+
+export function here() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  return Object.fromEntries(NAMES.map((name) => [name, given.get(name) ?? ""]));
+}
+
+/** Within the same project, unless `place` names another. */
+export function linkTo(place) {
+  const values = Object.entries({ project: here().project, ...place });
+  return `#${new URLSearchParams(values.filter(([, value]) => value))}`;
+}
+
+export function amend(changes) {
+  history.replaceState(null, "", linkTo({ ...here(), ...changes }));
+}

@@ -1,0 +1,69 @@
+// One memory, with where it came from, whether it still holds, and what can be done with it.
+
+import { correct, forget, share } from "./actions.js";
+import { linkTo } from "./address.js";
+import { element } from "./dom.js";
+import { facts, kindBadge, memoryLink, record, tag } from "./pieces.js";
+import { marked, storedText } from "./stored-text.js";
+import { counted, kindName, time } from "./wording.js";
+
+const AUDIENCES = { local: "this machine only", me: "for me", team: "for the team" };
+
+export function card(memory, { withDay = false, inSession = false } = {}) {
+  const { freshness } = memory;
+  const origin = inSession ? [] : [memory.author, memory.agent, memory.branch];
+  const node = record(
+    `${kindName(memory.kind)} ${memory.short_id}`,
+    element(
+      "header",
+      kindBadge(memory.kind),
+      facts(time(memory.created_at, { withDay }), ...origin),
+      element(
+        "span.tags",
+        memory.is_open && tag("under way", "unsure"),
+        memory.is_replaced && tag("corrected, no longer recalled"),
+        memory.disputed_by && tag(`disputed by ${memory.disputed_by}`, "bad"),
+        freshness && tag(freshness.label, freshness.tone),
+      ),
+    ),
+    storedText(memory.parts, { marks: memory.marks }),
+    files(memory),
+    memory.corrects && relation(memory.corrects.owner === memory.owner ? "Corrects" : "Disputes", memory.corrects),
+    memory.corrections.map((each) => relation(each.owner === memory.owner ? "Corrected in" : "Disputed in", each)),
+    element(
+      "footer",
+      facts(
+        memoryLink(memory),
+        AUDIENCES[memory.audience],
+        whereabouts(memory),
+        memory.times_quoted && `quoted ${counted(memory.times_quoted, "time")}`,
+      ),
+      element("span.actions", Object.entries({ Correct: correct, Share: share, Forget: forget }).map(button)),
+    ),
+  );
+  node.dataset.id = memory.id;
+  node.classList.toggle("replaced", memory.is_replaced);
+  return node;
+
+  function button([name, act]) {
+    const attributes = { "aria-label": `${name} ${memory.short_id}`, "data-action": name, click: () => act(memory) };
+    return element("button.quiet", attributes, name);
+  }
+}
+
+function whereabouts({ upload, is_uploaded }) {
+  if (upload) return upload === "refused" ? "upload refused" : "waiting to upload";
+  return is_uploaded && "uploaded";
+}
+
+function files(memory) {
+  const inDiffs = memory.parts.filter((part) => part.label === "Changed").map((part) => part.text.split("\n")[0]);
+  const others = memory.files.filter((path) => !inDiffs.includes(path));
+  const link = (file) => element("a", { href: linkTo({ file }) }, marked(file, memory.marks));
+  return others.length > 0 && element("p.files", others.map(link));
+}
+
+function relation(verb, other) {
+  const author = other.author && ` by ${other.author}`;
+  return element("p.relation", element("b", verb), " ", memoryLink(other), author, ": ", other.summary);
+}
