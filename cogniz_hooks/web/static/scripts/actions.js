@@ -39,11 +39,18 @@ export async function share({ id }) {
   const asked = Promise.all([get("memory", { project, id }), get("overview", { project })]);
   const answers = await asked.catch((error) => announce([capitalised(error.message)]));
   if (!answers || document.querySelector("dialog")) return;
-  const [{ items: [memory] }, { url, limitation }] = answers;
+  const [
+    {
+      items: [memory],
+    },
+    { url, limitation },
+  ] = answers;
   const obstacle = memory.cannot_share || limitation;
-  if (obstacle) return ask({ title: `Nothing to share`, body: element("p", reason(obstacle)) });
+  if (obstacle) return ask({ title: "Nothing to share", body: element("p", reason(obstacle)) });
   const destination = url ? `goes to everyone in this project at ${url}` : "will be for the team";
-  const beside = [memory.author, memory.agent, memory.branch, memory.session, ...memory.files].filter(Boolean);
+  const beside = [memory.author, memory.agent, memory.branch, memory.session, ...memory.files].filter(
+    Boolean,
+  );
   await carryOut("share", memory, () => ({}), {
     title: `Share ${nameOf(memory)} with the team?`,
     body: [

@@ -13,8 +13,20 @@ export async function drawActivity(project, signal) {
   fill(
     byId("activity"),
     element("h2", `Last ${DAYS} days`),
-    chart("saved", "Memories saved", "", names, days.map((day) => day.memories)),
-    chart("injected", "Tokens injected (estimate)", "≈ ", names, days.map((day) => day.estimated_tokens)),
+    chart(
+      "saved",
+      "Memories saved",
+      "",
+      names,
+      days.map((day) => day.memories),
+    ),
+    chart(
+      "injected",
+      "Tokens injected (estimate)",
+      "≈ ",
+      names,
+      days.map((day) => day.estimated_tokens),
+    ),
   );
 }
 

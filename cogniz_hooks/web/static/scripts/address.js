@@ -1,12 +1,13 @@
 // Where the user is, kept in the address so that links, reloading and Back work.
-// What is searched for stays out of it, and so out of the browser's history.
+// What is searched for is kept beside the address, and so out of the browser's list of visited pages.
 
 export const FILTERS = ["kind", "agent", "branch", "file"];
 const NAMES = ["view", "project", "session", "memory", ...FILTERS];
 
 export function here() {
   const given = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries(NAMES.map((name) => [name, given.get(name) ?? ""]));
+  const place = Object.fromEntries(NAMES.map((name) => [name, given.get(name) ?? ""]));
+  return { ...place, query: history.state?.query ?? "" };
 }
 
 /** Within the same project, unless `place` names another. */
@@ -16,5 +17,6 @@ export function linkTo(place) {
 }
 
 export function amend(changes) {
-  history.replaceState(null, "", linkTo({ ...here(), ...changes }));
+  const { query, ...place } = { ...here(), ...changes };
+  history.replaceState({ query }, "", linkTo(place));
 }

@@ -5,12 +5,12 @@ import { linkTo } from "./address.js";
 import { element } from "./dom.js";
 import { facts, kindBadge, memoryLink, record, tag } from "./pieces.js";
 import { marked, storedText } from "./stored-text.js";
-import { counted, kindName, time } from "./wording.js";
+import { kindName, number, time } from "./wording.js";
 
 const AUDIENCES = { local: "this machine only", me: "for me", team: "for the team" };
 
 export function card(memory, { withDay = false, inSession = false } = {}) {
-  const { freshness } = memory;
+  const { freshness, times_quoted } = memory;
   const origin = inSession ? [] : [memory.author, memory.agent, memory.branch];
   const node = record(
     `${kindName(memory.kind)} ${memory.short_id}`,
@@ -28,15 +28,18 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
     ),
     storedText(memory.parts, { marks: memory.marks }),
     files(memory),
-    memory.corrects && relation(memory.corrects.owner === memory.owner ? "Corrects" : "Disputes", memory.corrects),
-    memory.corrections.map((each) => relation(each.owner === memory.owner ? "Corrected in" : "Disputed in", each)),
+    memory.corrects &&
+      relation(memory.corrects.owner === memory.owner ? "Corrects" : "Disputes", memory.corrects),
+    memory.corrections.map((each) =>
+      relation(each.owner === memory.owner ? "Corrected in" : "Disputed in", each),
+    ),
     element(
       "footer",
       facts(
         memoryLink(memory),
         AUDIENCES[memory.audience],
         whereabouts(memory),
-        memory.times_quoted && `quoted ${counted(memory.times_quoted, "time")}`,
+        times_quoted && `quoted ${times_quoted > 1 ? `${number(times_quoted)} times` : "once"}`,
       ),
       element("span.actions", Object.entries({ Correct: correct, Share: share, Forget: forget }).map(button)),
     ),
@@ -46,7 +49,11 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
   return node;
 
   function button([name, act]) {
-    const attributes = { "aria-label": `${name} ${memory.short_id}`, "data-action": name, click: () => act(memory) };
+    const attributes = {
+      "aria-label": `${name} ${memory.short_id}`,
+      "data-action": name,
+      click: () => act(memory),
+    };
     return element("button.quiet", attributes, name);
   }
 }
@@ -57,7 +64,9 @@ function whereabouts({ upload, is_uploaded }) {
 }
 
 function files(memory) {
-  const inDiffs = memory.parts.filter((part) => part.label === "Changed").map((part) => part.text.split("\n")[0]);
+  const inDiffs = memory.parts
+    .filter((part) => part.label === "Changed")
+    .map((part) => part.text.split("\n")[0]);
   const others = memory.files.filter((path) => !inDiffs.includes(path));
   const link = (file) => element("a", { href: linkTo({ file }) }, marked(file, memory.marks));
   return others.length > 0 && element("p.files", others.map(link));

@@ -7,7 +7,11 @@ import { failure } from "./pieces.js";
 export function ask({ title, body, verb, act, isDestructive = false }) {
   const opener = document.activeElement;
   const problem = element("div");
-  const decline = element("button", { type: "button", click: () => dialog.close() }, act ? "Cancel" : "Close");
+  const decline = element(
+    "button",
+    { type: "button", click: () => dialog.close() },
+    act ? "Cancel" : "Close",
+  );
   const agree = act && element(isDestructive ? "button.danger" : "button.primary", verb);
   const content = element("div.content", { tabindex: 0, role: "group", "aria-label": "Details" }, body);
   const form = element(

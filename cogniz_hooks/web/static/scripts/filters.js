@@ -7,25 +7,25 @@ import { kindName } from "./wording.js";
 const PAUSE_IN_TYPING = 90;
 
 const form = byId("filters");
-const box = byId("query");
-
-export const query = () => box.value;
-
-export function clearQuery() {
-  box.value = "";
-}
 
 export function showFilters(isWanted) {
   form.hidden = !isWanted;
-  for (const name of FILTERS) form.elements[name].value = here()[name];
+  for (const name of ["query", ...FILTERS]) form.elements[name].value = here()[name];
 }
 
 export function offer({ kinds, suggestions }) {
   const option = (value, label) => element("option", { value }, label);
-  fill(form.elements.kind, option("", "any"), kinds.map((kind) => option(kind, kindName(kind))));
+  fill(
+    form.elements.kind,
+    option("", "any"),
+    kinds.map((kind) => option(kind, kindName(kind))),
+  );
   form.elements.kind.value = here().kind;
   for (const [name, values] of Object.entries(suggestions)) {
-    fill(form.elements[name].list, values.map((value) => option(value)));
+    fill(
+      form.elements[name].list,
+      values.map((value) => option(value)),
+    );
   }
 }
 
@@ -33,7 +33,11 @@ export function whenFiltersChange(redraw) {
   let timer;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", ({ target }) => {
-    amend({ memory: "", ...(target === box ? { session: "" } : { [target.name]: target.value.trim() }) });
+    const isSearch = target.id === "query";
+    amend({
+      memory: "",
+      ...(isSearch ? { session: "", query: target.value } : { [target.name]: target.value.trim() }),
+    });
     clearTimeout(timer);
     timer = setTimeout(redraw, PAUSE_IN_TYPING);
   });

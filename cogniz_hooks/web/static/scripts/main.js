@@ -3,7 +3,7 @@
 import { drawActivity } from "./activity.js";
 import { amend, here, linkTo } from "./address.js";
 import { byId, fill } from "./dom.js";
-import { clearQuery, query, showFilters, whenFiltersChange } from "./filters.js";
+import { showFilters, whenFiltersChange } from "./filters.js";
 import { listenForKeys } from "./keyboard.js";
 import * as memories from "./memories-view.js";
 import { failure } from "./pieces.js";
@@ -29,7 +29,7 @@ function latestOnly(work) {
 const drawView = latestOnly(async (signal, atLeast = 0) => {
   byId("view").ariaBusy = true;
   const drawn = await VIEWS[viewName()]
-    .draw(here(), { query: query(), signal, atLeast })
+    .draw(here(), { signal, atLeast })
     .catch((error) => ({ content: failure(error) }));
   if (signal.aborted) return;
   fill(byId("summary"), drawn.summary);
@@ -57,13 +57,12 @@ function refresh() {
   return drawView(records().length);
 }
 
-function go(place) {
-  history.pushState(null, "", linkTo(place));
+function go(place, query = "") {
+  history.pushState({ query }, "", linkTo(place));
   return arrive();
 }
 
 async function follow() {
-  clearQuery();
   await arrive();
   scrollTo(0, 0);
   if (document.activeElement === document.body) byId("title").focus();
@@ -88,10 +87,14 @@ function search() {
 addEventListener("hashchange", follow);
 document.addEventListener("click", ({ target }) => {
   // A link to the present address fires no "hashchange", yet should end a search.
-  if (target.closest("a")?.hash === location.hash) follow();
+  if (target.closest("a")?.hash !== location.hash) return;
+  amend({ query: "" });
+  follow();
 });
 document.addEventListener("memory-changed", afterAChange);
-byId("project").addEventListener("change", ({ target }) => go({ view: here().view, project: target.value }));
+byId("project").addEventListener("change", ({ target }) => {
+  go({ view: here().view, project: target.value }, here().query);
+});
 byId("refresh").addEventListener("click", refresh);
 byId("skip").addEventListener("click", () => byId("title").focus());
 whenFiltersChange(() => drawView());

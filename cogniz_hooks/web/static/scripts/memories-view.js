@@ -13,8 +13,8 @@ export const lead = "What your agents did and what you wrote down, checked again
 
 const everything = () => element("a", { href: linkTo({}) }, "Show all memories");
 
-export async function draw(place, { query, signal, atLeast }) {
-  const { project, session, memory } = place;
+export async function draw(place, { signal, atLeast }) {
+  const { project, session, memory, query } = place;
   const filters = Object.fromEntries(FILTERS.map((name) => [name, place[name]]));
   const isFiltered = Object.values(filters).some(Boolean);
   if (memory) return oneMemory({ project, id: memory }, signal);
@@ -24,7 +24,12 @@ export async function draw(place, { query, signal, atLeast }) {
   if (!session && !isFiltered) return { content: timeline ?? nothingYet() };
   return {
     summary: [session ? `Session ${shortSession(session)}. ` : "Filtered. ", everything()],
-    content: timeline ?? emptyState("No memory passes these filters", "An agent or a branch is given by its whole name; a file by its name, its path or a folder"),
+    content:
+      timeline ??
+      emptyState(
+        "No memory passes these filters",
+        "An agent or a branch is given by its whole name; a file by its name, its path or a folder",
+      ),
   };
 }
 
@@ -51,7 +56,11 @@ async function results(parameters, isFiltered, signal) {
   };
 }
 
-const dated = (memories) => element("div.feed", memories.map((each) => card(each, { withDay: true })));
+const dated = (memories) =>
+  element(
+    "div.feed",
+    memories.map((each) => card(each, { withDay: true })),
+  );
 
 /** Sessions that ran side by side are each kept together, at the place of their latest memory. */
 function bySession(list) {

@@ -11,7 +11,10 @@ export const tag = (text, tone = "plain") => element(`span.tag.${tone}`, text);
 export const memoryLink = ({ id, short_id }) => element("a.id", { href: linkTo({ memory: id }) }, short_id);
 
 export const facts = (...items) =>
-  element("span.facts", items.filter(Boolean).map((item) => element("span", item)));
+  element(
+    "span.facts",
+    items.filter(Boolean).map((item) => element("span", item)),
+  );
 
 export const emptyState = (title, advice) =>
   element("div.empty", element("h2", title), element("p", sentence(advice)));

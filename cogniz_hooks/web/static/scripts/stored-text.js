@@ -59,6 +59,10 @@ function folded(body, text) {
     target.setAttribute("aria-expanded", !isFolded);
     target.textContent = isFolded ? "Show all" : "Show less";
   };
-  const button = element("button.link", { type: "button", "aria-expanded": false, click: toggle }, "Show all");
+  const button = element(
+    "button.link",
+    { type: "button", "aria-expanded": false, click: toggle },
+    "Show all",
+  );
   return element("div", frame, button);
 }

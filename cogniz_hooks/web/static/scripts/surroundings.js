@@ -25,7 +25,8 @@ export async function drawOverview(project, signal) {
   fill(byId("undelivered"), number(undelivered), " to go");
   fill(
     byId("warnings"),
-    limitation && warning(`${limitation}. You can read and forget its memories, but not correct, share or check them`),
+    limitation &&
+      warning(`${limitation}. You can read and forget its memories, but not correct, share or check them`),
     current.is_paused && warning("this project is paused: nothing is captured until `cogniz-hooks resume`"),
   );
 }
@@ -38,7 +39,8 @@ export function drawNavigation(shownView) {
 }
 
 function drawProjects() {
-  const listed = !current || projects.some((each) => each.id === current.id) ? projects : [current, ...projects];
+  const listed =
+    !current || projects.some((each) => each.id === current.id) ? projects : [current, ...projects];
   const option = ({ id, name, fault }) => element("option", { value: id }, name, fault && " (unreadable)");
   fill(byId("project"), listed.map(option));
   byId("project").value = here().project || current?.id;

@@ -38,17 +38,30 @@ export async function draw({ project }, { signal }) {
 
 function heldAdvice({ upload }) {
   const caveat = "If `cogniz.upload` was different when a turn was sent, it went by that setting";
-  return upload ? `The text as it is uploaded under your present settings. ${caveat}` : "Sent while one was connected";
+  return upload
+    ? `The text as it is uploaded under your present settings. ${caveat}`
+    : "Sent while one was connected";
 }
 
 function nothingThere({ url }) {
-  if (url) return emptyState("The back end holds nothing from here", "New memories go from now on. `cogniz-hooks sync --all` sends the older ones too");
-  return emptyState("Nothing leaves this machine", "No back end is connected or holds a copy. `cogniz-hooks login` connects one");
+  const [heading, advice] = url
+    ? [
+        "The back end holds nothing from here",
+        "New memories go from now on. `cogniz-hooks sync --all` sends the older ones too",
+      ]
+    : [
+        "Nothing leaves this machine",
+        "No back end is connected or holds a copy. `cogniz-hooks login` connects one",
+      ];
+  return emptyState(heading, advice);
 }
 
 function figures(state) {
   const figure = (name, ...value) => element("div", element("dt", name), element("dd", value));
-  const account = [state.user && ` as ${state.user}`, state.remote_project && `, project ${state.remote_project}`];
+  const account = [
+    state.user && ` as ${state.user}`,
+    state.remote_project && `, project ${state.remote_project}`,
+  ];
   return element(
     "dl.figures",
     figure("Back end", state.url ? [element("code", state.url), account] : "None in use"),
@@ -60,20 +73,30 @@ function figures(state) {
 }
 
 function section(heading, advice, list) {
-  return list && element("section.feed", element("h2.heading", heading), element("p.aside", sentence(advice)), list);
+  return (
+    list &&
+    element("section.feed", element("h2.heading", heading), element("p.aside", sentence(advice)), list)
+  );
 }
 
 function queued(entry, state) {
-  const when = ["queued ", time(entry.at, { withDay: true })];
+  const when = ["Queued: ", time(entry.at, { withDay: true })];
   const remarks = [
     entry.refusal && element("p.relation.bad", element("b", "Refused: "), entry.refusal),
-    !entry.is_deletion && entry.may_have_arrived && element("p.aside", "It was sent with no answer, so it may have arrived."),
+    !entry.is_deletion &&
+      entry.may_have_arrived &&
+      element("p.aside", "It was sent with no answer, so it may have arrived."),
   ];
   if (!entry.is_deletion) return outgoing(entry, state, when, remarks);
   return record(
     `deletion ${entry.id}`,
     element("header", kindBadge("deletion"), facts(when)),
-    element("p", "Memory ", element("code", entry.id), ` is forgotten here, and still to be deleted at ${entry.url}.`),
+    element(
+      "p",
+      "Memory ",
+      element("code", entry.id),
+      ` is forgotten here, and still to be deleted at ${entry.url}.`,
+    ),
     remarks,
   );
 }
@@ -83,7 +106,12 @@ const uploaded = (copy, state) => outgoing(copy, state, time(copy.at, { withDay:
 function outgoing(item, state, when, remarks = []) {
   return record(
     `${kindName(item.kind)} ${item.short_id}`,
-    element("header", kindBadge(item.kind), facts(when, item.url !== state.url && item.url), element("span.tags", extent(item))),
+    element(
+      "header",
+      kindBadge(item.kind),
+      facts(when, item.url !== state.url && item.url),
+      element("span.tags", extent(item)),
+    ),
     item.text && exactText(item.text),
     remarks,
     item.text && element("details", element("summary", "Sent with it"), exactText(item.footer)),
@@ -95,5 +123,7 @@ function extent(item) {
   if (item.is_from_elsewhere) return tag("came from the back end");
   if (!item.text) return tag("none of it goes any more");
   if (!item.is_whole) return tag("only its changes", "good");
-  return item.are_rules_known || item.audience === "team" ? tag("all of its text") : tag("at most this text", "unsure");
+  return item.are_rules_known || item.audience === "team"
+    ? tag("all of its text")
+    : tag("at most this text", "unsure");
 }

@@ -5,10 +5,11 @@ import { element } from "./dom.js";
 import { byDay, feed, inOrder } from "./feed.js";
 import { emptyState, facts, kindBadge, memoryLink, record } from "./pieces.js";
 import { exactText, storedText } from "./stored-text.js";
-import { counted, shortSession, time } from "./wording.js";
+import { counted, kindName, shortSession, time } from "./wording.js";
 
 export const title = "Injections";
-export const lead = "What was put into an agent’s context, and why. Tokens are an estimate, at four characters each.";
+export const lead =
+  "What was put into an agent’s context, and why. Tokens are an estimate, at four characters each.";
 
 const REASONS = {
   brief: "A session began, so it was briefed",
@@ -17,6 +18,9 @@ const REASONS = {
   "later prompt": "A very confident match for a later prompt",
   error: "A command failed in a way that was fixed before",
   "file or command": "The agent touched a file or command that a memory names",
+  "MCP recall": "The agent searched",
+  "MCP get": "The agent asked for memories by id",
+  "MCP review": "A review against the project’s rules was asked for",
 };
 
 export async function draw({ project }, { signal, atLeast }) {
@@ -27,14 +31,21 @@ export async function draw({ project }, { signal, atLeast }) {
 }
 
 function injection({ number, at, session, agent, reason, characters, estimated_tokens, ...told }) {
-  const itsSession = session && element("a", { href: linkTo({ session }) }, `session ${shortSession(session)}`);
-  const row = (label, ...body) => element("div.part", element("span.label", label), element("div.stack", body));
+  const itsSession =
+    session && element("a", { href: linkTo({ session }) }, `session ${shortSession(session)}`);
+  const row = (label, ...body) =>
+    element("div.part", element("span.label", label), element("div.stack", body));
   return record(
     `injection ${number}`,
     element("header", kindBadge(reason), facts(time(at), REASONS[reason])),
     told.prompt && storedText([{ label: "Prompt", text: told.prompt }]),
     told.is_prompt_forgotten && row("Prompt", element("p.aside", "Its turn has been forgotten.")),
-    row("Quoted", told.quotations.length ? told.quotations.map(quotation) : element("p.aside", "What was quoted has been forgotten.")),
+    row(
+      "Quoted",
+      told.quotations.length
+        ? told.quotations.map(quotation)
+        : element("p.aside", "What was quoted has been forgotten."),
+    ),
     element(
       "footer",
       facts(agent, itsSession),
@@ -44,6 +55,6 @@ function injection({ number, at, session, agent, reason, characters, estimated_t
 }
 
 function quotation(quoted) {
-  const source = element("figcaption", facts(memoryLink(quoted), quoted.kind.replace("_", "-"), quoted.author));
+  const source = element("figcaption", facts(memoryLink(quoted), kindName(quoted.kind), quoted.author));
   return element("figure.quotation", source, exactText(quoted.text));
 }
