@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Set up this clone, and register its hooks in the project that it is run from.
 
-Other options (--user, --git-hooks, --yes) are passed on to `cogniz-hooks install`.
+Other options (--user, --agent, --git-hooks, --dry-run, --yes) are passed on to `cogniz-hooks install`.
 """
 
 # Nothing here may need more than an old Python, which must get as far as the version check.
@@ -29,34 +29,44 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--demo", action="store_true", help="only play two sessions in a scratch project")
     parser.add_argument("--lean", action="store_true", help="leave out search by meaning and its model")
+    parser.add_argument("--server", action="store_true", help="set up `cogniz-hooks serve`, and no hooks")
     options, passed_on = parser.parse_known_args()
     try:
-        python = prepare_for_use(is_lean=options.lean, is_demo=options.demo)
+        python = prepare_for_use(options)
     except SetupError as error:
         print(f"install.py: {error}", file=sys.stderr)
         return 1
     command = [str(python), "-I", "-X", "utf8", "-m", "cogniz_hooks"]
     if options.demo:
         return subprocess.call([*command, "demo"])
-    status = subprocess.call([*command, "install", *passed_on])
-    if status == 0:
+    status = 0 if options.server else subprocess.call([*command, "install", *passed_on])
+    if status == 0 and "--dry-run" not in passed_on:
         link_command(python.with_name("cogniz-hooks"))
     return status
 
 
-def prepare_for_use(*, is_lean: bool, is_demo: bool) -> Path:
+def prepare_for_use(options: argparse.Namespace) -> Path:
     venv = CLONE / ".venv"
-    has_extra = any(venv.glob("**/site-packages/onnxruntime"))
-    if is_lean and has_extra:
+
+    def has(library: str) -> bool:
+        return any(venv.glob(f"**/site-packages/{library}"))
+
+    if options.lean and has("onnxruntime"):
         (venv / STAMP).unlink(missing_ok=True)
-    if is_lean or (is_demo and not has_extra):
-        return prepare(venv, extras="")
+    is_lean = options.lean or ((options.demo or options.server) and not has("onnxruntime"))
+    extras = ["semantic"] * (not is_lean) + ["server"] * (options.server or has("fastapi"))
+    return prepare_with_fallback(venv, extras)
+
+
+def prepare_with_fallback(venv: Path, extras: list[str]) -> Path:
     try:
-        return prepare(venv, extras="semantic")
+        return prepare(venv, ",".join(extras))
     except SetupError:
-        python = prepare(venv, extras="")
-        print("The libraries for search by meaning could not be installed here. Search will go by words.")
-        return python
+        if "semantic" not in extras:
+            raise
+    python = prepare(venv, ",".join(extra for extra in extras if extra != "semantic"))
+    print("The libraries for search by meaning could not be installed here. Search will go by words.")
+    return python
 
 
 def prepare(venv: Path, extras: str) -> Path:

@@ -20,7 +20,7 @@ class Prompted(Action):
 
 
 class Edited(Action):
-    """`before` and `after` are the whole file where the agent tells it, else the part replaced.
+    """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`.
 
     `size` is the length of what the agent wrote, or of what it deleted if it wrote nothing.
     """
@@ -31,6 +31,14 @@ class Edited(Action):
         self.after = after
         self.size = size
         self.is_cell = is_cell
+        self.replaced: list[tuple[str, str]] = []
+
+    @classmethod
+    def of_parts(cls, path: str, replaced: list[tuple[str, str]]) -> Edited:
+        before, after = ("\n".join(pair[side] for pair in replaced) for side in (0, 1))
+        edit = cls(path, before, after, len(after.strip("\n")) or len(before))
+        edit.replaced = replaced
+        return edit
 
 
 class CommandFailed(Action):
@@ -99,10 +107,6 @@ class Event:
         name: str = "",
         started_in: str = "",
         branch: str | None = None,
-        call: str = "",
-        takes_context: bool = True,
-        shows_notices: bool = True,
-        carries_brief: bool = False,
     ) -> None:
         self.action = action
         self.agent = agent
@@ -113,8 +117,8 @@ class Event:
         self.name = name  # The agent's own name for the event, which a reply must repeat.
         self.started_in = started_in
         self.branch = branch  # None means the branch that is checked out now.
-        self.call = call  # The agent's id for a tool call, by which a second delivery is known.
-        self.takes_context = takes_context
-        self.shows_notices = shows_notices
-        self.carries_brief = carries_brief  # Where the agent takes none at the start of a session.
+        self.call = ""  # The agent's id for a tool call, by which a second delivery is known.
+        self.takes_context = True
+        self.shows_notices = True
+        self.carries_brief = False  # Where the agent takes none at the start of a session.
         self.fingerprint = ""  # Of the payload.

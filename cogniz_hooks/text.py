@@ -41,6 +41,12 @@ def clip_middle(text: str, limit: int) -> str:
     return f"{text[:half].rstrip()}\n…\n{text[-half:].lstrip()}"
 
 
+def common_length(first: str | list[str], second: str | list[str]) -> int:
+    """Of the start that they share."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
 def without_frames(text: str) -> str:
     """Drop recalled records that were pasted or echoed, so that they are not remembered again."""
     opening, closing = f"<{FRAME_TAG}", f"</{FRAME_TAG}>"

@@ -4,11 +4,15 @@ import json
 import sys
 
 import pytest
-from support.claude_code import needs_claude_code, run_claude
+from support.agents import Claude, needs_agents
 from support.downloads import DOWNLOADS, publish
 from support.machine import code
 
-pytestmark = needs_claude_code
+pytestmark = needs_agents
+
+
+def run_claude(project, *script, **options):
+    return Claude(project).run(*script, **options)
 
 
 def write(project, name, content):

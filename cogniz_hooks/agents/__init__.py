@@ -18,7 +18,14 @@ if TYPE_CHECKING:
 
 
 DEFAULT_AGENT = "claude"
-AGENTS = {"claude": "Claude Code"}
+# Each is a package here, with its adapter on top, `setup` and `history`.
+AGENTS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "opencode": "OpenCode",
+    "kimi": "Kimi Code",
+    "gemini": "Gemini CLI",
+}
 # Given to user-level hooks that are to act only in the projects that were installed.
 INSTALLED_ONLY = "--installed-only"
 

@@ -1,8 +1,12 @@
-"""Read an agent's JSON, where any field may be missing or of another type."""
+"""What the adapters share. In an agent's JSON, any field may be missing or of another type."""
 
 from __future__ import annotations
 
-from cogniz_hooks.event import Action, CommandFailed, CommandPassed
+import os
+import time
+
+from cogniz_hooks.event import Action, CommandFailed, CommandPassed, Edited, Event, SessionEnded
+from cogniz_hooks.light import to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,3 +42,55 @@ def apparent_success(command: str, output: str) -> Action:
         if reports_failure(output):
             return CommandFailed(command, output)
     return CommandPassed(command)
+
+
+def command_ended(command: str, output: str, status: object) -> Action:
+    from cogniz_hooks import shell
+
+    found_nothing = status == 1 and not output.strip() and not shell.working_stages(command)  # As with grep.
+    if not command or not isinstance(status, int):
+        return Action()
+    return (
+        CommandFailed(command, output) if status and not found_nothing else apparent_success(command, output)
+    )
+
+
+def written(path: str, content: str, before: str = "") -> Edited:
+    return Edited(path, before, content, len(content))
+
+
+def joined_text(blocks: list[dict[str, Any]]) -> str:
+    return "\n".join(filter(None, (text_in(block, "text") for block in blocks)))
+
+
+def live_event(action: Action, agent: str, name: str, payload: dict[str, Any]) -> Event:
+    return Event(
+        action,
+        agent=agent,
+        session=id_in(payload, "session_id") or "unknown",
+        at=time.time(),
+        cwd=text_in(payload, "cwd") or os.getcwd(),
+        name=name,
+    )
+
+
+def hook_output(event: Event, context: str, notice: str) -> str:
+    """The shape that Claude Code, Codex and Gemini all take. Codex drops a reply with any other key."""
+    output: dict[str, object] = {}
+    if context:
+        output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
+    if notice and not isinstance(event.action, SessionEnded):
+        output["systemMessage"] = notice
+    return to_json(output) if output else ""
+
+
+def last_lines(path: str, size: int) -> list[bytes]:
+    """The end of an agent's transcript, last line first. Empty if it cannot be read."""
+    try:
+        if not os.path.isfile(path):
+            return []
+        with open(path, "rb") as file:
+            file.seek(max(os.path.getsize(path) - size, 0))
+            return file.read(size).split(b"\n")[::-1]
+    except OSError:
+        return []

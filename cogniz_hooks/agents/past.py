@@ -1,8 +1,10 @@
 """Everything that a project's past can teach: its git log, and its agents' sessions and notes."""
 
+import importlib
 from collections.abc import Iterator
 from itertools import chain
 
+from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.claude import history
 from cogniz_hooks.capture.commits import import_commits
 from cogniz_hooks.capture.markdown_files import follow_edits
@@ -17,6 +19,12 @@ def past_imports(
     limit = workspace.settings.history.commits if commits is None else commits
     return {
         "commit": import_commits(workspace, store, limit, only_new=only_new),
-        "turn": history.import_sessions(workspace, store),
+        "turn": chain.from_iterable(_sessions_of(agent, workspace, store) for agent in AGENTS),
         "note": chain(history.import_notes(workspace, store), follow_edits(workspace, store)),
     }
+
+
+def _sessions_of(agent: str, workspace: Workspace, store: Store) -> Iterator[bool]:
+    yield from importlib.import_module(f"cogniz_hooks.agents.{agent}.history").import_sessions(
+        workspace, store
+    )

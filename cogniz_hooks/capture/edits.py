@@ -8,9 +8,10 @@ from cogniz_hooks import turn
 from cogniz_hooks.capture import filters
 from cogniz_hooks.config.workspace import REDACTION_WINDOW
 from cogniz_hooks.light import from_json
-from cogniz_hooks.marks import marks_of_change
+from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_change
 from cogniz_hooks.redaction import block_start
-from cogniz_hooks.text import clip, without_frames
+from cogniz_hooks.system.files import read_inside
+from cogniz_hooks.text import clip, common_length, without_frames
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
     is_ignored, name = filters.is_ignored(workspace, path), workspace.label(path)
     if is_ignored is not False:
         return None if is_ignored else turn.Part(turn.CHANGED, name), {}
-    before, after = edit.before, edit.after
+    before, after = _in_their_file(workspace, path, edit) if edit.replaced else (edit.before, edit.after)
     is_notebook = path.lower().endswith(".ipynb")
     if is_notebook and not edit.is_cell:
         before, after = _notebook_source(before), _notebook_source(after)
@@ -61,11 +62,28 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
     return turn.Part(turn.CHANGED, f"{name}\n{excerpt}".rstrip()), {name: marks}
 
 
+def _in_their_file(workspace: Workspace, path: str, edit: Edited) -> tuple[str, str]:
+    """Both versions of the whole file, since a part alone may not show that it is a secret."""
+    data = read_inside(workspace.root, path, MAX_FILE_BYTES) or b""
+    before = after = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    for old, new in reversed(edit.replaced):
+        if not new or before.count(new) != 1:
+            break
+        before = before.replace(new, old)
+    else:
+        return before, after
+    # Where the part cannot be placed, none of it is kept that the file would show to be a secret.
+    lines = [line.strip() for line in workspace.passage(edit.after, MAX_FILE_BYTES).split("\n")]
+    safe = workspace.passage(after, MAX_FILE_BYTES)
+    is_secret = any(line in after and line not in safe for line in lines)
+    return ("", "") if is_secret else (edit.before, edit.after)
+
+
 def _change_between(before: str, after: str, redact: Callable[[str], str]) -> Change:
     before, after = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
     old, new = before.split("\n"), after.split("\n")
-    same_start = _common_length(old, new)
-    same_end = _common_length(old[same_start:][::-1], new[same_start:][::-1])
+    same_start = common_length(old, new)
+    same_end = common_length(old[same_start:][::-1], new[same_start:][::-1])
     first, tail = max(same_start - _CONTEXT_LINES, 0), max(same_end - _CONTEXT_LINES, 0)
     start = block_start(after, sum(len(line) + 1 for line in new[:first]))
     old_window = _window(before, start, old[len(old) - tail :])
@@ -92,11 +110,6 @@ def _window(text: str, start: int, tail: list[str]) -> str:
     window = text[start : len(text) - sum(len(line) + 1 for line in tail)]
     # Whole lines only, so that no secret is cut into a part that looks harmless.
     return window if len(window) <= REDACTION_WINDOW else window[:REDACTION_WINDOW].rpartition("\n")[0]
-
-
-def _common_length(first: list[str], second: list[str]) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def _lines_only_in(lines: list[str], others: list[str]) -> list[str]:

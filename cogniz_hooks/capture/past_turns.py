@@ -11,6 +11,7 @@ from cogniz_hooks.event import Event
 from cogniz_hooks.store.database import Store
 
 _MOST_STEPS = 2000
+_SAME_MOMENT = 1.5  # Seconds.
 
 
 @dataclass
@@ -43,8 +44,10 @@ class PastTurn:
             first = self.steps[0]
             if self._turn(key_of_prompt(first.text)).exists:  # Captured live, where no id was given.
                 self._key = key_of_prompt(first.text)
-            if self._is_complete() or not self.store.sessions.claim_turn(
-                first.session, first.turn, first.text
+            if (
+                self._is_complete()
+                or self._was_seen_otherwise(first)
+                or not self.store.sessions.claim_turn(first.session, first.turn, first.text)
             ):
                 return False
             current = self._turn(self._key)
@@ -66,6 +69,18 @@ class PastTurn:
 
     def _turn(self, key: str) -> Turn:
         return Turn(self.store, self.opening.agent, self.opening.session, key)
+
+    def _was_seen_otherwise(self, first: Step) -> bool:
+        """Where hooks get no id, they may also get a prompt in other words than the transcript has."""
+        if self._turn(self._key).exists or not self.store.sessions.get(first.session).last_event:
+            return False
+        turns = self.store.memories.turns_of(first.session)
+        prompts = (
+            turn.labelled(turn.parse(each.text), turn.ASKED)
+            for each in turns
+            if abs(each.created_at - first.at) < _SAME_MOMENT
+        )
+        return any(self._turn(key_of_prompt(asked[0].text)).exists for asked in prompts if asked)
 
     def _is_complete(self) -> bool:
         current = self._turn(self._key)

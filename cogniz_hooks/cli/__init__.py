@@ -9,10 +9,14 @@ import click
 from cogniz_hooks import __version__
 from cogniz_hooks.cli import (
     account,
+    completion,
     demo,
     doctor,
     handoff,
+    housekeeping,
     install,
+    mcp,
+    page,
     reading,
     serving,
     status,
@@ -31,12 +35,15 @@ def commands() -> None:
 
 
 for command in (
-    *(install.install, install.uninstall, demo.demo),
+    *(install.install, install.uninstall, install.warm_up, demo.demo),
     *(reading.search, reading.list_memories, reading.show),
     *(writing.remember, writing.share, writing.feedback, writing.forget),
     *(handoff.brief, handoff.handoff, handoff.git_event),
     *(transfer.import_memories, transfer.export),
     *(account.login, account.logout, account.sync),
+    *(housekeeping.optimize, housekeeping.pause, housekeeping.resume, housekeeping.projects),
+    *(mcp.mcp, completion.completion),
+    page.ui,
     *(status.status, doctor.doctor),
     *(serving.serve, serving.key_commands),
 ):

@@ -1,18 +1,17 @@
-"""What `doctor` looks at. Every fault comes with its fix."""
+"""What `doctor` looks at."""
 
 import os
-import shlex
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from cogniz_hooks.agents import claude
-from cogniz_hooks.agents.claude import registration
 from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli import git_guard
+from cogniz_hooks.cli.agent_checks import activity, registrations
+from cogniz_hooks.cli.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.clock import age
 from cogniz_hooks.config.paths import home
-from cogniz_hooks.config.place import Place, locate
+from cogniz_hooks.config.place import locate
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, StoreFault
 from cogniz_hooks.recall import model
@@ -24,25 +23,15 @@ from cogniz_hooks.sync.backend import BadKey, OverQuota, RemoteFault, connect
 from cogniz_hooks.sync.link import site_of
 from cogniz_hooks.text import clip, counted
 
-OK, NOTE, FAULT = "ok", "note", "fault"
-
-_INSTALL = "run `cogniz-hooks install` (or the clone's install.py) in the project"
 _LOCK_WAIT = 3
-
-
-@dataclass
-class Finding:
-    check: str
-    level: str
-    detail: str
-    fix: str = ""
 
 
 def examine(*, repair: bool) -> Iterator[Finding]:
     place = locate(os.getcwd())
-    yield from _registration(place)
+    wired, findings = registrations(place)
+    yield from findings
     for path in git_guard.exposed_paths(place):
-        yield Finding("git", FAULT, f"`git add -A` would commit {path}", _INSTALL)
+        yield Finding("git", FAULT, f"`git add -A` would commit {path}", INSTALL)
     try:
         workspace = Workspace(place)
     except ConfigFault as fault:
@@ -57,7 +46,7 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         with open_store(workspace, _LOCK_WAIT) as store:
             remote = launch.remote_of(workspace, store)
             yield from _store(workspace, store, repair=repair)
-            yield from _activity(store)
+            yield from activity(store, wired)
             yield from _meaning(store)
             yield from _backlog(workspace, store)
     except StoreFault as fault:
@@ -67,38 +56,13 @@ def examine(*, repair: bool) -> Iterator[Finding]:
     yield from _key(workspace, remote)
 
 
-def _registration(place: Place) -> Iterator[Finding]:
-    paths = (registration.project_settings(place), registration.user_settings())
-    try:
-        found = {path: commands for path in paths if (commands := registration.registered_commands(path))}
-        switched_off = [
-            path
-            for path in (*paths, paths[0].with_name("settings.json"))
-            if registration.switches_hooks_off(path)
-        ]
-    except ConfigFault as fault:
-        yield Finding("registration", FAULT, str(fault), "mend the file; Claude Code ignores it as it is")
-        return
-    if not found:
-        yield Finding("registration", FAULT, "the hooks are not registered for this project", _INSTALL)
-    for path, commands in found.items():
-        fix = _INSTALL if path == paths[0] else "run `cogniz-hooks install --user`"
-        words = {word for each in commands.values() for command in each for word in shlex.split(command)}
-        if gone := sorted(word for word in words if os.path.isabs(word) and not os.path.exists(word)):
-            yield Finding("registration", FAULT, f"{path} runs {gone[0]}, which is gone", fix)
-        elif missing := [event for event in registration.wanted_commands() if event not in commands]:
-            yield Finding("registration", FAULT, f"{path} lacks {', '.join(missing)}", fix)
-        else:
-            yield Finding("registration", OK, str(path))
-    for path in switched_off:
-        yield Finding("registration", FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
-
-
 def _configuration(workspace: Workspace) -> Iterator[Finding]:
     sources = ", ".join(workspace.settings.files) or "defaults"
     yield Finding("configuration", OK, f"project {workspace.project.name}; {sources}")
     if workspace.settings.disabled:
         yield Finding("configuration", FAULT, "the hooks are switched off", "unset COGNIZ_DISABLE")
+    if is_paused(workspace):
+        yield Finding("configuration", NOTE, "capture is paused until `cogniz-hooks resume`")
     for question, _ in workspace.project.questions:
         fix = "run `cogniz-hooks install` to see and approve it"
         yield Finding("configuration", FAULT, f"not approved, so not in use: {question}", fix)
@@ -130,16 +94,6 @@ def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
     if isinstance(error, OSError | sqlite3.OperationalError):
         return f"free some disk space, and make {path} and its folder writable"
     return f"move {path} aside; `cogniz-hooks import` and `sync` then fill a new one"
-
-
-def _activity(store: Store) -> Iterator[Finding]:
-    for hook in ("session-start", "search-memories", "auto-save"):
-        if fired_at := store.state.last_fired(claude.NAME, hook):
-            yield Finding("hooks", OK, f"{hook} last fired {age(fired_at)}")
-        else:
-            yield Finding(
-                "hooks", NOTE, f"{hook} has never fired here; start Claude Code and trust the folder"
-            )
 
 
 def _meaning(store: Store) -> Iterator[Finding]:

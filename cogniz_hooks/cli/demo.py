@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cogniz_hooks.cli.terminal import examples
+
 if TYPE_CHECKING:
     from cogniz_hooks.cli.rehearsal import Reply
 
@@ -16,13 +18,13 @@ def retry_delay(attempt):
 """
 
 
-@click.command()
+@click.command(epilog=examples("demo"))
 def demo() -> None:
     """Play two short sessions through the real hooks, in a scratch project. Needs no agent."""
-    from cogniz_hooks.agents.claude.registration import wanted_commands
+    from cogniz_hooks.agents.claude.setup import user_entries
     from cogniz_hooks.cli.rehearsal import rehearsal
 
-    with rehearsal(wanted_commands()) as stage:
+    with rehearsal(user_entries([])[0].wanted()) as stage:
 
         def turn(session: str, prompt: str, answer: str, file: str = "", content: str = "") -> None:
             click.echo(f"  You:   {prompt}")

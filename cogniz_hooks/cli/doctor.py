@@ -4,19 +4,25 @@ import sys
 
 import click
 
-from cogniz_hooks.cli.terminal import json_option, print_json
+from cogniz_hooks.cli.findings import FAULT
+from cogniz_hooks.cli.terminal import examples, json_option, print_json
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 
 
-@click.command()
+@click.command(epilog=examples("doctor", "doctor --repair"))
 @click.option("--repair", is_flag=True, help="Rebuild the search index first.")
+@click.option("--round-trip", is_flag=True, help="Also write a probe to the back end, find it and delete it.")
 @json_option
-def doctor(repair: bool, as_json: bool) -> None:
+def doctor(repair: bool, round_trip: bool, as_json: bool) -> None:
     """Check the registration, configuration, store, key and backlog. Exits 1 on a fault."""
-    from cogniz_hooks.cli.checks import FAULT, examine
+    from cogniz_hooks.cli.checks import examine
 
     findings = list(examine(repair=repair))
+    if round_trip:
+        from cogniz_hooks.cli.round_trip import probe_the_backend
+
+        findings += probe_the_backend()
     if as_json:
         print_json([vars(finding) for finding in findings])
     for finding in () if as_json else findings:

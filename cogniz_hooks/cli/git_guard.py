@@ -4,8 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.config.place import Place
+from cogniz_hooks.errors import ConfigFault
 from cogniz_hooks.system.files import relative_to
 from cogniz_hooks.system.git import checkout_at
 
@@ -16,7 +18,7 @@ _MAY_HOLD_A_KEY = (".claude/.env", ".claude/project-config.json")
 
 def guarded_paths(place: Place) -> list[str]:
     """Relative to the root."""
-    paths = [*_MAY_HOLD_A_KEY, ".claude/settings.local.json"]
+    paths = [*_MAY_HOLD_A_KEY, *_wired_files(place)]
     clone = relative_to(PRODUCT_ROOT, place.main_root) if checkout_at(PRODUCT_ROOT) else None
     return [clone, *paths] if clone else paths
 
@@ -31,7 +33,10 @@ def guard(place: Place) -> None:
 
 def unguard(place: Place) -> None:
     """The clone and keys stay guarded for as long as they are there."""
-    remaining = [path for path in guarded_paths(place)[:-1] if Path(place.main_root, path).exists()]
+    wired = _wired_files(place)
+    remaining = [
+        path for path in guarded_paths(place) if path in wired or Path(place.main_root, path).exists()
+    ]
     _write_exclusions(place, remaining)
 
 
@@ -45,6 +50,25 @@ def exposed_paths(place: Place) -> list[str]:
         for path in present
         if checkout.ignores(path) is False and not checkout.ask("ls-files", "--", f":(literal){path}")
     ]
+
+
+def _wired_files(place: Place) -> list[str]:
+    """Those that hold our commands in any worktree, since all share one list of exclusions."""
+    from cogniz_hooks.agents.wiring import setup_of
+
+    others = (
+        [Place(each.root, each.root, each) for each in place.checkout.siblings()] if place.checkout else []
+    )
+    found = []
+    for where in (place, *others):
+        for entry in (entry for agent in AGENTS for entry in setup_of(agent).project_entries(where)):
+            try:
+                is_wired = bool(entry.registered())
+            except ConfigFault:
+                is_wired = False
+            if is_wired and (path := relative_to(str(entry.path), where.root)):
+                found.append(path)
+    return list(dict.fromkeys(found))
 
 
 def _write_exclusions(place: Place, paths: list[str]) -> None:

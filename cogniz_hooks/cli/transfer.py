@@ -9,7 +9,7 @@ import click
 
 from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.project import opened
-from cogniz_hooks.cli.terminal import json_option, print_json, say, with_progress
+from cogniz_hooks.cli.terminal import examples, json_option, print_json, say, with_progress
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.recall.markdown import write_pages
@@ -18,7 +18,7 @@ from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.text import counted
 
 
-@click.command("import")
+@click.command("import", epilog=examples("import", "import memories.jsonl", "import docs/DECISIONS.md"))
 @click.argument("file", type=click.File("rb"), required=False)
 @click.option("--commits", type=click.IntRange(0, 1_000_000), help="How many of the newest. Default: 5,000.")
 @json_option
@@ -55,7 +55,7 @@ def _import_file(workspace: Workspace, store: Store, file: BinaryIO) -> dict[str
     return {"added": added, "skipped": skipped}
 
 
-@click.command()
+@click.command(epilog=examples("export > memories.jsonl", "export --markdown docs/memory"))
 @click.option(
     "--markdown",
     "folder",

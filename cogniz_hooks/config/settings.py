@@ -46,7 +46,7 @@ class History(_Fields):
 
 class Connection(_Fields):
     backend: str
-    url: str
+    url: str  # After a #, it names the back end and its options; see backends.address_of.
     key: KeyPointer | None
     key_origin: str
     options: dict[str, str]
@@ -62,7 +62,9 @@ class Project(_Fields):
     git_remote: str
     directories: list[Glob] | None  # None for the project of every folder that no mapping claims.
     file_types: list[Glob] | None
-    configured_url: str  # Even while there is no key for it.
+    configured_backend: str
+    configured_scopes: dict[str, dict[str, str]]  # By back end, without those of a login.
+    configured_urls: dict[str, str]  # By back end, even while there is no key for it.
     connection: Connection | None
     questions: list[tuple[str, str]]  # What awaits approval; see trust.py.
     warnings: list[str]

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_args
 from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 
+from cogniz_hooks.config.backends import SCOPES
 from cogniz_hooks.config.schema import Config, Environment, Variables
 from cogniz_hooks.errors import ConfigFault
 from cogniz_hooks.text import clip, one_line
@@ -19,7 +20,7 @@ ENVIRONMENT = "the environment"
 MAX_FILE_BYTES = 1_000_000
 
 _PREFIX = "COGNIZ_"
-_VARIABLE_KEYS = {"api_key": "cogniz.api_key", "api_url": "cogniz.api_url", "backend": "cogniz.backend"}
+_VARIABLE_KEYS = {name: f"cogniz.{name}" for name in ("api_key", "api_url", "backend", *SCOPES)}
 _REMARKS = ("_", "$", "//", "#", "comment", "description")
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -91,7 +92,12 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def parse_json(path: Path, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> dict[str, Any]:
-    text = read_text(path)
+    return parse_json_text(path, read_text(path), make_object)
+
+
+def parse_json_text(
+    path: Path, text: str, make_object: Callable[[list[tuple[str, Any]]], Any] = dict
+) -> dict[str, Any]:
     try:
         data = json.loads(text, object_pairs_hook=make_object) if text.strip() else {}
     except json.JSONDecodeError as error:

@@ -57,11 +57,5 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
             reason=reason,
             size=len(quoted.text),
         )
-        for record in quoted.records:
-            # What the brief cut short can be recalled again, for the rest of it.
-            is_settled, shown = record.digest.is_whole or not is_brief, record.digest.shown
-            for memory_id in dict.fromkeys((record.lead.id, *record.matched, *shown)):
-                store.injections.add_quotation(
-                    number, memory_id, is_settled=is_settled, shown=shown.get(memory_id, "")
-                )
+        store.injections.add_quotations(number, quoted.quotations(may_continue=is_brief))
     return True

@@ -67,12 +67,7 @@ def forget(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
             said.append(f"{fault}.")
     waiting = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory.id)}
     for url in urls:
-        if url in waiting:
-            said.append(
-                f"A copy survives at {url}: {waiting[url] or 'it is deleted at the next sync with it'}."
-            )
-        else:
-            said.append(f"Deleted at {url}. Other machines drop it when they next sync.")
+        said += _fate_of_the_copy(url, waiting.get(url))
     if memory.is_a_teammates and not urls:
         said.append(
             f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
@@ -80,6 +75,22 @@ def forget(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
     if not is_erased:
         said.append("A copy survives in the store's log, until the process that is reading it ends.")
     return said + _other_traces(store, memory) + after_a_change(workspace, store)
+
+
+def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
+    """`refusal` is None once the back end has been told."""
+    from cogniz_hooks.config.backends import backend_in
+    from cogniz_hooks.sync.backend import backend_class
+
+    service = backend_class(backend_in(url))
+    if refusal is not None:
+        done = "deleted" if service.can_delete else "hidden"
+        fate = f"A copy survives at {url}: {refusal or f'it is {done} at the next sync with it'}."
+    elif service.can_delete:
+        fate = f"Deleted at {url}. Other machines drop it when they next sync."
+    else:
+        fate = f"A copy survives at {url}."
+    return [fate, service.keeps_after_forgetting] if service.keeps_after_forgetting else [fate]
 
 
 def _other_traces(store: Store, memory: Memory) -> list[str]:

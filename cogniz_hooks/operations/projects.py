@@ -6,6 +6,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from cogniz_hooks.capture.access import PLACE
+from cogniz_hooks.capture.off_record import PAST_PAUSES, PAUSED
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.paths import in_home
 from cogniz_hooks.config.place import starting_at
@@ -13,7 +14,7 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault, StoreFault
 from cogniz_hooks.store.database import FILE_NAME, Store, explain
 from cogniz_hooks.sync.launch import SYNC_LOCK
-from cogniz_hooks.system.files import names_in
+from cogniz_hooks.system.files import names_in, remove_if_present
 from cogniz_hooks.system.lock import Lock
 
 _LOCK_WAIT = 3
@@ -66,7 +67,12 @@ def remove_project(project: Listed) -> None:
     with Lock(os.path.join(folder, SYNC_LOCK), _LOCK_WAIT) as acquired:
         if not acquired:
             raise Fault(f"{project.name} is being synced; try again shortly")
-    shutil.rmtree(folder)
+    # A pause outlives the store, or a new one would import what was to stay out.
+    for name in set(names_in(folder)) - {PAUSED, PAST_PAUSES}:
+        path = os.path.join(folder, name)
+        (shutil.rmtree if os.path.isdir(path) else remove_if_present)(path)
+    if not names_in(folder):
+        os.rmdir(folder)
     with ledger.editing(ledger.LOGINS) as logins:
         logins.pop(project.id, None)
 

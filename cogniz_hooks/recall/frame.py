@@ -82,6 +82,17 @@ class Quoted:
         self.text = text
         self.records = records
 
+    def quotations(self, *, may_continue: bool = False) -> list[tuple[str, bool, str]]:
+        """Each memory's id, whether it needs no second mention, and what was shown of it.
+
+        With `may_continue`, one that was cut short can be recalled again for the rest.
+        """
+        return [
+            (memory_id, record.digest.is_whole or not may_continue, record.digest.shown.get(memory_id, ""))
+            for record in self.records
+            for memory_id in dict.fromkeys((record.lead.id, *record.matched, *record.digest.shown))
+        ]
+
 
 def quote(
     records: list[Record], budget: int, *, each: int | None = None, shown: Mapping[str, str] | None = None
@@ -117,6 +128,19 @@ def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[s
         room -= quoted_length(record.digest.text)
         shares -= record.share
     records = [record for record in records if record.digest.text]
+    return _framed(records, headers)
+
+
+def quote_whole(records: list[Record]) -> Quoted:
+    """For records that were asked for by id. A teammate's text is still held to the usual limit."""
+    for record in records:
+        lead = record.lead
+        text = clip(lead.text, MAX_CONTEXT_BYTES) if lead.is_a_teammates else lead.text
+        record.digest = Digest(text, {lead.id: text}, is_whole=True)
+    return _framed(records, {record: record.header() for record in records})
+
+
+def _framed(records: list[Record], headers: Mapping[Record, str]) -> Quoted:
     lines, heading = [], ""
     for record in records:
         if record.heading != heading:

@@ -37,22 +37,24 @@ class Recall:
         passing = gate.passing([hit.match for hit in found], bar)
         return [hit for hit in found if hit.match in passing]
 
-    def quote(self, hits: list[Hit]) -> Quoted:
+    def quote(self, hits: list[Hit], *, limit: int = 0, budget: int = 0) -> Quoted:
+        """By default, as many and as long as suit a prompt."""
         from cogniz_hooks.recall.frame import PROMPT_BUDGET, quote
 
-        records = self._best_records(hits)
+        records = self._best_records(hits, limit or self._rules.search_limit)
         for record, share in zip(records, _SHARES, strict=False):
             record.share = share
         _put_later_first(records)
-        return quote(records, PROMPT_BUDGET, each=self._rules.context_length, shown=self._told.shown)
+        each = None if budget else self._rules.context_length
+        return quote(records, budget or PROMPT_BUDGET, each=each, shown=self._told.shown)
 
-    def _best_records(self, hits: list[Hit]) -> list[Record]:
+    def _best_records(self, hits: list[Hit], limit: int) -> list[Record]:
         from cogniz_hooks.recall.freshness import UNDONE, WEIGHTS, Freshness
 
         groups: dict[str, list[Hit]] = {}
         for hit in hits:
             groups.setdefault(hit.match.conversation or hit.memory.id, []).append(hit)
-        freshness, limit = Freshness(self._workspace, self._store), self._rules.search_limit
+        freshness = Freshness(self._workspace, self._store)
         scored: list[tuple[float, Record]] = []
         # Looking at the code takes time, so it stops as soon as no further match could get a place.
         for group in list(groups.values())[: limit + 2]:

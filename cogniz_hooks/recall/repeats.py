@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.recall.ranking import Match
+    from cogniz_hooks.store.index import Document
 
 ALIKE = 0.75  # the share of their terms that two memories have in common
 MAX_ALIKE = 2
@@ -19,19 +20,19 @@ under unless until without
 _DECISIVE = frozenset(_DECISIVE_WORDS.split())
 
 
-class _Wording:
-    def __init__(self, match: Match) -> None:
-        self.match = match
-        self.terms = f"{match.document.subject} {match.document.body}".split()
+class Terms:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.terms = f"{document.subject} {document.body}".split()
         self.distinct = set(self.terms)
 
-    def is_like(self, other: _Wording) -> bool:
+    def is_like(self, other: Terms) -> bool:
         shared = len(self.distinct & other.distinct)
         return shared >= ALIKE * max(len(self.distinct), len(other.distinct))
 
-    def adds_nothing_to(self, other: _Wording) -> bool:
+    def adds_nothing_to(self, other: Terms) -> bool:
         """Does the other have all of its terms in order, with no further number and no negation changed?"""
-        mine, theirs = (set(wording.match.document.stop_words.split()) for wording in (self, other))
+        mine, theirs = (set(wording.document.stop_words.split()) for wording in (self, other))
         remaining = iter(other.terms)
         return (
             _DECISIVE.isdisjoint(mine ^ theirs)
@@ -57,15 +58,16 @@ def demote_repeats(matches: list[Match]) -> None:
 
 
 def _demote_look_alikes(matches: list[Match]) -> None:
-    kept: list[_Wording] = []
-    for wording in map(_Wording, matches):
+    kept: list[Terms] = []
+    for match in matches:
+        wording = Terms(match.document)
         alike = [other for other in kept if wording.is_like(other)]
         if any(wording.adds_nothing_to(other) for other in alike):
-            wording.match.is_repeat = True
-            wording.match.demote()
+            match.is_repeat = True
+            match.demote()
             continue
-        made = wording.match.document.created_at
+        made = wording.document.created_at
         # The latest of several versions may be the one that holds now.
-        if len(alike) >= MAX_ALIKE and any(other.match.document.created_at >= made for other in alike):
-            wording.match.demote()
+        if len(alike) >= MAX_ALIKE and any(other.document.created_at >= made for other in alike):
+            match.demote()
         kept.append(wording)

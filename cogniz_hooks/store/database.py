@@ -14,7 +14,7 @@ from cogniz_hooks.store.outbox import Outbox
 from cogniz_hooks.store.remotes import Remotes
 from cogniz_hooks.store.schema import FORMAT, MIGRATIONS
 from cogniz_hooks.store.sessions import Sessions
-from cogniz_hooks.store.state import State
+from cogniz_hooks.store.state import HAS_REMAINS, State
 from cogniz_hooks.system.files import create_private_file
 
 FILE_NAME = "memories.db"
@@ -56,12 +56,21 @@ class Store:
     def stop_waiting(self) -> None:
         self.connection.execute("PRAGMA busy_timeout = 0")
 
+    def has_remains(self) -> bool:
+        return bool(self.state.get(HAS_REMAINS))
+
     def erase_remains(self) -> bool:
         """Clear deleted text out of the index, free space and the log. False if a reader holds the log."""
         with self.writing():
+            last_erasure = self.state.get(HAS_REMAINS)
             self.index.compact()
         self.connection.execute("VACUUM")
-        return not self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        if self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            return False
+        with self.writing():
+            if self.state.get(HAS_REMAINS) == last_erasure:
+                self.state.set(HAS_REMAINS, 0)
+        return True
 
     def damage(self) -> str:
         verdict: str = self.connection.execute("PRAGMA quick_check(1)").fetchone()[0]

@@ -56,10 +56,10 @@ class Injections:
             or 0
         )
 
-    def add_quotation(self, injection: int, memory_id: str, *, is_settled: bool, shown: str) -> None:
-        self._db.execute(
-            "INSERT INTO quotations SELECT ?, row, ?, ? FROM memories WHERE id = ?",
-            (injection, is_settled, shown, memory_id),
+    def add_quotations(self, injection: int, quotations: list[tuple[str, bool, str]]) -> None:
+        self._db.executemany(
+            "INSERT INTO quotations SELECT ?1, row, ?3, ?4 FROM memories WHERE id = ?2",
+            [(injection, *quotation) for quotation in quotations],
         )
 
     def rows_ever_quoted(self) -> set[int]:

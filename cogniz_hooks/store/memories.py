@@ -7,11 +7,14 @@ from cogniz_hooks.light import from_json, to_json
 from cogniz_hooks.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.store.index import SCHEMA as INDEX_SCHEMA
 from cogniz_hooks.store.index import SearchIndex
+from cogniz_hooks.store.state import HAS_REMAINS, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Collection, Iterator
+
+    from cogniz_hooks.store.selection import Selection
 
 _PLAIN = (
     *("id", "kind", "text", "created_at", "session", "branch", "agent", "author", "audience"),
@@ -84,6 +87,7 @@ class Memories:
         """
         if memory := self.get(memory_id):
             self.remove(memory)
+            State(self._db).set(HAS_REMAINS, at)
         self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", (memory_id, at, only_here))
 
     def is_forgotten_everywhere(self, memory_id: str) -> bool:
@@ -120,6 +124,10 @@ class Memories:
 
     def newest(self, limit: int) -> list[Memory]:
         return list(self._where(f"{_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", limit))
+
+    def newest_among(self, selection: Selection, limit: int) -> list[Memory]:
+        condition, arguments = selection.condition()
+        return list(self._where(f"{condition} AND {_RECALLABLE} {_NEWEST_FIRST}", *arguments, limit))
 
     def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
         # A query a kind, since only then can SQLite stop early in its index.

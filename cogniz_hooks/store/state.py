@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
+# Set with each erasure and cleared once its traces are gone, so that a kill in between leaves none.
+HAS_REMAINS = "has remains"
+
 
 class State:
     def __init__(self, connection: sqlite3.Connection) -> None:

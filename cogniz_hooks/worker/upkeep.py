@@ -23,6 +23,8 @@ def keep_up(workspace: Workspace, store: Store) -> None:
     if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
             deque(items, maxlen=0)
+    if store.has_remains():
+        store.erase_remains()
     try:
         keep_pages_current(workspace, store)
     finally:

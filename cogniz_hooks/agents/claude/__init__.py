@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 import os
-import time
 
-from cogniz_hooks.agents.fields import apparent_success, id_in, object_in, objects_in, text_in
+from cogniz_hooks.agents.fields import (
+    apparent_success,
+    hook_output,
+    id_in,
+    live_event,
+    object_in,
+    objects_in,
+    text_in,
+    written,
+)
 from cogniz_hooks.event import (
     Action,
     Answered,
@@ -21,7 +29,6 @@ from cogniz_hooks.event import (
     SessionStarted,
     TaskChanged,
 )
-from cogniz_hooks.light import to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,27 +44,14 @@ _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUs
 
 def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
-    event = Event(
-        _action(name, payload),
-        agent=NAME,
-        session=id_in(payload, "session_id") or "unknown",
-        turn=id_in(payload, "prompt_id"),
-        at=time.time(),
-        cwd=text_in(payload, "cwd") or os.getcwd(),
-        started_in=os.environ.get("CLAUDE_PROJECT_DIR", ""),
-        name=name,
-        call=id_in(payload, "tool_use_id"),
-    )
+    event = live_event(_action(name, payload), NAME, name, payload)
+    event.turn, event.call = id_in(payload, "prompt_id"), id_in(payload, "tool_use_id")
+    event.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
     return [event]
 
 
 def reply(event: Event, context: str, notice: str) -> str:
-    output: dict[str, object] = {}
-    if context and event.name in _TAKES_CONTEXT:
-        output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
-    if notice and event.name != "SessionEnd":
-        output["systemMessage"] = notice
-    return to_json(output) if output else ""
+    return hook_output(event, context if event.name in _TAKES_CONTEXT else "", notice)
 
 
 def prompt_of(text: str) -> Prompted:
@@ -117,8 +111,7 @@ def _edit(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Edited:
         return Edited(text_in(given, "notebook_path"), old, new, len(new or old), is_cell=True)
     path, original = text_in(given, "file_path"), text_in(response, "originalFile")
     if tool == "Write":
-        content = text_in(given, "content")
-        return Edited(path, original, content, len(content))
+        return written(path, text_in(given, "content"), original)
     return _replacements(path, original, objects_in(given, "edits") or [given])
 
 
@@ -157,6 +150,6 @@ def _replacements(path: str, original: str, edits: list[dict[str, Any]]) -> Edit
     after = original = original.replace("\r\n", "\n")
     for edit, old, new in zip(edits, olds, news, strict=True):
         if not old or old not in after:
-            return Edited(path, "\n".join(olds), "\n".join(news), size)
+            return Edited.of_parts(path, list(zip(olds, news, strict=True)))
         after = after.replace(old, new, -1 if edit.get("replace_all") else 1)
     return Edited(path, original, after, size)

@@ -1,17 +1,14 @@
 """Find this project's past Claude Code sessions and memory notes, and take in what is new."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME, transcript
-from cogniz_hooks.agents.claude.folders import user_folder
+from cogniz_hooks.agents.claude.setup import user_folder
+from cogniz_hooks.agents.transcripts import import_transcripts, workspace_at
 from cogniz_hooks.capture.documents import MAX_FILE_BYTES, Document, agent_note, follow
-from cogniz_hooks.capture.past_turns import PastTurn
-from cogniz_hooks.config.place import locate, starting_at
 from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import ConfigFault
-from cogniz_hooks.event import Answered, Prompted
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import names_in, read_inside, stamp
 from cogniz_hooks.text import digest
@@ -21,15 +18,8 @@ _FOLDER_NAME_LENGTH = 200  # Claude Code cuts a longer name here, and adds a has
 
 def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
     """Yields for each turn whether it was added."""
-    paths = [path for folder in _folders(workspace) for path in folder.glob("*.jsonl") if path.is_file()]
-    for path in sorted(paths, key=lambda path: path.stat().st_mtime):
-        key = f"transcript:{digest(path)}"
-        seen_stamp, offset = store.state.get(key, ("", 0))
-        if seen_stamp == (current_stamp := stamp(str(path))):
-            continue
-        if origin := _workspace_of(workspace, path):
-            offset = yield from _import_turns(origin, store, path, offset)
-            store.state.set(key, (current_stamp, offset))
+    paths = (path for folder in _folders(workspace) for path in folder.glob("*.jsonl"))
+    return import_transcripts(workspace, store, paths, transcript.starting_folder, transcript.events)
 
 
 def import_notes(workspace: Workspace, store: Store) -> Iterator[bool]:
@@ -51,26 +41,6 @@ def notes_folder(workspace: Workspace) -> Path:
     return user_folder() / "projects" / _folder_name(workspace.place.main_root) / "memory"
 
 
-def _import_turns(workspace: Workspace, store: Store, path: Path, offset: int) -> Generator[bool, None, int]:
-    """Returns the offset of the last turn, which may yet grow."""
-    current, is_over = None, False
-    with path.open("rb") as file:
-        file.seek(max(offset - 1, 0))
-        if offset and file.read(1) != b"\n":  # The file was rewritten.
-            offset = file.seek(0)
-        for position, event in transcript.events(file, path.stem):
-            if isinstance(event.action, Prompted):
-                if current:
-                    yield current.save(is_over=True)
-                current, offset = PastTurn(workspace, store, event), position
-            elif current:
-                current.add(event)
-            is_over = isinstance(event.action, Answered)
-    if current:
-        yield current.save(is_over=is_over)
-    return offset
-
-
 def _folders(workspace: Workspace) -> list[Path]:
     """Those of every worktree and subfolder. Names are ambiguous, so each transcript is checked too."""
     roots = {workspace.root, workspace.place.main_root}
@@ -85,27 +55,10 @@ def _folder_name(root: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", root)
 
 
-def _workspace_of(workspace: Workspace, path: Path) -> Workspace | None:
-    """Where the session ran, if that is in this project and saving is on there."""
-    with path.open("rb") as file:
-        folder = transcript.starting_folder(file)
-    if not folder or "\0" in folder:
-        return None
-    place = starting_at(folder) if workspace.checkout else locate(folder)
-    if not place.shares_repository_with(workspace.place):
-        return None
-    try:
-        origin = Workspace(place)
-    except ConfigFault:
-        return None
-    is_saving = origin.settings.auto_save.enabled and not origin.settings.disabled
-    return origin if is_saving and origin.project.store_id == workspace.project.store_id else None
-
-
 def _is_only_ours(workspace: Workspace, folder: Path) -> bool:
     """`/a/b-c` and `/a/b/c` get the same folder. Its transcripts tell whose it is."""
     paths = list(folder.glob("*.jsonl"))[:20]
-    return not paths or any(_workspace_of(workspace, path) for path in paths)
+    return not paths or any(workspace_at(workspace, transcript.starting_folder(path)) for path in paths)
 
 
 def _note(workspace: Workspace, path: Path) -> Document:

@@ -1,53 +1,31 @@
 """Read a Claude Code transcript as the events that the hooks would have been sent."""
 
-import json
-import time
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import BinaryIO
 
 from cogniz_hooks.agents.claude import NAME, prompt_of, tool_failure, tool_result
 from cogniz_hooks.agents.fields import id_in, object_in, objects_in, text_in
-from cogniz_hooks.clock import from_iso
+from cogniz_hooks.agents.transcripts import Events, Row, moment_of, rows_holding
 from cogniz_hooks.event import Action, Answered, Event, Prompted
-
-MAX_ROW_BYTES = 16_000_000
 
 _COMMANDS = ("<command-", "<bash-input>")
 _NOT_TYPED = ("<local-command-", "<bash-std", "<system-reminder>", "<ide_", "[Request interrupted by user")
 _MOST_OPEN_CALLS = 100
 
-Row = dict[str, Any]
+
+def starting_folder(path: Path) -> str:
+    with path.open("rb") as file:
+        return next((cwd for _, row in _rows(file) if (cwd := text_in(row, "cwd"))), "")
 
 
-def rows(file: BinaryIO) -> Iterator[tuple[int, Row]]:
-    """The conversation's rows, each with its offset. Stops before a half-written last line."""
-    while True:
-        offset, line = file.tell(), file.readline(MAX_ROW_BYTES)
-        if not line:
-            return
-        if len(line) == MAX_ROW_BYTES:
-            while line and not line.endswith(b"\n"):
-                line = file.readline(1 << 20)
-        # Most of a transcript is bookkeeping, which is not worth parsing.
-        elif b'"user"' in line or b'"assistant"' in line:
-            try:
-                row = json.loads(line.decode("utf-8-sig", "replace"))
-            except (ValueError, RecursionError):
-                continue
-            if isinstance(row, dict) and row.get("type") in ("user", "assistant"):
-                yield offset, row
-
-
-def starting_folder(file: BinaryIO) -> str:
-    return next((cwd for _, row in rows(file) if (cwd := text_in(row, "cwd"))), "")
-
-
-def events(file: BinaryIO, session: str) -> Iterator[tuple[int, Event]]:
+def events(file: BinaryIO, path: Path) -> Events:
+    session = path.stem
     calls: dict[str, Row] = {}
     answer: list[str] = []
     answer_row: Row = {}
     offset, turn = 0, ""
-    for offset, row in rows(file):
+    for offset, row in _rows(file):
         if row.get("isMeta") or row.get("isCompactSummary") or row.get("isApiErrorMessage"):
             continue
         blocks = _blocks(row)
@@ -72,6 +50,11 @@ def events(file: BinaryIO, session: str) -> Iterator[tuple[int, Event]]:
             yield offset, _event(action, row, session, turn)
     if answer and _stop_reason(answer_row) == "end_turn":
         yield offset, _event(Answered("\n\n".join(answer)), answer_row, session, turn)
+
+
+def _rows(file: BinaryIO) -> Iterator[tuple[int, Row]]:
+    found = rows_holding(file, b'"user"', b'"assistant"')
+    return (pair for pair in found if pair[1].get("type") in ("user", "assistant"))
 
 
 def _blocks(row: Row) -> list[Row]:
@@ -105,17 +88,13 @@ def _outcome(calls: dict[str, Row], result: Row, row: Row) -> Action:
 
 
 def _event(action: Action, row: Row, session: str, turn: str) -> Event:
-    try:
-        at = min(from_iso(text_in(row, "timestamp")), time.time())
-    except ValueError:
-        at = time.time()
     branch = text_in(row, "gitBranch")
     return Event(
         action,
         agent=NAME,
         session=id_in(row, "sessionId") or session,
         turn=turn,
-        at=at,
+        at=moment_of(row.get("timestamp")),
         cwd=text_in(row, "cwd"),
         branch="" if branch == "HEAD" else branch,
     )

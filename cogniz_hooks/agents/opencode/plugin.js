@@ -1,0 +1,57 @@
+// Written by `cogniz-hooks install`, which replaces it. It forwards events, and never throws.
+import { execFile } from "node:child_process"
+
+const COMMANDS = {}
+const SCRIPTS = { "session.created": "session-start", "session.compacted": "session-start", "session.idle": "auto-save" }
+
+export const CognizHooks = async ({ directory, client }) => {
+  const texts = {}
+  const parents = {}
+  let queue = Promise.resolve()
+
+  const run = (script, payload) =>
+    new Promise((resolve) => {
+      const [program, ...args] = COMMANDS[script]
+      const child = execFile(program, args, { timeout: 15000 }, (_, stdout) => resolve(stdout))
+      child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+    })
+  // One at a time, as OpenCode does not wait for its event handlers.
+  const send = (script, session, payload) => {
+    const whole = { ...payload, cwd: directory, parent: parents[session] }
+    return (queue = queue
+      .then(async () => {
+        const { context, notice } = JSON.parse(await run(script, whole))
+        if (notice) client?.tui?.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
+        return context
+      })
+      .catch(() => {}))
+  }
+  const safely = (handler) => (...given) => handler(...given).catch(() => {})
+
+  return {
+    config: safely(async (config) => {
+      config.mcp = { "cogniz-hooks": { type: "local", command: COMMANDS.mcp }, ...config.mcp }
+    }),
+    "chat.message": safely(async (input, output) => {
+      const text = await send("search-memories", input.sessionID, { hook: "chat.message", input, output })
+      const { id, sessionID } = output.message
+      const part = { id: `${output.parts.at(-1).id}m`, sessionID, messageID: id, type: "text", synthetic: true }
+      if (text) output.parts.push({ ...part, text })
+    }),
+    "tool.execute.after": safely(async (input, output) => {
+      if (typeof output.output !== "string") return
+      const text = await send("auto-save", input.sessionID, { hook: "tool.execute.after", input, output })
+      if (text) output.output += `\n\n${text}`
+    }),
+    event: safely(async (input) => {
+      const { type, properties: { sessionID, part, info } } = input.event
+      if (part?.type === "text" && part.time?.end) texts[part.sessionID] = part.text
+      if (type === "session.created" && info.parentID) parents[info.id] = parents[info.parentID] ?? info.parentID
+      if (!SCRIPTS[type]) return
+      const text = texts[sessionID]
+      delete texts[sessionID]
+      await send(SCRIPTS[type], sessionID, { hook: "event", input, text })
+    }),
+    dispose: () => queue,
+  }
+}

@@ -1,0 +1,124 @@
+"""optimize, pause, resume and projects."""
+
+import time
+
+import click
+
+from cogniz_hooks.capture import pausing
+from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.clock import DAY, age, to_iso
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.operations.project import after_a_change, current_workspace
+from cogniz_hooks.operations.projects import all_projects, find_project, remove_project
+from cogniz_hooks.recall.clutter import Clutter, find_clutter
+from cogniz_hooks.text import clip, counted, one_line
+
+
+@click.command(epilog=examples("optimize", "optimize --older-than 30 --json"))
+@click.option(
+    "--older-than",
+    "days",
+    type=click.IntRange(0, 100_000),
+    default=90,
+    show_default=True,
+    help="Days, for turns.",
+)
+@yes_option
+@json_option
+def optimize(days: int, yes: bool, as_json: bool) -> None:
+    """Fold near-duplicates, and drop old turns that nothing recalled. Shows them, and asks first.
+
+    They go from this machine only, and no import or sync brings them back.
+    """
+    with opened() as (workspace, store):
+        found = find_clutter(store, older_than=time.time() - days * DAY)
+        if as_json:
+            print_json([each.memory.as_json() | {"reason": _reason(each)} for each in found])
+        else:
+            print_table([_row(each) for each in found])
+        amount = counted(len(found), "memory", "memories")
+        if not found:
+            say("There is nothing to remove.")
+        elif not confirm(f"Remove {amount} from this machine?", yes=yes):
+            say("Nothing was removed. To agree, run this on a terminal or with --yes.")
+        else:
+            with store.writing():
+                for each in found:
+                    store.memories.bury(each.memory.id, time.time(), only_here=True)
+            store.erase_remains()
+            say(f"Removed {amount}.", *after_a_change(workspace, store))
+
+
+@click.command(epilog=examples("pause"))
+def pause() -> None:
+    """Capture nothing in this project until `resume`, neither now nor by a later import."""
+    workspace = current_workspace()
+    state = "is paused" if pausing.pause(workspace) else "was already paused"
+    click.echo(f"Capture {state} in {workspace.project.name}. Recall goes on; `cogniz-hooks resume` ends it.")
+
+
+@click.command(epilog=examples("resume"))
+def resume() -> None:
+    """End a pause."""
+    with opened() as (workspace, store):
+        state = "is on again" if pausing.resume(workspace, store) else "was not paused"
+    click.echo(f"Capture {state} in {workspace.project.name}.")
+
+
+@click.group(invoke_without_command=True, epilog=examples("projects", "projects remove acme-shop"))
+@json_option
+@click.pass_context
+def projects(context: click.Context, as_json: bool) -> None:
+    """List the stores on this machine, or remove one."""
+    if context.invoked_subcommand:
+        return
+    found = all_projects()
+    if as_json:
+        times = ({"last_memory_at": each.last_memory_at and to_iso(each.last_memory_at)} for each in found)
+        print_json([vars(each) | moment for each, moment in zip(found, times, strict=True)])
+    elif not found:
+        say("No project has a store yet.")
+    else:
+        rows = [
+            (
+                each.name,
+                f"{each.memories:,}",
+                f"{each.bytes / 1e6:.1f} MB",
+                age(each.last_memory_at) if each.last_memory_at else "never",
+                each.fault or each.folder,
+            )
+            for each in found
+        ]
+        heads = ("PROJECT", "MEMORIES", "SIZE", "LAST SAVE", "FOLDER")
+        print_table([[click.style(head, dim=True) for head in heads], *rows])
+
+
+@projects.command(epilog=examples("projects remove acme-shop"))
+@click.argument("name")
+@yes_option
+def remove(name: str, yes: bool) -> None:
+    """Delete a project's store and its kept key from this machine. A back end keeps its copies."""
+    project = find_project(name)
+    amount = counted(project.memories, "memory", "memories")
+    unsent = f", {project.undelivered:,} of them undelivered" if project.undelivered else ""
+    if not confirm(f"Delete {project.name} with its {amount}{unsent}?", yes=yes):
+        raise Fault(f"{project.name} ({amount}{unsent}) is kept; agree on a terminal, or give --yes")
+    remove_project(project)
+    click.echo(f"Deleted {project.name}. If its hooks are still installed, they start a new store.")
+
+
+def _reason(clutter: Clutter) -> str:
+    return f"repeats {clutter.repeats.short_id}" if clutter.repeats else "never recalled"
+
+
+def _row(clutter: Clutter) -> tuple[str, ...]:
+    memory = clutter.memory
+    gist = clip(one_line(memory.text[:400]), 70)
+    return (
+        click.style(memory.short_id, fg="yellow"),
+        memory.kind,
+        age(memory.created_at),
+        _reason(clutter),
+        gist,
+    )

@@ -1,0 +1,24 @@
+"""mcp."""
+
+import os
+
+import click
+
+from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT, INSTALLED_ONLY
+from cogniz_hooks.cli.terminal import examples
+from cogniz_hooks.config.installed import is_installed
+from cogniz_hooks.config.place import starting_at
+
+
+@click.command(epilog=examples("mcp"))
+@click.option("--agent", type=click.Choice(list(AGENTS)), help="Recorded with what it writes.")
+@click.option(INSTALLED_ONLY, is_flag=True, hidden=True)
+def mcp(agent: str | None, installed_only: bool) -> None:
+    """Serve this project's memory over MCP on stdin and stdout. `install` registers it."""
+    from cogniz_hooks.mcp import serve
+    from cogniz_hooks.mcp.tools import Tools
+
+    # Another agent may have inherited the variable from a session in another project.
+    directory = (agent == DEFAULT_AGENT and os.environ.get("CLAUDE_PROJECT_DIR")) or os.getcwd()
+    is_wanted = not installed_only or is_installed(agent or "", starting_at(directory))
+    serve(Tools(directory, agent or "") if is_wanted else None)

@@ -1,0 +1,75 @@
+"""The prompts, which users get as slash commands."""
+
+from cogniz_hooks.capture.filters import is_excluded
+from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.mcp.tools import Tools, labelled
+from cogniz_hooks.memory import ANTI_PATTERN, DECISION, Memory
+from cogniz_hooks.operations.searching import Searcher
+from cogniz_hooks.recall.action import notes_on_file
+from cogniz_hooks.recall.frame import quote
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.system.patches import patches_between
+
+_RULES = (DECISION, ANTI_PATTERN)
+_MOST_RULES, _MOST_FILES, _BUDGET = 15, 100, 6000
+
+
+class Prompts:
+    """An agent may pass on only the first word of an argument, while its model sees all that was typed."""
+
+    def __init__(self, tools: Tools) -> None:
+        self._tools = tools
+
+    def remember(self, text: str = "") -> str:
+        """Keep a decision or note."""
+        return (
+            "Call the cogniz-hooks `remember` tool with all that I typed after this command, or else with "
+            f"what we just settled. Give its reason, the kind that fits and its files.\n\n{text}"
+        ).strip()
+
+    def recall(self, query: str = "") -> str:
+        """Ask the project's memory."""
+        return (
+            "Call the cogniz-hooks `recall` tool with all that I typed after this command, or else with our "
+            f"current topic. Answer from the records, with their ids and freshness.\n\n{query}"
+        ).strip()
+
+    def handoff(self) -> str:
+        """Hand this work to the next session."""
+        return (
+            "Call the cogniz-hooks `handoff` tool with a short note for whoever goes on: the goal, my "
+            "constraints, what is done, what still fails, and the next step."
+        )
+
+    def review(self) -> str:
+        """Check the current diff against stored decisions."""
+        with self._tools.opened() as (workspace, store):
+            records = labelled(workspace, store, _rules_for_the_diff(workspace, store))
+            rules = self._tools.tell(store, quote(records, _BUDGET), "MCP review")
+        if not rules:
+            return "Tell me that no decisions are stored yet, so there is nothing to check against."
+        return (
+            "Read the current changes (`git diff HEAD`, and untracked files) and check them against these "
+            "records. Report each conflict with its file, line and record id, or say that there is none. "
+            f"Change nothing.\n\n{rules}"
+        )
+
+
+def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
+    """Those about its files, then those that share its words, then the newest."""
+    paths, lines = [], []
+    if checkout := workspace.checkout:
+        patches = [
+            each for each in patches_between(checkout, "HEAD", []) if not is_excluded(workspace, each.path)
+        ]
+        paths = [patch.path or patch.old_path for patch in patches]
+        paths += checkout.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        lines = [line for patch in patches for line in patch.added[:40]]
+    found = [memory for path in filter(None, paths[:_MOST_FILES]) for memory in notes_on_file(store, path)]
+    searcher = Searcher(workspace, store, _MOST_RULES // 3, by_meaning=False)
+    for kind in _RULES:
+        hits = searcher.find("\n".join(paths + lines)[:20_000], remotely=False, among=Selection(kind=kind))
+        found += [hit.memory for hit in hits]
+    found += store.memories.newest_of(_RULES, _MOST_RULES)
+    return list({memory.id: memory for memory in found}.values())[:_MOST_RULES]

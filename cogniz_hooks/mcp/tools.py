@@ -1,0 +1,170 @@
+"""The tools. Their docstrings are what the model reads, and cost tokens in every session."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.clock import DAY
+from cogniz_hooks.config.workspace import Workspace, open_workspace
+from cogniz_hooks.errors import Fault
+from cogniz_hooks.memory import HANDOFF, KINDS, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.operations import changing
+from cogniz_hooks.operations.project import find_memory, opened
+from cogniz_hooks.operations.searching import Searcher
+from cogniz_hooks.recall.frame import Quoted, Record, quote, quote_whole
+from cogniz_hooks.recall.freshness import Freshness
+from cogniz_hooks.recall.prompt import CANDIDATES, Recall
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.files import relative_to
+
+_MOST_RECORDS, _BUDGET = 5, 4000
+_MOST_IDS, _MOST_AROUND = 10, 5
+_NO_SESSION = "mcp"  # Not "", which stands for a session that has been told nothing.
+
+WrittenKind = Annotated[str, Field(json_schema_extra={"enum": list(WRITTEN_KINDS)})]
+
+
+class Tools:
+    def __init__(self, directory: str, agent: str) -> None:
+        self._directory = directory
+        self._agent = agent
+
+    def recall(self, query: str, kind: str = "", file: str = "", max_age_days: float = 0) -> str:
+        """Search past work, commits and notes. kind: turn, commit, or one of remember's."""
+        _check_kind(kind, KINDS)
+        with self.opened() as (workspace, store):
+            path = relative_to(os.path.realpath(file), workspace.root) if os.path.isabs(file) else None
+            since = time.time() - max_age_days * DAY if max_age_days > 0 else 0
+            among = Selection(kind=kind, file=path or file, since=since)
+            if query.strip():
+                hits = Searcher(workspace, store, CANDIDATES).find(query, remotely=True, among=among)
+                asking = self._turn_under_way(store)
+                distinct = [
+                    hit for hit in hits if not hit.match.is_repeat and hit.memory.id != (asking and asking.id)
+                ]
+                quoted = Recall(workspace, store, Session("")).quote(
+                    distinct, limit=_MOST_RECORDS, budget=_BUDGET
+                )
+            else:
+                quoted = quote(
+                    labelled(workspace, store, store.memories.newest_among(among, _MOST_RECORDS)), _BUDGET
+                )
+            return self.tell(store, quoted, "MCP recall") or "Nothing matches."
+
+    def get(self, ids: list[str], around: int = 1) -> str:
+        """Whole records by id, with `around` turns before and after."""
+        if not 0 < len(ids) <= _MOST_IDS:
+            raise Fault(f"give 1 to {_MOST_IDS} ids")
+        with self.opened() as (workspace, store):
+            asked = {memory.id: memory for memory in (find_memory(store, each) for each in ids)}
+            nearby = {each.id: each for one in asked.values() for each in _neighbours(store, one, around)}
+            kept, room = [], MAX_TEXT_LENGTH
+            for memory in (asked | nearby).values():
+                if len(memory.text) <= room:
+                    kept.append(memory)
+                    room -= len(memory.text)
+            kept.sort(key=lambda memory: memory.created_at)
+            text = self.tell(store, quote_whole(labelled(workspace, store, kept)), "MCP get")
+        left_out = ", ".join(memory.short_id for memory in asked.values() if memory not in kept)
+        return f"{text}\nToo long to add; ask again for: {left_out}" if left_out else text
+
+    def remember(
+        self, text: str, kind: WrittenKind = "", files: tuple[str, ...] = (), supersedes: str = ""
+    ) -> str:
+        """Keep a lasting fact and its reason, for the team. supersedes: the id that it corrects."""
+        _check_kind(kind, WRITTEN_KINDS)
+        with self.opened() as (workspace, store):
+            if is_paused(workspace):
+                raise Fault("the user has paused memory, so nothing was kept")
+            corrected = find_memory(store, supersedes) if supersedes else None
+            memory, said = changing.remember(
+                workspace,
+                store,
+                text,
+                kind=kind or None,
+                files=files,
+                supersedes=corrected,
+                agent=self._agent,
+            )
+        return " ".join([f"Kept as {memory.short_id}.", *said])
+
+    def handoff(self, text: str) -> str:
+        """Say where work stands and what is next. The next session opens with it."""
+        return self.remember(text, HANDOFF)
+
+    def feedback(self, id: str, verdict: Literal["helpful", "wrong"], reason: str = "") -> str:
+        """Rank a record higher or lower."""
+        with self.opened() as (workspace, store):
+            memory = find_memory(store, id)
+            return " ".join(
+                changing.rate(workspace, store, memory, is_helpful=verdict == "helpful", reason=reason)
+            )
+
+    def forget(self, id: str) -> str:
+        """Erase a record for good. Only if the user asks."""
+        with self.opened() as (workspace, store):
+            return " ".join(changing.forget(workspace, store, find_memory(store, id)))
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Workspace, Store]]:
+        """Anew for each call, since the server outlives changes of branch and configuration."""
+        workspace = open_workspace(self._directory, self._directory)
+        if workspace.settings.disabled:
+            raise Fault("memory is switched off here by COGNIZ_DISABLE")
+        with opened(workspace) as both:
+            yield both
+
+    def tell(self, store: Store, quoted: Quoted, reason: str) -> str:
+        """Noted like an injection, so that the agent's echo of it is not remembered again."""
+        if quoted.records:
+            with store.writing(is_durable=False):
+                turn = self._turn_under_way(store)
+                number = store.injections.add(
+                    turn.session if turn else _NO_SESSION,
+                    agent=self._agent,
+                    turn_id=turn.id if turn else "",
+                    event="",
+                    at=time.time(),
+                    reason=reason,
+                    size=len(quoted.text),
+                )
+                store.injections.add_quotations(number, quoted.quotations(may_continue=True))
+        return quoted.text
+
+    def _turn_under_way(self, store: Store) -> Memory | None:
+        """MCP does not say which session calls. None where several of this agent's could be it."""
+        turns = [
+            each
+            for each, _ in store.memories.open_turns(untouched_since=time.time())
+            if each.agent == self._agent
+        ]
+        named = [each for each in turns if each.session == os.environ.get("CLAUDE_CODE_SESSION_ID")]
+        return (named or turns)[0] if len(named or turns) == 1 else None
+
+
+def labelled(workspace: Workspace, store: Store, memories: list[Memory]) -> list[Record]:
+    freshness, records = Freshness(workspace, store), [Record(memory) for memory in memories]
+    for record in records:
+        record.freshness = freshness.label(record.memories)
+        if store.memories.is_hidden(record.lead.id):
+            record.remarks.append(f"replaced by {store.memories.corrections_of(record.lead.id)[-1].short_id}")
+    return records
+
+
+def _neighbours(store: Store, memory: Memory, count: int) -> list[Memory]:
+    count = min(max(count, 0), _MOST_AROUND)
+    turns = [each for each in store.memories.of_session(memory.session, TURN) if each.id != memory.id]
+    at = sum(each.created_at <= memory.created_at for each in turns)
+    return turns[max(at - count, 0) : at + count]
+
+
+def _check_kind(kind: str, kinds: tuple[str, ...]) -> None:
+    if kind and kind not in kinds:
+        raise Fault(f"kind must be one of {', '.join(kinds)}")

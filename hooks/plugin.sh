@@ -1,0 +1,22 @@
+#!/bin/sh
+# Run a hook or the MCP server for the Claude Code plugin. Its first start prepares the environment.
+root=${0%/hooks/plugin.sh}
+data=${CLAUDE_PLUGIN_DATA:?}
+python=$data/venv/bin/python
+[ -x "$python" ] || python=$data/venv/Scripts/python.exe
+
+# An upgrade brings a new folder, or new pins.
+if [ -f "$data/ready" ] && IFS= read -r prepared <"$data/ready" && [ "$prepared" = "$root" ] &&
+    [ -x "$python" ] && [ ! "$root/constraints.txt" -nt "$data/ready" ]; then
+    [ "$1" = mcp ] && exec "$python" -I -X utf8 -m cogniz_hooks mcp --agent claude
+    exec "$python" -I -X utf8 "$root/hooks/$1.py" --agent claude
+fi
+
+if [ "$1" = mcp ]; then
+    echo "cogniz-hooks is still being set up; reconnect in /mcp, or start a new session" >&2
+    exit 1
+fi
+cat >/dev/null
+[ "$1" = session-start ] || exit 0
+python3 -B "$root/hooks/plugin_setup.py" "$data" "$root" ||
+    echo '{"systemMessage": "cogniz-hooks cannot be set up: it needs python3, version 3.10 or newer."}'

@@ -1,0 +1,174 @@
+"""Three machines and two users through a seeded history of work and faults. Set SYNC_SEEDS to run more."""
+
+import json
+import os
+import random
+import re
+import signal
+from contextlib import closing
+from dataclasses import dataclass, field
+
+import pytest
+from support.forker import Forker
+from support.relay import Relay
+from support.team_server import TeamServer
+
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", 2)))
+STEPS = 60
+MARK = re.compile(r"fact\d+x")
+
+
+@dataclass(eq=False)
+class Computer:
+    user: str
+    project: object
+    skew: int = 0
+
+
+@dataclass
+class Fact:
+    id: str
+    mark: str
+    origin: Computer
+    audience: str
+    supersedes: str | None = None
+    is_forgotten: bool = False
+    dropped_on: set = field(default_factory=set)
+
+
+class World:
+    def __init__(self, new_machine, url, keys, seed, *, tells_users_apart):
+        self.chance, self.facts, self.tells_users_apart = random.Random(seed), {}, tells_users_apart
+        self.relay = Relay(url)
+        self.computers = [Computer(user, new_machine(user).project()) for user in ("ann", "ann", "bob")]
+        for computer in self.computers:
+            computer.project.env = {"COGNIZ_API_KEY": keys[computer.user], "COGNIZ_API_URL": self.relay.url}
+        self.forker = Forker(self.computers[0].project.machine.env)
+
+    def close(self):
+        self.forker.close()
+        self.relay.close()
+
+    def run(self, computer, *arguments):
+        return self.forker.run(computer.project, *arguments, skew=computer.skew)
+
+    def held_by(self, computer):
+        return [json.loads(line) for line in self.run(computer, "export")[1].splitlines()]
+
+    def step(self):
+        computer = self.chance.choice(self.computers)
+        acts = {self.save: 5, self.correct: 2, self.forget: 2, self.share: 1, self.sync: 8, self.skew: 1}
+        self.break_the_line()
+        self.chance.choices(list(acts), list(acts.values()))[0](computer)
+
+    def break_the_line(self):
+        """An outage, a lost reply or a kill, at one of the next few requests."""
+        fault, count = self.chance.choice([None, None, "outage", "drop", "kill"]), [self.chance.randrange(3)]
+
+        def strikes():
+            count[0] -= 1
+            if fault == "kill" and count[0] == -1:
+                os.kill(self.forker.child, signal.SIGKILL)
+            return count[0] < 0 if fault == "outage" else bool(fault) and count[0] == -1
+
+        self.relay.before, self.relay.after = self.chance.sample([strikes, lambda: False], 2)
+
+    def pick(self, computer):
+        held = {each["id"]: each for each in self.held_by(computer)}
+        known = [fact for fact in self.facts.values() if fact.id in held]
+        return (fact := self.chance.choice(known), held[fact.id]) if known else (None, None)
+
+    def save(self, computer, *options, audience=None, supersedes=None):
+        audience, mark = audience or self.chance.choice(["local", "me", "team"]), f"fact{len(self.facts)}x"
+        status, output = self.run(computer, "remember", f"About {mark}", "--audience", audience, *options)
+        assert status == 0, output
+        self.facts[output.strip()] = Fact(output.strip(), mark, computer, audience, supersedes)
+
+    def correct(self, computer):
+        fact, held = self.pick(computer)
+        if fact:
+            self.save(computer, "--supersedes", fact.id, audience=held["audience"], supersedes=fact.id)
+
+    def forget(self, computer):
+        if fact := self.pick(computer)[0]:
+            self.run(computer, "forget", fact.id)
+            fact.dropped_on.add(computer)
+            fact.is_forgotten |= fact.origin.user == computer.user or not self.tells_users_apart
+
+    def share(self, computer):
+        fact = self.pick(computer)[0]
+        if fact and fact.origin.user == computer.user:
+            assert self.run(computer, "share", fact.id, "--yes")[0] == 0
+            fact.audience = "team"
+
+    def sync(self, computer):
+        self.run(computer, self.chance.choice(["sync", "worker"]))
+
+    def skew(self, computer):
+        computer.skew = self.chance.choice([-86400, -600, 0, 600, 86400])
+
+    def may_see(self, computer, fact):
+        is_for_them = (
+            fact.audience == "team" or computer.user == fact.origin.user or not self.tells_users_apart
+        )
+        return computer is fact.origin if fact.audience == "local" else is_for_them
+
+    def settle_and_check(self):
+        self.relay.before = self.relay.after = lambda: False
+        for computer in self.computers * 2:
+            self.run(computer, "sync")
+        for computer in self.computers:
+            status, output = self.run(computer, "sync")
+            assert status == 0, output
+            due = {
+                fact.id: fact
+                for fact in self.facts.values()
+                if self.may_see(computer, fact) and not fact.is_forgotten and computer not in fact.dropped_on
+            }
+            held = [(each["id"], each["text"], each["audience"]) for each in self.held_by(computer)]
+            assert sorted(held) == sorted(
+                (fact.id, f"About {fact.mark}", fact.audience) for fact in due.values()
+            )
+            on_disk = MARK.findall(computer.project.machine.stored_bytes().decode("latin-1"))
+            assert set(on_disk) == {fact.mark for fact in due.values()}
+            hidden = {
+                fact.supersedes
+                for fact in due.values()
+                if fact.supersedes in due and due[fact.supersedes].origin.user == fact.origin.user
+            }
+            listed = json.loads(self.run(computer, "list", "--json", "--limit", "999")[1])
+            assert {each["id"] for each in listed} == due.keys() - hidden
+        sent = set(MARK.findall(b"".join(self.relay.sent).decode()))
+        assert not sent & {fact.mark for fact in self.facts.values() if fact.audience == "local"}
+
+    def due_on_the_server(self):
+        return sorted(
+            fact.mark for fact in self.facts.values() if fact.audience != "local" and not fact.is_forgotten
+        )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_our_own_server_which_is_also_restored_from_backups(new_machine, tmp_path, seed):
+    with TeamServer(tmp_path / "server") as server:
+        keys = {user: server.create_key(user) for user in ("ann", "bob")}
+        with closing(World(new_machine, server.url, keys, seed, tells_users_apart=True)) as world:
+            for step in range(STEPS):
+                world.step()
+                if step % 30 == 10:
+                    backup = server.backup()
+                elif step % 30 == 25:
+                    server.restore(backup)
+            world.settle_and_check()
+            server.stop()
+            on_disk = MARK.findall(server.machine.stored_bytes().decode("latin-1"))
+            assert sorted(set(on_disk)) == world.due_on_the_server()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_the_hosted_contract_where_a_key_is_one_user(new_machine, server, seed):
+    keys = dict.fromkeys(("ann", "bob"), server.key)
+    with closing(World(new_machine, server.url, keys, seed, tells_users_apart=False)) as world:
+        for _ in range(STEPS):
+            world.step()
+        world.settle_and_check()
+        assert sorted(MARK.findall(" ".join(server.contents()))) == world.due_on_the_server()
