@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cogniz_hooks.cli.terminal import json_option, print_json, print_table, say
+from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table, say
 from cogniz_hooks.clock import to_iso
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.text import counted
@@ -28,7 +28,7 @@ database_option = click.option(
 )
 
 
-@click.command()
+@click.command(epilog=examples("serve", "serve --database postgresql://cogniz@db.internal/cogniz"))
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8787, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @database_option
@@ -59,24 +59,25 @@ def serve(port: int, host: str, address: str | None, rate_limit: int) -> None:
             say("Stopped.")
 
 
-@click.group("keys")
+@click.group("keys", epilog=examples("keys create dana", "keys list", "keys revoke dana"))
 def key_commands() -> None:
     """Manage the keys of a team server."""
 
 
-@key_commands.command()
+@key_commands.command(epilog=examples("keys create dana", "keys create eli --project acme-shop"))
 @click.argument("user")
 @click.option("--project", "projects", metavar="ID", multiple=True, help="Reach only this; may be repeated.")
 @database_option
 def create(user: str, projects: tuple[str, ...], address: str | None) -> None:
-    """Print a new key for USER. It cannot be shown again."""
+    """Print a new key for USER."""
     with _opened(address) as database:
         from cogniz_hooks.server import keys
 
         click.echo(keys.create(database, user, projects))
+    say(f"The key works with {database.name}, and cannot be shown again.")
 
 
-@key_commands.command("list")
+@key_commands.command("list", epilog=examples("keys list --json"))
 @json_option
 @database_option
 def list_keys(as_json: bool, address: str | None) -> None:
@@ -106,7 +107,7 @@ def list_keys(as_json: bool, address: str | None) -> None:
         say(f"There is no key in {database.name}.")
 
 
-@key_commands.command()
+@key_commands.command(epilog=examples("keys revoke mp_3f2a91c07b", "keys revoke dana"))
 @click.argument("name", metavar="ID|USER")
 @database_option
 def revoke(name: str, address: str | None) -> None:

@@ -68,11 +68,11 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
-    # An access log would record what people search for.
     config = uvicorn.Config(
         app,
         log_level="warning",
-        access_log=False,
+        access_log=False,  # It would record what people search for.
+        timeout_keep_alive=130,  # Longer than proxies keep an idle connection, so none reuses a closing one.
         server_header=False,
         ws="none",
         timeout_graceful_shutdown=10,

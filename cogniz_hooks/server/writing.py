@@ -36,7 +36,7 @@ def store(
             outcomes.append((status, latest[offer.id]))
         changed = [(held.get(new.id), new) for new in latest.values() if new is not held.get(new.id)]
         ledger.write(changed)
-    if any(old and new.forgotten for old, new in changed):
+    if any(offer.forgotten for offer in offers) or any(old for old, _ in changed):
         visit.database.erase_traces()
     # A backup that has the newest of these changes has all the earlier ones.
     newest = max(latest.values(), key=lambda record: record.change, default=None)
