@@ -1,7 +1,7 @@
 """Does the team server stay as fast at 1,000,000 memories as at 100,000, and survive a killed instance?
 
 Each size is one project in a database of its own, served by two instances. The sizes take turns, so that
-other load on the machine falls on both. Needs PostgreSQL, about 10 GB of disk and a quarter of an hour.
+other load on the machine falls on both. Needs PostgreSQL, about 12 GB of disk and ten minutes.
 """
 
 import argparse
