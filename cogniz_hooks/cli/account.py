@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,55 +11,75 @@ from cogniz_hooks.capture.turns import Recorder
 from cogniz_hooks.capture.uploads import queue_everything
 from cogniz_hooks.cli.filling import finish_embedding
 from cogniz_hooks.cli.project import ask_for_approvals, opened
-from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
+from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, say, yes_option
 from cogniz_hooks.config import backends
+from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import PULL
+from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.text import clip, counted
+
+if TYPE_CHECKING:
+    from cogniz_hooks.sync.backend import Backend
 
 _UPLOADS = ("changes", "turns")
 
 
-@click.command(epilog=examples("login", "login --url https://memory.example.com"))
+@click.command(
+    epilog=examples(
+        "login",
+        "login --url https://memory.example.com",
+        "login --backend mem0 --url http://localhost:8888 --user-id dana",
+        "login --backend cognee --url http://localhost:8000 --username dana@example.com",
+    )
+)
 @click.option("--url", help="The site or its API root. Default: the configured URL, else hosted Cogniz.")
-@click.option("--backend", type=click.Choice(list(backends.BACKENDS)), default=backends.DEFAULT_BACKEND)
+@click.option(
+    "--backend", type=click.Choice(list(backends.BACKENDS)), help="Default: the configured one, else cogniz."
+)
+@click.option("--user-id", help="mem0: the user to write as, and whose other memories to bring in.")
+@click.option("--agent-id", help="mem0, mnemo: an existing agent. Default: one named after the project.")
+@click.option("--dataset", help="cognee: an existing dataset. Default: one named after the project.")
+@click.option("--username", help="cognee: log in with this user's password instead of a key.")
 @click.option("--upload", type=click.Choice(_UPLOADS), help="Code changes only (default), or whole turns.")
 @yes_option
-def login(url: str | None, backend: str, upload: str | None, yes: bool) -> None:
-    """Check an API key (asked for, or on stdin) and keep it for this project."""
+def login(url: str | None, backend: str | None, upload: str | None, yes: bool, **given: str | None) -> None:
+    """Check an API key or password (asked for, or on stdin) and keep it for this project."""
+    from cogniz_hooks.cli.login_details import approved_url, ask_for_secret, chosen_options
     from cogniz_hooks.config.connection import keep_login
-    from cogniz_hooks.sync import engine, naming
+    from cogniz_hooks.sync import engine
 
     workspace = ask_for_approvals(current_workspace(), yes=yes)
-    url = _approved_url(workspace, backend, url, yes=yes)
-    key = _ask_for_key(url)
-    account, on_offer, tells_users_apart = _check(workspace, backend, url, key)
+    if workspace.project.questions and not url:
+        raise Fault("it is not clear where the key should go; approve the above, or give --url")
+    backend = backend or workspace.project.configured_backend
+    url = approved_url(workspace, backend, url, yes=yes)
+    options = chosen_options(workspace, backend, url, given)
+    key = ask_for_secret(backend, url, options.get(backends.USERNAME))
+    account, on_offer, service = _check(workspace, backend, url, key, options)
     if not upload and is_interactive() and not yes:
         question = "Upload only code changes, or whole turns with your prompts and the answers?"
         upload = click.prompt(question, default="changes", type=click.Choice(_UPLOADS), err=True)
-    keep_login(workspace.project.store_id, backend=backend, url=url, key=key, upload=upload)
-    with opened(Workspace(workspace.place)) as (workspace, store):
-        remote = store.remotes.connect(url, time.time())
+    keep_login(workspace.project.store_id, backend=backend, url=url, key=key, options=options, upload=upload)
+    workspace = Workspace(workspace.place)
+    connection = _connection_in_use(workspace, backend, url, key, options)
+    with opened(workspace) as (_, store):
+        remote = store.remotes.connect(connection.url, time.time())
         if on_offer and not remote.project:
-            say(f"The account has a project named after this folder, {on_offer!r}, as older hooks made them.")
-            if workspace.settings.adopts_folder_project or confirm("Use it for this repository?", yes=yes):
-                naming.fix_remote_project(workspace, store, remote, on_offer)
-            else:
-                say("It is left alone. To use it, log in again with --yes before the first sync.")
+            _offer_folder_project(workspace, store, remote, on_offer, yes=yes)
         store.remotes.update(remote, memo=json.dumps(json.loads(remote.memo) | {"key": ""}))
         engine.note_success(store, remote)
-        if tells_users_apart:  # What the team knows is here before the first session.
+        if service.tells_users_apart:  # What the team knows is here before the first session.
             store.jobs.add(PULL, "", time.time())
+        waiting = store.outbox.count_by_url()
         start_background_work(workspace, store)
     click.echo(f"Logged in to {url}{f' ({account})' if account else ''}.")
-    _describe_connection(workspace, url, key)
-    if tells_users_apart:
-        click.echo("Teammates see only `team` memories: notes that you write, and what you `share`.")
-    else:
-        click.echo("This back end cannot tell users apart: whoever holds the key sees `me` and `team` alike.")
+    for sentence in _what_to_expect(connection, service, waiting):
+        click.echo(sentence)
 
 
 @click.command(epilog=examples("logout"))
@@ -102,66 +124,73 @@ def sync(everything: bool) -> None:
         raise Fault(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
 
 
-def _approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: bool) -> str:
-    from cogniz_hooks.config import trust
-    from cogniz_hooks.config.schema import checked_url
-
-    if not given and workspace.project.questions:
-        raise Fault("it is not clear where the key should go; approve the above, or give --url")
-    try:
-        url = checked_url(given or workspace.project.configured_url) or backends.default_url(backend)
-    except ValueError as error:
-        raise Fault(f"--url {error}") from None
-    url = backends.api_root(backend, url)
-    question = trust.plain_http_question(url)
-    if backends.is_unencrypted(url) and not trust.is_approved(question[1]):
-        if not confirm(f"With plain HTTP, {question[0]}. Go on?", yes=yes):
-            raise Fault(f"{question[0]}; use https://, or agree with --yes")
-        trust.approve(question)
-    return url
-
-
-def _ask_for_key(url: str) -> str:
-    from cogniz_hooks.config.schema import checked_key
-
-    typed = (
-        click.prompt(f"API key for {url}", hide_input=True, err=True)
-        if is_interactive()
-        else read_stdin(4096)
-    )
-    try:
-        key = checked_key(typed.strip())
-    except ValueError as error:
-        raise Fault(f"what was given {error}") from None
-    if not key:
-        raise Fault("no key was given; type it when asked, or pipe it in")
-    return key
-
-
-def _check(workspace: Workspace, backend: str, url: str, key: str) -> tuple[str, str, bool]:
-    """A line about the account, a remote project that could be adopted, and whether users are told apart."""
+def _check(
+    workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
+) -> tuple[str, str, "type[Backend]"]:
+    """A line about the account, a remote project that could be adopted, and what the server can do."""
     from cogniz_hooks.sync.backend import RemoteFault, Site, connect
     from cogniz_hooks.sync.naming import folder_project_on_offer
 
     def safe(text: str) -> str:
-        return clip(workspace.label(text.replace(key, "[redacted]")), 300)
+        return clip(workspace.label(text.replace(key, "[redacted]") if key else text), 300)
 
+    site = Site(
+        url, key, workspace.project.name, options=workspace.project.configured_scopes[backend] | options
+    )
     try:
-        with connect(backend, Site(url, key, workspace.project.name)) as service:
-            account = safe(service.check_key())
-            return account, folder_project_on_offer(workspace, service), service.tells_users_apart
+        with connect(backend, site) as service:
+            return safe(service.check_key()), folder_project_on_offer(workspace, service), type(service)
     except RemoteFault as fault:
         raise Fault(f"{safe(str(fault))}. Nothing was kept") from None
 
 
-def _describe_connection(workspace: Workspace, url: str, key: str) -> None:
+def _connection_in_use(
+    workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
+) -> Connection:
     from cogniz_hooks.config.keys import read_key
 
     connection = workspace.connection
-    if not connection or connection.url != url or read_key(connection.key) != key:
+    if (
+        not connection
+        or connection.url != backends.address_of(backend, url, connection.options | options)
+        or read_key(connection.key) != key
+    ):
         raise Fault(
-            "the key is kept, but not in use: another URL, key or back end is set in the environment "
-            "or the project's .claude folder, and takes precedence; remove it there"
+            "the key is kept, but not in use: another URL, key, back end, id or dataset is set in the "
+            "environment or the project's .claude folder, and takes precedence; remove it there"
         )
+    return connection
+
+
+def _offer_folder_project(
+    workspace: Workspace, store: Store, remote: Remote, name: str, *, yes: bool
+) -> None:
+    from cogniz_hooks.sync.naming import fix_remote_project
+
+    say(f"The account has a project named after this folder, {name!r}, as older hooks made them.")
+    if workspace.settings.adopts_folder_project or confirm("Use it for this repository?", yes=yes):
+        fix_remote_project(workspace, store, remote, name)
+    else:
+        say("It is left alone. To use it, log in again with --yes before the first sync.")
+
+
+def _what_to_expect(
+    connection: Connection, service: "type[Backend]", waiting: dict[str, int]
+) -> Iterator[str]:
     captured = "whole turns" if connection.uploads_turns else "the code changes of each turn"
-    click.echo(f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones.")
+    yield f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones."
+    if service.tells_users_apart:
+        yield "Teammates see only `team` memories: notes that you write, and what you `share`."
+    else:
+        yield "This back end cannot tell users apart: whoever holds the key sees `me` and `team` alike."
+    if service.searches_by_meaning:
+        yield "A question about the past with no good answer here is sent to it, redacted."
+    if service.indexes_later:
+        yield "When a session starts or ends, the server is asked to index what is new, which calls its LLM."
+    if not service.can_list:
+        yield "It cannot list memories: another machine gets one only when a search there finds it."
+    if service.keeps_after_forgetting:
+        yield service.keeps_after_forgetting
+    for url, count in waiting.items():
+        if url != connection.url:
+            yield f"Still waiting for {url}: {counted(count, 'record')}. Only `sync --all` sends them here."

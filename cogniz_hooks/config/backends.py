@@ -1,27 +1,98 @@
 """The back ends that can be configured."""
 
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
 NO_BACKEND = "none"
 DEFAULT_BACKEND = "cogniz"
+# The settings that name a part of a service. The last goes with a password, so only `login` sets it.
+SCOPES, USERNAME = ("user_id", "agent_id", "dataset"), "username"
 
-# Name: the class that speaks to it, its default URL, and the path that its API is under.
+
+class Rule(NamedTuple):
+    pattern: str
+    in_words: str
+
+
+class Service(NamedTuple):
+    speaker: str  # The class that speaks to it.
+    api_path: str = ""
+    default_url: str = ""
+    key_prefix: str = ""  # Of the keys that it issues.
+    may_be_open: bool = True  # It can be run without keys.
+    options: Mapping[str, Rule] = {}
+
+
+_MEM0_ID = Rule(r"(?!\*$)\S+", "must hold no spaces, and not be the wildcard *")
+
 BACKENDS = {
-    "cogniz": (
+    "cogniz": Service(
         "cogniz_hooks.sync.cogniz:Cogniz",
-        "https://cogniz.online/wp-json/memory/v1",
-        "/wp-json/memory/v1",
+        api_path="/wp-json/memory/v1",
+        default_url="https://cogniz.online/wp-json/memory/v1",
+        key_prefix="mp_",
+        may_be_open=False,
+    ),
+    "mem0": Service(
+        "cogniz_hooks.sync.mem0:Mem0", key_prefix="m0sk_", options={"user_id": _MEM0_ID, "agent_id": _MEM0_ID}
+    ),
+    "mnemo": Service(
+        "cogniz_hooks.sync.mnemo:Mnemo",
+        options={"agent_id": Rule(r"[A-Za-z0-9_-]{1,64}", "must be at most 64 letters, digits, _ or -")},
+    ),
+    "cognee": Service(
+        "cogniz_hooks.sync.cognee:Cognee",
+        api_path="/api/v1",
+        options={
+            "dataset": Rule(r"[^\s.]+", "must hold no spaces or dots"),
+            USERNAME: Rule(r"\S+", "must hold no spaces"),
+        },
     ),
 }
 
 
 def default_url(backend: str) -> str:
-    return BACKENDS[backend][1]
+    return BACKENDS[backend].default_url
+
+
+def issuer_of(key: str) -> str:
+    """The back end that a key evidently belongs to, if any."""
+    return next((name for name, each in BACKENDS.items() if key.startswith(each.key_prefix or ())), "")
+
+
+def hosted_at(url: str) -> str:
+    """The back end whose own hosted service is on that host, if any."""
+    hosts = {urlsplit(each.default_url).hostname: name for name, each in BACKENDS.items() if each.default_url}
+    return hosts.get((urlsplit(url).hostname or "").removeprefix("www.").rstrip("."), "")
+
+
+def option_problem(backend: str, name: str, value: str) -> str:
+    if not (rule := BACKENDS[backend].options.get(name)):
+        return f"is not a setting of {backend}"
+    return "" if value.isprintable() and re.fullmatch(rule.pattern, value) else rule.in_words
+
+
+def address_of(backend: str, url: str, options: Mapping[str, str]) -> str:
+    """What the store knows a destination by. Another user, agent or dataset is another destination."""
+    if backend == DEFAULT_BACKEND:
+        return url
+    settings = (f"{name}={quote(value, safe='@')}" for name, value in sorted(options.items()))
+    return f"{url}#{','.join([backend, *settings])}"
+
+
+def url_in(address: str) -> str:
+    return address.partition("#")[0]
+
+
+def backend_in(address: str) -> str:
+    return address.partition("#")[2].partition(",")[0] or DEFAULT_BACKEND
 
 
 def api_root(backend: str, url: str) -> str:
     """People give the bare site, or any first part of the API's path. Another path is kept as it is."""
-    from urllib.parse import urlsplit
-
-    url, api_path = url.rstrip("/"), BACKENDS[backend][2]
+    url, api_path = url_in(url).rstrip("/"), BACKENDS[backend].api_path
     steps = api_path.split("/")
     for length in range(len(steps), 1, -1):
         if url.endswith(given := "/".join(steps[:length])):
@@ -33,7 +104,6 @@ def api_root(backend: str, url: str) -> str:
 
 def is_loopback(url: str) -> bool:
     from ipaddress import ip_address
-    from urllib.parse import urlsplit
 
     host = urlsplit(url).hostname or ""
     try:

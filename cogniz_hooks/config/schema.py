@@ -74,6 +74,9 @@ class Cogniz(Section):
     api_key: Key = ""
     api_url: Url = ""
     backend: BackendName = ""
+    user_id: Name = ""
+    agent_id: Name = ""
+    dataset: Name = ""
     default_project: Name = ""
     upload: Literal["changes", "turns"] = "changes"
     remote_wait: float = Field(default=2, ge=0, le=8)
@@ -144,6 +147,9 @@ class Variables(Section):
     api_key: Key = ""
     api_url: Url = ""
     backend: BackendName = ""
+    user_id: Name = ""
+    agent_id: Name = ""
+    dataset: Name = ""
     project_id: Name = ""
     disable: bool = False
     debug: bool = False

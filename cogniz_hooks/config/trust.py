@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from cogniz_hooks.config import ledger
-from cogniz_hooks.config.backends import NO_BACKEND
+from cogniz_hooks.config.backends import NO_BACKEND, SCOPES
 from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.sources import Layer
 from cogniz_hooks.system.git import checkout_at
 from cogniz_hooks.text import digest
 
 _MAPPINGS = "projects.mappings"
-_GUARDED = ("cogniz.api_key", "cogniz.api_url", "cogniz.backend", "cogniz.default_project", "project_id")
+_GUARDED = (
+    *(f"cogniz.{name}" for name in ("api_key", "api_url", "backend", *SCOPES, "default_project")),
+    "project_id",
+)
 
 # What is to be approved, as the user is shown it, and the token that an approval is kept under.
 Question = tuple[str, str]

@@ -105,6 +105,7 @@ class Incoming:
     stored_at: float | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     proof: Proof | None = None
+    is_near: bool = True  # False for a search result that is below the back end's floor of relevance.
 
 
 @dataclass
@@ -128,6 +129,8 @@ class Backend:
     tells_users_apart = False
     searches_by_meaning = False
     indexes_later = False
+    # What of a forgotten memory the service still has, as a sentence for the user.
+    keeps_after_forgetting = ""
     # Where it is set, `store_batch` takes the place of `store`, `find` and `delete`.
     batch_size = 0
 
@@ -173,12 +176,23 @@ class Backend:
     def build_index(self) -> None:
         """Called between sessions where `indexes_later` is set."""
 
+    def survey(self, probe: Outgoing, store: Callable[[Outgoing], str]) -> Iterator[tuple[str, str]]:
+        """Questions about the service, each with the answer that trying gives while `probe` is stored.
+
+        What it writes through `store` is deleted afterwards.
+        """
+        return iter(())
+
+    def closing_survey(self) -> Iterator[tuple[str, str]]:
+        """The same, once the probes are deleted."""
+        return iter(())
+
     def close(self) -> None:
         pass
 
 
 def backend_class(name: str) -> type[Backend]:
-    module, _, class_name = BACKENDS[name][0].partition(":")
+    module, _, class_name = BACKENDS[name].speaker.partition(":")
     found: type[Backend] = getattr(importlib.import_module(module), class_name)
     return found
 

@@ -1,6 +1,6 @@
 """The Cogniz Memory Platform's REST API, and servers that imitate it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -16,8 +16,10 @@ from cogniz_hooks.sync.cogniz_replies import (
     items_in,
     message_in,
 )
+from cogniz_hooks.sync.cogniz_survey import Survey
 from cogniz_hooks.sync.http import Http
 from cogniz_hooks.sync.listing import Page, read_listing
+from cogniz_hooks.sync.replies import objects_in
 from cogniz_hooks.sync.team import EXTENSION, TeamServer
 from cogniz_hooks.text import digest
 
@@ -33,6 +35,8 @@ class Cogniz(Backend):
         self._http = Http(site.url, headers | ({"Authorization": f"Bearer {site.key}"} if site.key else {}))
         self._wildcard = ""
         self._stats: dict[str, Any] = {}
+        self._delete_routes = list(_DELETE_ROUTES)
+        self._count_before = "", 0
 
     def best_dialect(self, *, ask_again: bool) -> Backend:
         """Calls to the hosted service count against a quota, so the answer is kept for each key."""
@@ -105,14 +109,29 @@ class Cogniz(Backend):
         # An empty id or a dot would leave the URL of the route that deletes everything.
         if not remote_id.strip("./ "):
             raise Refused("the copy has no usable id")
-        for route in _DELETE_ROUTES:
+        for route in self._delete_routes:
             reply = self._http.request("DELETE", route.format(quote(remote_id, safe="")))
             if has_no_route(reply):
                 continue
+            self._delete_routes = [route]
             if reply.status not in (204, 404):
                 checked(reply)
             return
         raise Refused("the server has no route for deleting")
+
+    def survey(self, probe: Outgoing, store: Callable[[Outgoing], str]) -> Iterator[tuple[str, str]]:
+        self._count_before = self._calls_counted(), self._http.requests_made
+        return Survey(probe, lambda **asked: objects_in(self._items(**asked)), store).answers()
+
+    def closing_survey(self) -> Iterator[tuple[str, str]]:
+        if len(self._delete_routes) == 1:
+            yield "delete route", f"DELETE {self._delete_routes[0].format('{id}')}"
+        counted, made = self._count_before
+        if counted.isdigit() and (now := self._calls_counted()).isdigit():
+            yield (
+                "quota",
+                f"{int(now) - int(counted)} of the last {self._http.requests_made - made} calls counted",
+            )
 
     def close(self) -> None:
         self._http.close()
@@ -125,9 +144,16 @@ class Cogniz(Backend):
             self._stats = stats
         return self._stats
 
-    def _search(self, **parameters: object) -> Page:
+    def _calls_counted(self) -> str:
+        stats = self._http.request("GET", "/user-stats").data
+        return first(stats, "api_calls_month") if isinstance(stats, dict) else ""
+
+    def _items(self, **parameters: object) -> list[Any]:
         answer = self._call("GET", "/search", params={"project_id": self.site.project, **parameters})
-        items = items_in(answer, "results")
+        return items_in(answer, "results")
+
+    def _search(self, **parameters: object) -> Page:
+        items = self._items(**parameters)
         records = [incoming(item) for item in items if isinstance(item, dict)]
         return Page([record for record in records if record.remote_id and record.content], len(items))
 

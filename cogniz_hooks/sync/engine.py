@@ -49,9 +49,9 @@ def synchronise(
         note_fault(store, remote, fault, describe(workspace, fault))
     else:
         note_success(store, remote)
-    if link and link.has_erased:
+    if has_erased := store.has_remains():
         store.erase_remains()
-    if link and (link.has_erased or link.received):
+    if has_erased or (link and link.received):
         store.jobs.add(UPKEEP, "", time.time())
     return Outcome(link.sent, link.received, remote.fault) if link else Outcome(0, 0, remote.fault)
 
@@ -110,7 +110,7 @@ def _round(link: Link, *, by_hand: bool) -> None:
         _pull(link, everything=False)
     if backend.indexes_later and (by_hand or indexing):
         backend.build_index()
-        link.save_memo()
+    link.save_memo()
     jobs.finish(indexing)
 
 
@@ -131,11 +131,10 @@ def _serve_searches(link: Link) -> None:
     for job in link.store.jobs.waiting(SEARCH):
         try:
             is_awaited = time.time() - job.at < _STALE_SEARCH_SECONDS
-            ids = take_in(
-                link, link.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
-            )
+            found = link.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
         except Refused:
-            ids = []
+            found = []
+        ids = [each for each, record in zip(take_in(link, found), found, strict=True) if record.is_near]
         if link.backend.searches_by_meaning:
             link.store.state.set(NEAREST, [job.number, ids])
         link.store.jobs.finish([job])

@@ -32,29 +32,38 @@ class Reply:
 
 
 class Http:
-    def __init__(self, url: str, headers: dict[str, str]) -> None:
+    def __init__(self, url: str, headers: dict[str, str], patience: float = REPLY_SECONDS) -> None:
         self._url = url
+        self._patience = patience
+        self.requests_made = 0
         self._client = httpx.Client(
             headers={"User-Agent": f"cogniz-hooks/{__version__}", "Accept": "application/json", **headers},
-            timeout=httpx.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
             follow_redirects=False,
             # A proxy would carry a loopback key off this machine in the clear.
             trust_env=not is_loopback(url),
         )
 
-    def request(self, method: str, path: str, **options: Any) -> Reply:
-        deadline = time.monotonic() + 3 * REPLY_SECONDS
+    def request(
+        self, method: str, path: str, *, patience: float = 0, enough: int = 0, **options: Any
+    ) -> Reply:
+        """Reading stops once the body is longer than `enough` bytes, if that is given."""
+        patience = patience or self._patience
+        options["timeout"] = httpx.Timeout(patience, connect=CONNECT_SECONDS)
+        deadline = time.monotonic() + 3 * patience
         body = bytearray()
+        self.requests_made += 1
         try:
             with self._client.stream(method, self._url + path, **options) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
+                    if 0 < enough < len(body):
+                        break
                     if len(body) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                         raise RemoteFault(f"the reply from {self._url} does not end")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise Unreachable(f"cannot connect to {self._url} ({error})") from None
         except httpx.TimeoutException:
-            raise RemoteFault(f"{self._url} did not answer within {REPLY_SECONDS} s") from None
+            raise RemoteFault(f"{self._url} did not answer within {patience} s") from None
         except httpx.HTTPError as error:
             raise RemoteFault(f"the connection to {self._url} broke ({type(error).__name__})") from None
         if 300 <= response.status_code < 400:

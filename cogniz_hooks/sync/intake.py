@@ -36,7 +36,6 @@ def take_in(link: Link, records: list[Incoming], *, was_listed: bool = False) ->
 
 def take_tombstone(link: Link, memory_id: str) -> None:
     if not link.store.memories.is_forgotten(memory_id):
-        link.has_erased |= link.store.memories.is_known(memory_id)
         forget(link.store, memory_id, tombstone_at=link.remote.url)
 
 
@@ -47,7 +46,7 @@ def _take_own(link: Link, arrival: wire.Received, proof: Proof | None) -> None:
         take_tombstone(link, memory_id)
     elif not store.memories.is_forgotten_everywhere(memory_id):
         _keep(link, arrival.memory, proof)
-    elif link.backend.can_delete and not store.outbox.holds(link.remote.url, memory_id):
+    elif not store.outbox.holds(link.remote.url, memory_id):
         store.outbox.add(link.remote.url, memory_id, DELETE, audience=arrival.audience)
 
 
@@ -60,7 +59,6 @@ def _take_teammates(link: Link, arrival: wire.Received, proof: Proof) -> None:
         _keep(link, arrival.memory, proof)
     elif held:
         link.store.memories.bury(held.id, time.time(), only_here=True)
-        link.has_erased = True
 
 
 def _keep(link: Link, memory: Memory, proof: Proof | None) -> None:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from cogniz_hooks.config.backends import url_in
 from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
@@ -22,7 +23,6 @@ class Link:
     backend: Backend
     sent: int = 0
     received: int = 0
-    has_erased: bool = False
 
     @property
     def copies(self) -> Copies:
@@ -36,7 +36,7 @@ class Link:
 
 def site_of(workspace: Workspace, connection: Connection, remote: Remote | None = None) -> Site:
     return Site(
-        url=connection.url,
+        url=url_in(connection.url),
         key=read_key(connection.key),
         project=(remote.project if remote else "") or workspace.project.name,
         title=workspace.project.title,

@@ -5,10 +5,10 @@ Metadata may not come back and markup may not survive, so the footer is one line
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
-from cogniz_hooks.memory import ID_PATTERN, ME, NOTE, TEAM, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.memory import ID_PATTERN, ME, NOTE, TEAM, TURN, WRITTEN_KINDS, Memory, new_id
 from cogniz_hooks.sync.backend import Incoming, Outgoing, Proof
 from cogniz_hooks.text import digest
 
@@ -17,6 +17,9 @@ _FOOTER = re.compile(r"((?: [a-z]+=[^\s=]+)+)\s*")
 _TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes")
 _FORGOTTEN = "forgotten"
 _MAX_FOOTER_FILES = 2500
+# It opens the text, so that it survives where the footer is cut off.
+_PROBE_MARK = "cogniz-hooks-probe-"
+_PROBE = re.compile(rf"\s*{_PROBE_MARK}[0-9a-f]{{24}}\b")
 
 
 @dataclass
@@ -49,17 +52,35 @@ def tombstone(memory_id: str, audience: str) -> Outgoing:
     return Outgoing(memory_id, "", _footer(facts), _FORGOTTEN, TEAM if audience == TEAM else ME, 0, facts)
 
 
+def probe(text: str) -> Outgoing:
+    """A record for testing a back end. No machine takes it for a memory."""
+    probe_id = _PROBE_MARK + new_id()
+    facts = {"id": probe_id, "kind": NOTE}
+    return Outgoing(probe_id, f"{probe_id} {text}", _footer(facts), NOTE, ME, time.time(), facts)
+
+
+def with_fact(record: Outgoing, name: str, value: str) -> Outgoing:
+    return replace(record, footer=f"{record.footer} {name}={_escaped(value)}")
+
+
+def footer_of(content: str) -> tuple[str, dict[str, str]]:
+    """The text before the footer and its facts, still escaped. There are none in another tool's record."""
+    text, sign, rest = content.rpartition(_SIGN)
+    footer = _FOOTER.fullmatch(rest) if sign else None
+    return (text, dict(pair.split("=") for pair in footer[1].split())) if footer else (content, {})
+
+
 def search_term(memory_id: str) -> str:
     """What a substring search finds a memory's copies and tombstone by."""
     return _escaped(memory_id)
 
 
 def received(record: Incoming) -> Received:
+    if _PROBE.match(record.content):
+        return Received(digest("remote", record.remote_id), None)
     if record.proof:
         return _proven(record, record.proof)
-    text, sign, rest = record.content.rpartition(_SIGN)
-    footer = _FOOTER.fullmatch(rest) if sign else None
-    pairs = dict(pair.split("=") for pair in footer[1].split()) if footer else {}
+    text, pairs = footer_of(record.content)
     facts = {name: unquote(value) for name, value in pairs.items()}
     if not re.fullmatch(ID_PATTERN, facts.get("id", "")):
         return _arrival(record, record.content, {"id": digest("remote", record.remote_id)}, [])
