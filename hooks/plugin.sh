@@ -12,10 +12,7 @@ if [ -f "$data/ready" ] && IFS= read -r prepared <"$data/ready" && [ "$prepared"
     exec "$python" -I -X utf8 "$root/hooks/$1.py" --agent claude
 fi
 
-if [ "$1" = mcp ]; then
-    echo "cogniz-hooks is still being set up; reconnect in /mcp, or start a new session" >&2
-    exit 1
-fi
+[ "$1" = mcp ] && exec python3 -I "$root/hooks/plugin_stand_in.py"
 cat >/dev/null
 [ "$1" = session-start ] || exit 0
 python3 -B "$root/hooks/plugin_setup.py" "$data" "$root" ||

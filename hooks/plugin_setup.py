@@ -19,7 +19,7 @@ def announce(data: Path, root: str) -> None:
     from cogniz_hooks.system.lock import is_free
     from cogniz_hooks.system.process import start_detached
 
-    message = "cogniz-hooks is setting itself up in the background. Work done meanwhile is kept."
+    message = "cogniz-hooks is setting itself up in the background. The next session will know this one."
     if (data / "failure.txt").exists():
         message = f"cogniz-hooks could not set itself up, and is trying again. See {data / 'failure.txt'}"
     if is_free(str(data / "setup.lock")):

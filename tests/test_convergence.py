@@ -5,6 +5,7 @@ import os
 import random
 import re
 import signal
+import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -160,8 +161,9 @@ def test_with_our_own_server_which_is_also_restored_from_backups(new_machine, tm
                     server.restore(backup)
             world.settle_and_check()
             server.stop()
-            on_disk = MARK.findall(server.machine.stored_bytes().decode("latin-1"))
-            assert sorted(set(on_disk)) == world.due_on_the_server()
+            with closing(sqlite3.connect(server.file)) as database:
+                contents = [content for (content,) in database.execute("SELECT content FROM records")]
+            assert sorted(MARK.findall(" ".join(contents))) == world.due_on_the_server()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

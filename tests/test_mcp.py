@@ -8,43 +8,13 @@ import sys
 
 import pytest
 from support.machine import code, wait_for
-
-COMMAND = [sys.executable, "-m", "cogniz_hooks", "mcp", "--agent", "claude"]
-
-
-class Client:
-    def __init__(self, project):
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(COMMAND, cwd=project.root, env=project.machine.env, **streams)
-        about = {
-            "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": {"name": "t", "version": "1"},
-        }
-        self.greeting = self.ask("initialize", **about)["result"]
-        self._send(method="notifications/initialized")
-
-    def _send(self, **message):
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.process.stdin.flush()
-
-    def ask(self, method, **params):
-        self._send(id=1, method=method, params=params)
-        return json.loads(self.process.stdout.readline())
-
-    def call(self, tool, *, fails=False, **arguments):
-        result = self.ask("tools/call", name=tool, arguments=arguments)["result"]
-        assert bool(result.get("isError")) == fails, result
-        return result["content"][0]["text"]
+from support.mcp_client import COMMAND, Client
 
 
 @pytest.fixture
 def client(project):
-    client = Client(project)
-    yield client
-    client.process.stdin.close()
-    assert client.process.wait(30) == 0
-    client.process.stdout.close()
+    with Client(project) as client:
+        yield client
 
 
 def test_what_it_offers_is_small_and_truthfully_marked(client):

@@ -16,14 +16,16 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import ConfigFault, StoreFault
 from cogniz_hooks.recall import model
 from cogniz_hooks.recall.semantic import Meanings
-from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy
+from cogniz_hooks.store import salvage
+from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy, is_damage
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backend import BadKey, OverQuota, RemoteFault, connect
 from cogniz_hooks.sync.link import site_of
-from cogniz_hooks.text import clip, counted
+from cogniz_hooks.text import clip, counted, one_line
 
 _LOCK_WAIT = 3
+_REPAIR = "run `cogniz-hooks doctor --repair`"
 
 
 def examine(*, repair: bool) -> Iterator[Finding]:
@@ -43,7 +45,10 @@ def examine(*, repair: bool) -> Iterator[Finding]:
     yield from _configuration(workspace)
     remote = None
     try:
+        if repair and _is_damaged(workspace):
+            salvage.set_aside(workspace.data_path(FILE_NAME))
         with open_store(workspace, _LOCK_WAIT) as store:
+            yield from _salvaged(store, repair=repair)
             remote = launch.remote_of(workspace, store)
             yield from _store(workspace, store, repair=repair)
             yield from activity(store, wired)
@@ -71,18 +76,40 @@ def _configuration(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("configuration", FAULT, problem, fix)
 
 
+def _is_damaged(workspace: Workspace) -> bool:
+    try:
+        with open_store(workspace, _LOCK_WAIT) as store:
+            return bool(store.damage())
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        return True
+
+
+def _salvaged(store: Store, *, repair: bool) -> Iterator[Finding]:
+    for path in salvage.files_set_aside(store.path, only_unread=True):
+        if not repair:
+            yield Finding("store", FAULT, f"{path} has not been salvaged", _REPAIR)
+            continue
+        count, kept = salvage.salvage(store, path)
+        saved = (
+            f"salvaged {counted(count, 'memory', 'memories')} from the damaged store, which is kept as {kept}"
+        )
+        yield Finding("store", NOTE, f"{saved}; `cogniz-hooks import` and `sync` fill any gaps")
+
+
 def _store(workspace: Workspace, store: Store, *, repair: bool) -> Iterator[Finding]:
     if repair:
         with store.writing():
             store.memories.rebuild_index()
         yield Finding("index", OK, "rebuilt")
+    if damage := store.damage():
+        raise sqlite3.DatabaseError(f"it is damaged ({clip(one_line(damage), 80)})")
     catch_up(workspace, store)
     with store.writing():
         is_index_sound = store.memories.is_index_sound()
     if not is_index_sound:
-        yield Finding("index", FAULT, "it disagrees with the memories", "run `cogniz-hooks doctor --repair`")
-    elif damage := store.damage():
-        raise sqlite3.DatabaseError(damage)
+        yield Finding("index", FAULT, "it disagrees with the memories", _REPAIR)
     else:
         yield Finding("store", OK, f"{counted(store.memories.count(), 'memory', 'memories')} in {store.path}")
 
@@ -91,9 +118,9 @@ def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
     path = workspace.data_path(FILE_NAME)
     if is_busy(error):
         return f"close the program that has {path} open"
-    if isinstance(error, OSError | sqlite3.OperationalError):
-        return f"free some disk space, and make {path} and its folder writable"
-    return f"move {path} aside; `cogniz-hooks import` and `sync` then fill a new one"
+    if is_damage(error):
+        return f"{_REPAIR}, which sets {path} aside and salvages what it can"
+    return f"free some disk space, and make {path} and its folder writable"
 
 
 def _meaning(store: Store) -> Iterator[Finding]:

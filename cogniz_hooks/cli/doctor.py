@@ -11,7 +11,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 
 
 @click.command(epilog=examples("doctor", "doctor --repair"))
-@click.option("--repair", is_flag=True, help="Rebuild the search index first.")
+@click.option("--repair", is_flag=True, help="First rebuild the search index, and salvage a damaged store.")
 @click.option("--round-trip", is_flag=True, help="Also write a probe to the back end, find it and delete it.")
 @json_option
 def doctor(repair: bool, round_trip: bool, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """mcp."""
 
+import gc
 import os
 
 import click
@@ -15,9 +16,12 @@ from cogniz_hooks.config.place import starting_at
 @click.option(INSTALLED_ONLY, is_flag=True, hidden=True)
 def mcp(agent: str | None, installed_only: bool) -> None:
     """Serve this project's memory over MCP on stdin and stdout. `install` registers it."""
+    gc.disable()  # This halves the SDK's time to load. Codex does not wait long for a server.
     from cogniz_hooks.mcp import serve
     from cogniz_hooks.mcp.tools import Tools
 
+    gc.freeze()
+    gc.enable()
     # Another agent may have inherited the variable from a session in another project.
     directory = (agent == DEFAULT_AGENT and os.environ.get("CLAUDE_PROJECT_DIR")) or os.getcwd()
     is_wanted = not installed_only or is_installed(agent or "", starting_at(directory))

@@ -9,6 +9,7 @@ from cogniz_hooks.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TURN, Me
 from cogniz_hooks.operations.project import after_a_change, sync_now
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.store.salvage import files_set_aside
 
 _ORIGINALS = {
     TURN: "the agent's own transcript",
@@ -101,6 +102,10 @@ def _other_traces(store: Store, memory: Memory) -> list[str]:
     if memory.kind == TURN and derived:
         ids = ", ".join(f"{each.short_id} ({each.kind})" for each in derived)
         said.append(f"Parts of it may survive in what the same session left: {ids}.")
+    said += [
+        f"A copy may survive in {path}, which was set aside as damaged."
+        for path in files_set_aside(store.path)
+    ]
     if original := _ORIGINALS.get(memory.kind) or _ORIGINALS.get(memory.source):
         said.append(f"The original survives in {original}. It will not be imported again.")
     return said

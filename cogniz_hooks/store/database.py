@@ -18,6 +18,7 @@ from cogniz_hooks.store.state import HAS_REMAINS, State
 from cogniz_hooks.system.files import create_private_file
 
 FILE_NAME = "memories.db"
+_UNREADABLE = ("unsupported file format", "Could not decode", "no such table", "vtable constructor")
 
 
 class Store:
@@ -73,7 +74,9 @@ class Store:
         return True
 
     def damage(self) -> str:
-        verdict: str = self.connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+        verdict: str = self.connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        for _ in self.connection.execute("SELECT * FROM memories"):  # Raises if a text was overwritten.
+            pass
         return "" if verdict == "ok" else verdict
 
     def _format(self) -> int:
@@ -125,10 +128,16 @@ def is_busy(error: BaseException) -> bool:
     return isinstance(error, sqlite3.OperationalError) and "locked" in str(error)
 
 
+def is_damage(error: BaseException) -> bool:
+    is_unreadable = isinstance(error, sqlite3.OperationalError) and str(error).startswith(_UNREADABLE)
+    return is_unreadable or type(error) is sqlite3.DatabaseError
+
+
 def explain(error: sqlite3.Error | OSError) -> StoreFault:
     if is_busy(error):
         return StoreFault("the store is locked by another process")
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         return StoreFault(f"{place}{error.strerror or error}")
-    return StoreFault(f"the store cannot be used: {error}")
+    # An undecodable text is quoted in its error.
+    return StoreFault(f"the store cannot be used: {str(error).partition(' with text ')[0]}")

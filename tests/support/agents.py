@@ -123,6 +123,9 @@ class Codex(Agent):
             'web_search="disabled"',
         ]
         settings += [f'model_providers.s={{name="s",base_url="{url}/v1",env_key="KEY",wire_api="responses"}}']
+        settings += [
+            "mcp_optional_startup_grace_ms=30000"
+        ]  # A script calls a tool sooner than a model would.
         # What a user agrees to in the dialogs, here for the test's own project and hooks.
         trust = ["--trust", "--dangerously-bypass-hook-trust"]
         arguments = ["exec", *(word for each in settings for word in ("-c", each)), "--json", *trust]

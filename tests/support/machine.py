@@ -154,8 +154,8 @@ class Project:
     def store_path(self):
         return Path(self.json("status")["store"])
 
-    def hook(self, script, stdin, **env):
-        return Reply.of(self.run([sys.executable, CLONE / "hooks" / f"{script}.py"], stdin, **env))
+    def hook(self, script, stdin, *options, **env):
+        return Reply.of(self.run([sys.executable, CLONE / "hooks" / f"{script}.py", *options], stdin, **env))
 
     def send(self, payload, **env):
         return self.hook(SCRIPTS.get(payload["hook_event_name"], "auto-save"), json.dumps(payload), **env)
