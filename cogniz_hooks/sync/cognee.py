@@ -45,9 +45,8 @@ class Cognee(Backend):
         content = scope.marked_content(record, self.site.project)
         metadata = {"uid": record.memory_id, "cogniz_project": scope.mark_of(self.site.project)}
         fields = {"datasetName": self._dataset, "external_metadata": json.dumps([metadata])}
-        if (
-            dataset_id := self._find_dataset()
-        ):  # By name, a dataset that another user shares would be made anew.
+        # By name alone, a dataset that another user shares would be made anew.
+        if dataset_id := self._find_dataset():
             fields["datasetId"] = dataset_id
         # As a string, a URL or path would be fetched. Other text under a name that is taken is refused.
         file = (f"cogniz-{digest(content)}.txt", content.encode(), "text/plain")
@@ -137,7 +136,10 @@ class Cognee(Backend):
         if not self._dataset_id:
             datasets = replies.listed(self._session.call("GET", "/datasets"), NAME)
             named = [each for each in datasets if each.get("name") == self._dataset]
-            # Of namesakes that users share with each other, all agree on the oldest.
+            if named and "dataset" not in self.site.options:
+                # The list includes what other users share. Nobody asked for theirs, and this gives our own.
+                named = [self._session.call("POST", "/datasets", json={"name": self._dataset})]
+            # Of namesakes that a team shares, all agree on the oldest.
             oldest = min(named, key=lambda each: text_in(each, "createdAt"), default=None)
             self._dataset_id = uuid_in(oldest, "id")
         return self._dataset_id

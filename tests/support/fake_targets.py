@@ -1,0 +1,116 @@
+"""Every back end behind one face, for the tests that all of them must pass."""
+
+from collections.abc import Callable
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from cogniz_hooks.memory import Memory, new_id
+from cogniz_hooks.sync import wire
+from cogniz_hooks.sync.backend import Site, backend_class
+from support.cognee_account import CogneeAccount
+from support.fake_cogniz import LOSE_REPLY, FakeCogniz
+from support.fake_mem0 import FakeMem0
+from support.fake_mnemo import FakeMnemo
+from support.fake_service import Relay
+from support.team_server import Member
+
+
+@dataclass
+class Target:
+    backend: str
+    front: object  # What the product connects to. It has `url`, `requests`, `stop` and `start`.
+    key: str
+    contents: Callable
+    add: Callable  # As another tool would.
+    lose_next_reply: Callable
+    model_calls: Callable = lambda: 0
+
+    def log_in(self, project, *options, **expected):
+        arguments = ("login", "--backend", self.backend, "--url", self.front.url, *options)
+        return project.cli(*arguments, stdin=self.key, **expected)
+
+
+def _losing(front, route):
+    return lambda: front.fail_next(route, LOSE_REPLY)
+
+
+@contextmanager
+def team(name, server):
+    key = server.create_key(f"dana-{name}", name)
+    with Relay(server.site) as front, Member(server, key, name) as member:
+
+        def contents(holding=""):
+            return [text for text in member.texts(limit=100) if holding in text]
+
+        yield Target(
+            "cogniz", front, key, contents, member.store, _losing(front, "POST /wp-json/memory/v1/batch")
+        )
+
+
+@contextmanager
+def cogniz(name):
+    fake = FakeCogniz()
+    try:
+        yield Target(
+            "cogniz",
+            fake,
+            fake.key,
+            fake.contents,
+            lambda text: fake.add(name, text),
+            lambda: fake.fail_next_store(LOSE_REPLY),
+        )
+    finally:
+        fake.stop()
+
+
+@contextmanager
+def mem0(name):
+    with FakeMem0() as fake:
+        yield _of_a_fake("mem0", fake, name, "POST /memories")
+
+
+@contextmanager
+def mnemo(name):
+    with FakeMnemo() as fake:
+        yield _of_a_fake("mnemo", fake, name, "POST /writeback")
+
+
+@contextmanager
+def cognee(name, real):
+    with CogneeAccount(real) as account:
+
+        def add(text):
+            account.add(name, text)
+            account.build(name)
+
+        front, losing = account.front, _losing(account.front, "POST /api/v1/add")
+        yield Target("cognee", front, account.key, account.contents, add, losing, lambda: account.model_calls)
+
+
+def _of_a_fake(backend, fake, name, route):
+    def add(text):
+        fake.add(text, agent_id=name)
+
+    return Target(backend, fake, fake.key, fake.contents, add, _losing(fake, route), lambda: fake.model_calls)
+
+
+def speaker(backend, url, key, project="shop", **options):
+    """The back end's class on its own. What it yields from `pull` counts as listed from then on."""
+    listed = set()
+    service = backend_class(backend)(Site(url, key, project, options=options, was_listed=listed.__contains__))
+
+    def pull(*, everything=False):
+        texts = []
+        for page in service.arrivals(everything=everything):
+            listed.update(record.remote_id for record in page)
+            texts += [record.content for record in page if record.content]
+        return texts
+
+    service.pull = pull
+    return closing(service)
+
+
+def outgoing(text, memory_id=None, **fields):
+    return wire.outgoing(
+        Memory(id=memory_id or new_id(), text=text, created_at=1_772_619_072, **fields), text, ""
+    )
