@@ -148,6 +148,10 @@ def test_another_back_end_gets_what_waited_only_on_request(project, server, mem0
     assert mem0.rows == [] and project.json("status")["waiting_elsewhere"] == {server.url: 1}
     project.cli("sync", "--all")
     assert len(mem0.contents("Waiting")) == 1
+    server.start()
+    project.cli("login", "--url", server.url, stdin=server.key)
+    project.cli("sync")
+    assert len(server.contents("Waiting")) == 1
 
 
 def test_ids_that_came_with_the_repository_are_unused_until_approved(project, mem0):

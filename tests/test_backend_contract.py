@@ -98,6 +98,7 @@ def test_a_memory_reaches_another_machine_intact_and_forgetting_does_what_it_say
     else:
         assert "Deleted at" in said and second.texts() == []
     assert ("history" in said) == (target.backend == "mem0")
+    assert ("index files" in said) == (target.backend == "cognee")
 
 
 def test_an_explicit_ask_finds_what_another_tool_wrote_and_no_other_project_does(checkout, target):

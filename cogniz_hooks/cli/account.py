@@ -39,7 +39,9 @@ _UPLOADS = ("changes", "turns")
 )
 @click.option("--url", help="The site or its API root. Default: the configured URL, else hosted Cogniz.")
 @click.option(
-    "--backend", type=click.Choice(list(backends.BACKENDS)), help="Default: the configured one, else cogniz."
+    "--backend",
+    type=click.Choice(list(backends.BACKENDS)),
+    help="Default: the one configured for that URL, else cogniz.",
 )
 @click.option("--user-id", help="mem0: the user to write as, and whose other memories to bring in.")
 @click.option("--agent-id", help="mem0, mnemo: an existing agent. Default: one named after the project.")
@@ -49,14 +51,14 @@ _UPLOADS = ("changes", "turns")
 @yes_option
 def login(url: str | None, backend: str | None, upload: str | None, yes: bool, **given: str | None) -> None:
     """Check an API key or password (asked for, or on stdin) and keep it for this project."""
-    from cogniz_hooks.cli.login_details import approved_url, ask_for_secret, chosen_options
+    from cogniz_hooks.cli.login_details import approved_url, ask_for_secret, chosen_options, presumed_backend
     from cogniz_hooks.config.connection import keep_login
     from cogniz_hooks.sync import engine
 
     workspace = ask_for_approvals(current_workspace(), yes=yes)
     if workspace.project.questions and not url:
         raise Fault("it is not clear where the key should go; approve the above, or give --url")
-    backend = backend or workspace.project.configured_backend
+    backend = backend or presumed_backend(workspace, url)
     url = approved_url(workspace, backend, url, yes=yes)
     options = chosen_options(workspace, backend, url, given)
     key = ask_for_secret(backend, url, options.get(backends.USERNAME))

@@ -10,13 +10,15 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
 
 
+def presumed_backend(workspace: Workspace, url: str | None) -> str:
+    backend = workspace.project.configured_backend
+    configured = workspace.project.configured_urls[backend]
+    roots = {backends.api_root(backend, each) for each in (_checked(url or ""), configured) if each}
+    return backend if len(roots) < 2 else backends.DEFAULT_BACKEND
+
+
 def approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: bool) -> str:
-    try:
-        url = checked_url(given or workspace.project.configured_urls[backend]) or backends.default_url(
-            backend
-        )
-    except ValueError as error:
-        raise Fault(f"--url {error}") from None
+    url = _checked(given or workspace.project.configured_urls[backend]) or backends.default_url(backend)
     if not url:
         raise Fault(f"{backend} has no default address; give yours with --url")
     if (owner := backends.hosted_at(url)) not in ("", backend):
@@ -59,3 +61,10 @@ def ask_for_secret(backend: str, url: str, username: str | None) -> str:
     if not username and (issuer := backends.issuer_of(secret)) not in ("", backend):
         raise Fault(f"that is a key for {issuer}, so it was not sent to {backend}; give --backend {issuer}")
     return secret
+
+
+def _checked(url: str) -> str:
+    try:
+        return checked_url(url)
+    except ValueError as error:
+        raise Fault(f"--url {error}") from None

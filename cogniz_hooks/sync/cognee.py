@@ -29,6 +29,9 @@ class Cognee(Backend):
 
     searches_by_meaning = True
     indexes_later = True
+    keeps_after_forgetting = (
+        "Deleted text can linger in Cognee's logs and index files, out of its API's reach."
+    )
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

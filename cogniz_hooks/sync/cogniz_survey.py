@@ -1,4 +1,4 @@
-"""Settle by trying what the hosted Cogniz service does not document. It takes about a dozen calls."""
+"""Settle by trying what the hosted Cogniz service does not document. It takes about fifteen calls."""
 
 import time
 from collections.abc import Callable, Iterator
