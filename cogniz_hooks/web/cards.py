@@ -9,7 +9,7 @@ from cogniz_hooks.memory import SOLUTION, TEAM, TURN, WRITTEN_KINDS, Memory
 from cogniz_hooks.recall import freshness
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.outbox import STORE
-from cogniz_hooks.text import clip, one_line
+from cogniz_hooks.text import clip
 from cogniz_hooks.web.stores import Opened
 
 Json = dict[str, object]
@@ -59,7 +59,7 @@ def mention(memory: Memory) -> Json:
         "kind": memory.kind,
         "author": memory.author,
         "owner": memory.owner,
-        "summary": clip(one_line(memory.text), _SUMMARY_LENGTH),
+        "summary": clip(memory.text.partition("\n")[0], _SUMMARY_LENGTH),
     }
 
 

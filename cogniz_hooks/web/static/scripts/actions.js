@@ -10,9 +10,9 @@ import { exactText, storedText } from "./stored-text.js";
 import { capitalised, kindName, reason } from "./wording.js";
 
 const READERS = {
-  local: "It stays on this machine.",
-  me: "All of it is uploaded to your own account, if a back end is connected.",
-  team: "It is for the team.",
+  local: "What you write stays on this machine.",
+  me: "What you write goes to your own account, if a back end is connected.",
+  team: "What you write is for the team.",
 };
 
 const nameOf = (memory) => `${kindName(memory.kind)} ${memory.short_id}`;
@@ -69,6 +69,7 @@ export function forget(memory) {
     title: `Forget ${nameOf(memory)}?`,
     body: [
       element("p", `It is erased from this machine’s store${copies}. This cannot be undone.`),
+      memory.corrects && element("p", `${memory.corrects.short_id} will no longer be corrected by it.`),
       storedText(memory.parts),
     ],
     verb: "Forget",

@@ -30,7 +30,7 @@ export function offer({ kinds, suggestions }) {
 }
 
 export function whenFiltersChange(redraw) {
-  let timer;
+  let timer, drawing;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", ({ target }) => {
     const isSearch = target.id === "query";
@@ -39,6 +39,11 @@ export function whenFiltersChange(redraw) {
       ...(isSearch ? { session: "", query: target.value } : { [target.name]: target.value.trim() }),
     });
     clearTimeout(timer);
-    timer = setTimeout(redraw, PAUSE_IN_TYPING);
+    // One at a time: the server finishes even a cancelled search, so fast typing would pile them up.
+    const mine = setTimeout(async () => {
+      await drawing;
+      if (timer === mine) drawing = redraw();
+    }, PAUSE_IN_TYPING);
+    timer = mine;
   });
 }

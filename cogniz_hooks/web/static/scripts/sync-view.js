@@ -12,6 +12,9 @@ export const lead = "What a back end holds of this project, and what is waiting 
 
 const RULES = { changes: "Notes and code changes", turns: "Notes and whole turns" };
 
+const SEARCHES =
+  "Not listed here: a trigger keyword or an explicit search with no good local match sends its redacted words too. Searching on this page sends nothing.";
+
 const total = (byUrl) => Object.values(byUrl).reduce((sum, count) => sum + count, 0);
 
 export async function draw({ project }, { signal }) {
@@ -27,6 +30,7 @@ export async function draw({ project }, { signal }) {
   return {
     content: [
       (state.url || !isUntouched) && figures(state),
+      state.url && element("p.aside", SEARCHES),
       state.faults.map(warning),
       section("Refused", "Set aside, so that the rest can go. `cogniz-hooks sync` tries them again", refused),
       section("Waiting", "Sent in the background, oldest first. `cogniz-hooks sync` sends them now", waiting),
