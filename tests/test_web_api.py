@@ -155,6 +155,17 @@ def as_the_back_end_has_it(items):
     return sorted(f"{each['text']}\n\n{each['footer']}" for each in items)
 
 
+def test_uploads_are_shown_as_they_went_even_after_the_setting_has_changed(project, server):
+    for upload in ("turns", "changes"):
+        project.connect(server, upload=upload).session().turn(
+            "A thought", "Done.", {f"{upload}.py": code(upload)}
+        )
+        project.cli("sync")
+    with LocalPage(project) as page:
+        assert as_the_back_end_has_it(page.items("held")) == sorted(server.contents())
+    assert len(server.contents("A thought")) == 1
+
+
 def test_what_is_shown_as_uploaded_is_what_the_back_end_holds(project, server):
     project.connect(server).session().turn("A private thought", "Done.", {"cart.py": code("cart_total")})
     project.remember("Totals are cents")

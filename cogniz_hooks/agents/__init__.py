@@ -34,5 +34,5 @@ def load(name: str) -> Agent:
     if name not in AGENTS:
         raise Fault(f"unknown agent {name!r}; known: {', '.join(AGENTS)}")
     # importlib is one more import than a hook needs.
-    module: Agent = __import__(f"{__name__}.{name}", fromlist=["_"])
+    module: Agent = getattr(__import__(__name__, fromlist=[name]), name)
     return module

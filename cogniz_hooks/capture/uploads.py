@@ -22,8 +22,12 @@ def outgoing_text(memory: Memory, connection: Connection) -> str:
     if is_captured_talk and not connection.uploads_turns:
         return ""
     if memory.kind == TURN and not connection.uploads_turns:
-        return turn.render(turn.labelled(turn.parse(memory.text), turn.CHANGED))
+        return changes_in(memory.text)
     return memory.text
+
+
+def changes_in(text: str) -> str:
+    return turn.render(turn.labelled(turn.parse(text), turn.CHANGED))
 
 
 def queue_upload(workspace: Workspace, store: Store, memory: Memory, *, happened_at: float) -> None:

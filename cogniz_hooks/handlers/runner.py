@@ -46,7 +46,7 @@ def _respond(hook: str) -> str:
             pass
         notice = f"cogniz-hooks: an event of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was not saved"
         return agent.reply(agent.events_of({}, _DEFAULT_EVENTS[hook])[0], "", notice)
-    text = data.decode("utf-8-sig", "replace")
+    text = data.decode("utf-8", "replace").removeprefix("\ufeff")
     payload = from_json(text)
     if not payload or not isinstance(payload, dict):
         return ""

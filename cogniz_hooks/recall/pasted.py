@@ -6,6 +6,7 @@ from __future__ import annotations
 PROSE, PASTED_ERROR, PASTED = 1.0, 0.8, 0.5
 
 _LEAST_PASTED = 200  # characters: a line or two of code is part of the request
+_PASTED_ENDS = 20  # lines: between these, only errors are worth reading
 _LONGEST_LINE = 400  # a longer one may be both, if its line breaks were lost
 _SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！")
 _ERROR_SIGNS = ("error", "exception", "fail", "fatal", "panic", "denied", "refused", "cannot", "not found")
@@ -35,7 +36,8 @@ def trusted_lines(text: str) -> list[tuple[str, float]]:
             seen.add(shape)
             is_error = any(map(line.lower().__contains__, _ERROR_SIGNS))
             trusted.append((line, PASTED_ERROR if is_error else PASTED))
-    return trusted
+    middle = set([at for at, (_, trust) in enumerate(trusted) if trust == PASTED][_PASTED_ENDS:-_PASTED_ENDS])
+    return [pair for at, pair in enumerate(trusted) if at not in middle]
 
 
 def split_sentences(line: str) -> list[str]:

@@ -11,7 +11,7 @@ from cogniz_hooks.recall.pasted import PASTED_ERROR, PROSE, split_sentences, tru
 from cogniz_hooks.store.terms import stop_words_among, terms_of_word, words_of
 
 MAX_CHARACTERS = 10_000
-MAX_TERMS = 96  # each costs a look-up in the index
+MAX_TERMS = 72  # each costs a look-up in the index
 MAX_TERMS_WITH_PASTED = 48
 BLOCK_TERMS = 40
 SENTENCE_TERMS = 24

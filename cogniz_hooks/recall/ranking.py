@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.index import Document, SearchIndex
 
 EXTRA_CANDIDATES = 28
+LONG_PROMPT = 4000  # characters
 CHARACTERS_READ = 90_000  # no extra candidate is read beyond this
 NEAREST_CANDIDATES = 30
 
@@ -98,9 +99,10 @@ def rank(
     hidden = set(index.turns_of(skip_conversation)) if skip_conversation else set()
     skipped = hidden.union(skip_rows)
     terms = dict.fromkeys(term for block in sentences for sentence in block for term in sentence.terms)
-    lookup = Lookup(index, terms, hidden, wanted=limit + EXTRA_CANDIDATES + len(skip_rows))
+    wanted = limit + EXTRA_CANDIDATES
+    lookup = Lookup(index, terms, hidden, wanted=wanted + len(skip_rows))
     blocks = sorted((Block(block, lookup) for block in sentences), key=lambda block: -block.trust)
-    candidates = _candidates(blocks, lookup, skipped, limit + EXTRA_CANDIDATES)
+    candidates = _candidates(blocks, lookup, skipped, wanted)
     documents = _read(index, candidates, at_least=limit)
     if similarities:
         nearest = sorted(similarities.keys() - skipped, key=similarities.__getitem__, reverse=True)
@@ -122,7 +124,10 @@ def rank(
         if verdicts and match.row in verdicts:
             match.heed(verdicts[match.row])
     demote_repeats(_best_first(matches))
-    return _best_first(_with_sequels(index, _best_first(matches), skipped, chance))[:limit]
+    # A long prompt has spent much of a hook's time on being read.
+    leads = 1 if len(text) > LONG_PROMPT else 2
+    followed = _with_sequels(index, _best_first(matches), skipped, chance, leads_followed=leads)
+    return _best_first(followed)[:limit]
 
 
 def _candidates(blocks: list[Block], lookup: Lookup, skipped: set[int], count: int) -> dict[int, Block]:
@@ -175,13 +180,15 @@ def _with_meaning(matches: list[Match], similarities: Mapping[int, float], chanc
     return kept
 
 
-def _with_sequels(index: SearchIndex, matches: list[Match], skipped: set[int], chance: float) -> list[Match]:
+def _with_sequels(
+    index: SearchIndex, matches: list[Match], skipped: set[int], chance: float, *, leads_followed: int
+) -> list[Match]:
     """Given matches best first, put what may amend one of the first conversations right behind it."""
     leads: dict[str | int, Match] = {}
     for match in matches:
         leads.setdefault(match.conversation or match.row, match)
     by_row = {match.row: match for match in matches}
-    for lead in list(leads.values())[:2]:
+    for lead in list(leads.values())[:leads_followed]:
         if (
             lead.conversation
             and lead.confidence >= SURE_ENOUGH

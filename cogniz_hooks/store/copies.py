@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cogniz_hooks.memory import TEAM
 
-_SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone FROM copies"
+_SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone, is_whole FROM copies"
 
 
 @dataclass
@@ -15,6 +15,7 @@ class Copy:
     memory_id: str  # Empty for a record that is none of our business.
     audience: str = ""
     is_tombstone: bool = False
+    is_whole: bool = True  # Else it holds only the changes of a turn.
 
     def serves(self, audience: str) -> bool:
         return self.audience == TEAM or audience != TEAM
@@ -26,8 +27,9 @@ class Copies:
 
     def note(self, copy: Copy, *, was_listed: bool = False) -> None:
         self._db.execute(
-            """INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            """INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
             audience = iif(audience = 'team', audience, excluded.audience),
+            is_whole = is_whole OR excluded.is_whole,
             is_tombstone = excluded.is_tombstone, was_listed = was_listed OR excluded.was_listed""",
             (*vars(copy).values(), was_listed),
         )

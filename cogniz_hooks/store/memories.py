@@ -164,11 +164,14 @@ class Memories:
         return self._where(f"{_KEPT} ORDER BY created_at, row")
 
     def count(self) -> int:
-        total: int = self._db.execute(f"SELECT count(*) FROM memories WHERE {_KEPT}").fetchone()[0]
-        return total
+        return sum(self.count_by_kind().values())
 
     def count_by_kind(self) -> dict[str, int]:
-        return dict(self._db.execute(f"SELECT kind, count(*) FROM memories WHERE {_KEPT} GROUP BY kind"))
+        # Each of these reads only an index.
+        counts = dict(self._db.execute("SELECT kind, count(*) FROM memories GROUP BY kind"))
+        for (kind,) in self._db.execute("SELECT kind FROM memories WHERE NOT sealed AND is_bare"):
+            counts[kind] = counts.get(kind, 1) - 1
+        return {kind: count for kind, count in counts.items() if count}
 
     def is_index_sound(self) -> bool:
         expected = {row for (row,) in self._db.execute(f"SELECT row FROM memories WHERE {_RECALLABLE}")}

@@ -59,7 +59,7 @@ _FORMAT_1 = (
     "CREATE INDEX outbox_by_memory ON outbox (memory_id)",
     """CREATE TABLE copies (
         url TEXT NOT NULL, remote_id TEXT NOT NULL, memory_id TEXT NOT NULL, audience TEXT NOT NULL,
-        is_tombstone INTEGER NOT NULL, was_listed INTEGER NOT NULL,
+        is_tombstone INTEGER NOT NULL, is_whole INTEGER NOT NULL, was_listed INTEGER NOT NULL,
         PRIMARY KEY (url, remote_id)) WITHOUT ROWID""",
     "CREATE INDEX copies_by_memory ON copies (memory_id)",
     """CREATE TABLE jobs (

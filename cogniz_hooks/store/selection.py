@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cogniz_hooks.store.index import Document, SearchIndex
+from cogniz_hooks.store.terms import terms_of
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,13 @@ class NarrowedIndex(SearchIndex):
     def __init__(self, connection: sqlite3.Connection, selection: Selection) -> None:
         super().__init__(connection)
         self._condition, self._arguments = selection.condition()
+        self._path_terms = terms_of(selection.file)  # The index rules most rows out by these.
 
     def rows_with(self, terms: Iterable[str], limit: int) -> list[int]:
         query = f"""SELECT search_postings.rowid FROM search_postings
             CROSS JOIN memories ON memories.row = search_postings.rowid
             WHERE search_postings MATCH ? AND {self._condition} ORDER BY search_postings.rowid DESC LIMIT ?"""
-        wanted = " ".join(f'"{term}"' for term in terms)
+        wanted = " ".join(f'"{term}"' for term in (*terms, *self._path_terms))
         return [row for (row,) in self._execute(query, (wanted, *self._arguments, limit))]
 
     def documents(self, rows: Iterable[int]) -> Iterator[Document]:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 from cogniz_hooks.capture.uploads import outgoing_text
-from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import FORGET, STORE, Entry
 from cogniz_hooks.sync import wire
 from cogniz_hooks.sync.backend import BadKey, Outgoing, OverQuota, Receipt, Refused, Unreachable
@@ -90,8 +89,7 @@ def _settle(link: Link, entry: Entry, record: Outgoing, receipt: Receipt) -> Non
         return
     link.sent += 1
     link.store.outbox.remove(entry)
-    link.copies.note(
-        Copy(link.remote.url, receipt.remote_id, entry.memory_id, record.audience, receipt.is_forgotten)
-    )
+    text = None if receipt.is_forgotten else record.text
+    link.copies.note(link.copy_at(receipt.remote_id, entry.memory_id, record.audience, text))
     if receipt.is_forgotten:
         take_tombstone(link, entry.memory_id)

@@ -5,7 +5,6 @@ import time
 from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.memory import TEAM, Memory
-from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import DELETE
 from cogniz_hooks.sync import wire
 from cogniz_hooks.sync.backend import Incoming, Proof
@@ -23,9 +22,8 @@ def take_in(link: Link, records: list[Incoming], *, was_listed: bool = False) ->
                     _take_teammates(link, arrival, record.proof)
                 continue
             memory_id = "" if is_foreign else arrival.memory_id
-            copy = Copy(
-                link.remote.url, record.remote_id, memory_id, arrival.audience, arrival.memory is None
-            )
+            text = arrival.memory.text if arrival.memory else None
+            copy = link.copy_at(record.remote_id, memory_id, arrival.audience, text)
             link.copies.note(copy, was_listed=was_listed)
             if not is_foreign:
                 _take_own(link, arrival, record.proof)

@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass
 
+from cogniz_hooks.capture.uploads import changes_in
 from cogniz_hooks.config.backends import url_in
 from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.store.copies import Copies
+from cogniz_hooks.store.copies import Copies, Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync.backend import Backend, Site
@@ -27,6 +28,11 @@ class Link:
     @property
     def copies(self) -> Copies:
         return Copies(self.store.connection)
+
+    def copy_at(self, remote_id: str, memory_id: str, audience: str, text: str | None) -> Copy:
+        """`text` is None for a tombstone."""
+        is_whole = text is not None and changes_in(text) != text
+        return Copy(self.remote.url, remote_id, memory_id, audience, text is None, is_whole)
 
     def save_memo(self) -> None:
         """In the transaction that stores what the memo speaks of."""

@@ -97,7 +97,7 @@ def _send(link: Link, entry: Entry, record: Outgoing) -> None:
         raise
     link.sent += 1
     with link.store.writing():
-        link.copies.note(Copy(link.remote.url, remote_id, record.memory_id, record.audience, not record.text))
+        link.copies.note(link.copy_at(remote_id, record.memory_id, record.audience, record.text or None))
         link.save_memo()
 
 

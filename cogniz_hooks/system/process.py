@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 
@@ -59,6 +60,9 @@ else:
     def start_detached(command: list[str], environment: dict[str, str]) -> None:
         """The child gets no pipe of ours, since agents wait for those to close."""
         try:
-            os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setsid=True)
+            child = os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setsid=True)
         except NotImplementedError:  # Builds against an older C library lack setsid here.
-            os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setpgroup=0)
+            child = os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setpgroup=0)
+        _thread.start_new_thread(
+            os.waitpid, (child, 0)
+        )  # Or it would linger as a zombie under `mcp` or `ui`.

@@ -2,7 +2,7 @@
 
 from copy import copy as duplicate
 
-from cogniz_hooks.capture.uploads import outgoing_text
+from cogniz_hooks.capture.uploads import changes_in, outgoing_text
 from cogniz_hooks.clock import to_iso
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.memory import Memory
@@ -61,17 +61,16 @@ def _waiting(project: Opened, entry: Entry) -> Json:
     memory = project.store.memories.get(entry.memory_id)
     if entry.action != STORE or not memory:
         return facts | {"is_deletion": True}
-    return facts | _record(project, memory, outgoing_text(memory, _rules(project, entry.url)), entry.url)
+    rules = _rules(project, entry.url)
+    record = _record(project, memory, outgoing_text(memory, rules), entry.url)
+    return facts | record | {"is_upper_bound": rules is _WIDEST_RULES}
 
 
 def _held(project: Opened, memory: Memory, copy: Copy) -> Json:
     # Until a share is delivered, the back end has only what the earlier audience let go.
     as_sent = duplicate(memory)
     as_sent.audience = copy.audience
-    text = outgoing_text(as_sent, _rules(project, copy.url))
-    # A copy that today's rules would not have sent went under wider ones.
-    if not text or memory.source == "remote":
-        text = memory.text
+    text = memory.text if copy.is_whole else changes_in(memory.text)
     return _record(project, as_sent, text, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}
 
 
@@ -88,6 +87,5 @@ def _record(project: Opened, memory: Memory, text: str, url: str) -> Json:
         "parts": parts_of(memory, text),
         "is_whole": text == memory.text,
         "is_from_elsewhere": memory.source == "remote",
-        "are_rules_known": _rules(project, url) is not _WIDEST_RULES,
         "footer": wire.outgoing(memory, text, remote.origin if remote else "").footer,
     }

@@ -34,17 +34,10 @@ export async function draw({ project }, { signal }) {
       state.faults.map(warning),
       section("Refused", "Set aside, so that the rest can go. `cogniz-hooks sync` tries them again", refused),
       section("Waiting", "Sent in the background, oldest first. `cogniz-hooks sync` sends them now", waiting),
-      section("Held by the back end", heldAdvice(state), held),
+      section("Held by the back end", "The text as it was uploaded", held),
       isUntouched && nothingThere(state),
     ],
   };
-}
-
-function heldAdvice({ upload }) {
-  const caveat = "If `cogniz.upload` was different when a turn was sent, it went by that setting";
-  return upload
-    ? `The text as it is uploaded under your present settings. ${caveat}`
-    : "Sent while one was connected";
 }
 
 function nothingThere({ url }) {
@@ -127,7 +120,7 @@ function extent(item) {
   if (item.is_from_elsewhere) return tag("came from the back end");
   if (!item.text) return tag("none of it goes any more");
   if (!item.is_whole) return tag("only its changes", "good");
-  return item.are_rules_known || item.audience === "team"
+  return !item.is_upper_bound || item.audience === "team"
     ? tag("all of its text")
     : tag("at most this text", "unsure");
 }
