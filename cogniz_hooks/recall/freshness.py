@@ -52,6 +52,8 @@ class Freshness:
         labels = {self._of_file(last, path, files[path]) for path in list(files)[:_MOST_FILES]} - {UNKNOWN}
         if labels == {GONE} and any(map(self._tree.exists, files)):
             return CHANGED
+        if labels == {UNDONE} and last.kind == SOLUTION:  # It did work, and may be needed again.
+            return REPLACED
         if len(labels) <= 1:
             return labels.pop() if labels else UNKNOWN
         if labels <= {UNDONE, REPLACED, GONE}:
