@@ -83,6 +83,7 @@ def test_a_file_as_people_save_it_imports_once(project):
     "line, cause",
     [
         ("{oops", "not a JSON object"),
+        ('[{"text": "x"}]', "a JSON array"),
         ('{"content": "x"}', "text: Field required"),
         ('{"text": "x", "kind": "idea"}', "kind: must be one of"),
         ('{"text": "x", "audience": "locl"}', "audience: must be one of"),

@@ -71,6 +71,11 @@ def test_files_read_as_people_save_them(project, name, content):
     assert name_of(project) == "chosen"
 
 
+def test_a_name_may_hold_emoji_and_spaces_copied_from_a_page(project):
+    project.configure(cogniz={"default_project": "my\u00a0shop 👩\u200d💻"})
+    assert name_of(project) == "my shop 👩\u200d💻"
+
+
 @pytest.mark.parametrize(
     "name, content, cause",
     [

@@ -75,7 +75,7 @@ def _sections_of(markdown: str) -> dict[str, str]:
         elif not fence and _UNDERLINE.fullmatch(line) and _could_be_a_title(blocks[-1][1]):
             blocks.append((blocks[-1][1].pop().strip(), []))
         else:
-            blocks[-1][1].append(line)
+            blocks[-1][1].append(line.rstrip())
     sections: dict[str, str] = {}
     for title, lines in blocks:
         name = title

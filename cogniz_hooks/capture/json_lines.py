@@ -64,7 +64,7 @@ def read_memories(workspace: Workspace, file: BinaryIO, name: str) -> list[Memor
         try:
             memory = _memory(Line.model_validate_json(line))
         except ValidationError as error:
-            raise Fault(f"{name}, line {number}: {_cause(error)}; nothing was imported") from None
+            raise Fault(f"{name}, line {number}: {_cause(error, line)}; nothing was imported") from None
         if any(workspace.redact(each) != each for each in (memory.id, memory.supersedes)):
             raise Fault(f"{name}, line {number}: an id looks like a secret; nothing was imported")
         make_safe(workspace, memory)
@@ -121,8 +121,10 @@ def _memory(line: Line) -> Memory:
     )
 
 
-def _cause(error: ValidationError) -> str:
+def _cause(error: ValidationError, line: str) -> str:
     problem = error.errors()[0]
+    if line.lstrip().startswith("["):
+        return "a JSON array, not an object a line; `jq -c '.[]'` converts it"
     if not problem["loc"]:
         return "not a JSON object on one line"
     return f"{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}"

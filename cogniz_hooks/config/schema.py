@@ -48,9 +48,9 @@ def _checked_glob(pattern: str) -> str:
 
 
 def _checked_name(name: str) -> str:
-    if not name.isprintable() or len(name) > 200:
-        raise ValueError("must be one line of at most 200 characters")
-    return name
+    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name) or len(name) > 200:
+        raise ValueError("must be one line of at most 200 characters, without control codes")
+    return " ".join(name.split())
 
 
 def _checked_folder(path: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Starting its threads takes longer than all that they would do.
 
 import numpy as np
 import onnxruntime
@@ -18,12 +19,14 @@ _MOST_CHARACTERS = 1500
 
 
 class Encoder:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, *, for_many: bool) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if not for_many:  # Preparing the weights for speed takes as long as ten texts.
+            options.add_session_config_entry("session.disable_prepacking", "1")
         weights = os.path.join(folder, WEIGHTS)
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER))

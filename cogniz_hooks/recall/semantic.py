@@ -58,7 +58,7 @@ class Meanings:
     def embed(self, rows: list[int]) -> Iterator[int]:
         """Yields each row when it is saved."""
         for start in range(0, len(rows), _WRITE_BATCH):
-            if not (encoder := self._loaded()):
+            if not (encoder := self._loaded(for_many=len(rows) > _WRITE_BATCH)):
                 return
             vectors = self._embedded(encoder, rows[start : start + _WRITE_BATCH])
             with self._store.writing():
@@ -70,12 +70,12 @@ class Meanings:
             row: encoder.vector(_gist(memory)) for row, memory in self._store.memories.at_rows(rows).items()
         }
 
-    def _loaded(self) -> Encoder | None:
+    def _loaded(self, *, for_many: bool = False) -> Encoder | None:
         if self._folder and not self._encoder:
             try:
                 from cogniz_hooks.recall.encoder import Encoder
 
-                self._encoder = Encoder(self._folder)
+                self._encoder = Encoder(self._folder, for_many=for_many)
             except Exception as error:  # A damaged download or library must not stop searching by words.
                 self.fault = f"the model in {self._folder} cannot be loaded ({type(error).__name__})"
                 self._folder = None
