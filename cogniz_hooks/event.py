@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+# The same payload within this time is the same event, as where two registrations both fire.
+REDELIVERY_SECONDS = 30
+
 
 class Action:
     """The base stands for an event that the product has no use for."""

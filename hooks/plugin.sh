@@ -9,11 +9,11 @@ python=$data/venv/bin/python
 if [ -f "$data/ready" ] && IFS= read -r prepared <"$data/ready" && [ "$prepared" = "$root" ] &&
     [ -x "$python" ] && [ ! "$root/constraints.txt" -nt "$data/ready" ]; then
     [ "$1" = mcp ] && exec "$python" -I -X utf8 -m cogniz_hooks mcp --agent claude
-    exec "$python" -I -X utf8 "$root/hooks/$1.py" --agent claude
+    exec "$python" -I -X utf8 "$root/$1" --agent claude
 fi
 
 [ "$1" = mcp ] && exec python3 -I "$root/hooks/plugin_stand_in.py"
 cat >/dev/null
-[ "$1" = session-start ] || exit 0
+[ "$1" = hooks/session-start.py ] || exit 0
 python3 -B "$root/hooks/plugin_setup.py" "$data" "$root" ||
     echo '{"systemMessage": "cogniz-hooks cannot be set up: it needs python3, version 3.10 or newer."}'

@@ -8,6 +8,7 @@ from cogniz_hooks.capture.steps import Step, step_for
 from cogniz_hooks.capture.turns import IDLE_SECONDS, Recorder
 from cogniz_hooks.errors import StoreFault
 from cogniz_hooks.event import (
+    REDELIVERY_SECONDS,
     Answered,
     CommandFailed,
     CommandPassed,
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 
 LOCK_WAIT = 1.0
 _SPOOLED_AT_A_TIME = 100
-_REDELIVERY_SECONDS = 15
 
 
 class HookRun:
@@ -130,7 +130,7 @@ class HookRun:
         if isinstance(action, SessionStarted) and action.compacted:
             if (
                 session.last_event != event.fingerprint
-                or event.at - session.compacted_at > _REDELIVERY_SECONDS
+                or event.at - session.compacted_at > REDELIVERY_SECONDS
             ):
                 session.compacted_at, session.is_briefed = event.at, False
         elif isinstance(action, Prompted) and action.text and not self.step:

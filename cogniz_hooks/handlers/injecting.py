@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from cogniz_hooks.capture.turns import Turn
+from cogniz_hooks.event import REDELIVERY_SECONDS
 from cogniz_hooks.light import sqlite3
 from cogniz_hooks.text import counted
 
@@ -45,7 +46,7 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
             store.sessions.save(session)
         if not quoted.records:
             return True
-        if store.injections.has_answered(session, key):
+        if store.injections.has_answered(session, key, since=event.at - REDELIVERY_SECONDS):
             return False
         pieces = [] if is_brief else Turn(store, event.agent, session.id, session.turn).pieces
         number = store.injections.add(

@@ -42,9 +42,9 @@ class Injections:
         found = self._db.execute(f"SELECT shown FROM {_QUOTED} WHERE session = ?", (session_id,))
         return "\n".join(shown for (shown,) in found)
 
-    def has_answered(self, session: Session, event: str) -> bool:
+    def has_answered(self, session: Session, event: str, *, since: float) -> bool:
         query = "SELECT 1 FROM injections WHERE session = ? AND at >= ? AND event = ?"
-        return bool(self._db.execute(query, (session.id, session.compacted_at, event)).fetchone())
+        return bool(self._db.execute(query, (session.id, max(session.compacted_at, since), event)).fetchone())
 
     def add(
         self, session_id: str, *, agent: str, turn_id: str, event: str, at: float, reason: str, size: int
