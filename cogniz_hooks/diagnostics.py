@@ -14,6 +14,10 @@ _MESSAGE = (
     r"|\b(?:fatal error|error|ERROR|fatal|panic)(?:\[\w+\]| TS\d+)?: .+"
     r"|^assert(?:ion)? .+|^npm (?:error|ERR!) .+|undefined reference to .+"
 )
+_COMMONPLACE = (
+    *("cannot read propert", "'nonetype' object", "index out of", "nil pointer", "nullpointer"),
+    *("division by zero", "connection refused", "failed to connect", "called `option::unwrap"),
+)
 # What tools print after any failure, whatever its cause.
 _SUMMARIES = (
     *(
@@ -65,19 +69,17 @@ def error_key(line: str) -> str:
     return " ".join(re.sub(_VARYING, replacement, line).replace("#:#", "#").split())
 
 
-def reports_failure(output: str) -> bool:
-    """For a command whose exit status a pipe has hidden."""
-    starts = (
-        "FAILED ",
-        "ERROR ",
-        "ERROR: ",
-        "error[E",
-        "error: ",
-        "npm error ",
-        "Traceback (most recent call",
-    )
+def is_commonplace(line: str) -> bool:
+    """Whether faults that have nothing in common give this same message."""
+    return any(phrase in line.lower() for phrase in _COMMONPLACE)
+
+
+def reports_failure(output: str, *, is_of_a_build: bool = True) -> bool:
+    """For a command whose exit status is hidden. Any other program may just be printing a log."""
+    starts: tuple[str, ...] = ("FAILED ", "error[E", "npm error ", "Traceback (most recent call", "E   ")
+    starts += ("ERROR ", "ERROR: ", "error: ") if is_of_a_build else ()
     return any(
-        line.startswith(starts) or "): error TS" in line or ": error: " in line or line.startswith("E   ")
+        line.startswith(starts) or "): error TS" in line or ": error: " in line
         for line in output[-20_000:].split("\n")
     )
 

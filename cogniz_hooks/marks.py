@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from binascii import crc32
 
+from cogniz_hooks.text import common_length
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
         came: list[int]  # Checksums of all the lines added and removed, until the change is combined.
         went: list[int]
         excerpt: str  # Of edits too short for the turn's text, kept in case they prove to be a fix.
+        seam: tuple[int, int]  # Short checksums of the two lines that the change came between.
         whole: int  # For a note about the file: the checksum of all of it, with `added` as a sample.
 
     Evidence = dict[str, FileMarks]
@@ -61,6 +64,15 @@ class Content:
             start = self.flat.find(needle, start + offset + 1) - offset
         return best
 
+    def line_sums(self) -> list[int]:
+        """Too short to guess a line from. Zero stands for either end."""
+        return [0, *(crc32(line) % 65535 + 1 for line in self._lines if line), 0]
+
+    def has_seam(self, seam: tuple[int, int]) -> bool:
+        from itertools import pairwise
+
+        return (seam[0], seam[1]) in pairwise(self.line_sums())
+
     def _line_breaks(self) -> set[int]:
         if self._breaks is None:
             from itertools import accumulate
@@ -76,6 +88,12 @@ def marks_of_change(removed: list[str], added: list[str], before: str, after: st
         return {}
     came, went = ([crc32(squeezed(line)) for line in lines[:1000]] for lines in (added, removed))
     return {"added": _telling(added, old), "removed": _telling(removed, new), "came": came, "went": went}
+
+
+def seam_of(before: str, after: str) -> tuple[int, int]:
+    old, new = (Content(text.encode("utf-8", "replace")).line_sums() for text in (before, after))
+    at = min(common_length(old, new), len(old) - 1)
+    return old[at - 1], old[at]
 
 
 def marks_of_file(redacted: str, data: bytes) -> FileMarks:
@@ -97,6 +115,8 @@ def combined(earlier: Evidence, later: Evidence) -> Evidence:
             second.get("removed", []), _checksums(old_added + old_removed)
         )
         result[path] = {"added": added[-2 * _MOST_MARKS :], "removed": removed[:_MOST_MARKS]}
+        if seam := first.get("seam") or second.get("seam"):
+            result[path]["seam"] = seam
         if excerpt := "\n".join(dict.fromkeys(filter(None, (first.get("excerpt"), second.get("excerpt"))))):
             result[path]["excerpt"] = excerpt[-_EXCERPT_LENGTH:]
     return result

@@ -8,12 +8,13 @@ from cogniz_hooks.clock import to_iso
 
 TURN, COMMIT, NOTE, HANDOFF = "turn", "commit", "note", "handoff"
 DECISION, ANTI_PATTERN, SOLUTION, PROGRESS = "decision", "anti_pattern", "solution", "progress"
+PROBLEM = "problem"
 WRITTEN_KINDS = (
     NOTE,
     DECISION,
     HANDOFF,
     "research",
-    "problem",
+    PROBLEM,
     SOLUTION,
     "plan",
     PROGRESS,
@@ -33,7 +34,7 @@ AGENT_NOTES = "agent notes"
 
 # Leaves room for our footer within the 50,000 characters that Cogniz takes.
 MAX_TEXT_LENGTH = 45_000
-MAX_FILES = 100
+MAX_FILES, MAX_EARLIER = 100, 10
 ID_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.:/#@+-]{0,127}"
 
 
@@ -56,6 +57,7 @@ class Memory:
         author: str = "",
         audience: str = ME,
         supersedes: str = "",
+        earlier: str = "",
         source: str = "",
         owner: str = "",
         disputed_by: str = "",
@@ -73,6 +75,8 @@ class Memory:
         self.author = author
         self.audience = audience
         self.supersedes = supersedes
+        # The ids of the versions before that one, with spaces between. They stay hidden if it is forgotten.
+        self.earlier = earlier
         self.source = source  # How it reached this store: session, git, written, file, remote...
         self.owner = owner  # Empty for this user's own.
         self.disputed_by = disputed_by  # Another owner who has corrected it.
@@ -89,6 +93,10 @@ class Memory:
     def is_a_teammates(self) -> bool:
         return bool(self.owner) and self.source == "remote"
 
+    @property
+    def corrected_ids(self) -> list[str]:
+        return [self.supersedes, *self.earlier.split()[:MAX_EARLIER]] if self.supersedes else []
+
     def as_json(self) -> dict[str, object]:
         return {
             "id": self.id,
@@ -102,4 +110,6 @@ class Memory:
             "author": self.author or None,
             "audience": self.audience,
             "supersedes": self.supersedes or None,
+            "earlier": self.corrected_ids[1:],
+            "teammate": self.owner if self.is_a_teammates else None,
         }

@@ -88,6 +88,47 @@ _WRAPPERS = (
     ["python", "-m"],
 )
 _QUIETNESS = ("-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1", "2>/dev/null")
+_RUNNERS = ("test", "tests", "jest", "mocha", "rspec", "phpunit", "tox")
+_FILTERS_WITH_A_VALUE = (
+    "-k",
+    "-m",
+    "-p",
+    "-t",
+    "-run",
+    "--grep",
+    "--filter",
+    "--deselect",
+    "--ignore",
+    "--test",
+)
+_FILTERS = (
+    "--lf",
+    "--last-failed",
+    "--collect",
+    "--no-run",
+    "--lib",
+    "--doc",
+    "--list",
+    "--only",
+    "--help",
+    "--skip",
+)
+_OPTIONS_WITH_A_VALUE = ("-n", "-j", "-c", "-W", "--maxfail", "--timeout", "-timeout", "-count", ">")
+_BUILDING = (
+    "test",
+    "build",
+    "check",
+    "lint",
+    "install",
+    "compile",
+    "cargo",
+    "make",
+    "gcc",
+    "g++",
+    "clang",
+    "tsc",
+    "git",
+)
 
 
 def stages(command: str) -> list[list[str]]:
@@ -108,24 +149,72 @@ def hides_its_status(command: str) -> bool:
     )
 
 
+def builds_or_tests(command: str) -> bool:
+    return any(sign in word for words in working_stages(command) for word in words[:3] for sign in _BUILDING)
+
+
 def settles(passed: str, failed: str) -> bool:
     """Whether the success of one command line shows that the other's failure is over."""
     goal = working_stages(failed)[-1:]
+    # What stands before `||` may have failed.
+    passed = passed.rpartition("||")[2]
     return any(_covers(words, each) for words in working_stages(passed) for each in goal)
 
 
+def settings_of(command: str) -> set[str]:
+    """The variables that it sets for itself."""
+    return set(filter(_is_a_setting, command.split()))
+
+
 def _covers(passed: list[str], failed: list[str]) -> bool:
-    """A whole test suite covers a part of it."""
-    extra = failed[len(passed) :]
-    is_narrowed = "test" in " ".join(passed) and all(
-        not word.startswith("-") or word == "-k" for word in extra
+    """A run of tests covers any run of a part of them."""
+    passed, failed = _without_run(passed), _without_run(failed)
+    length = next((at + 1 for at, word in enumerate(failed[:3]) if word.endswith(_RUNNERS)), 0)
+    if not length or passed[:length] != failed[:length]:
+        return passed == failed
+    (places, filters), (failed_places, failed_filters) = (
+        _selection(passed[length:]),
+        _selection(failed[length:]),
     )
-    return passed == failed[: len(passed)] and (not extra or is_narrowed)
+    is_within = bool(failed_places) and all(
+        any(each == place or each.startswith((f"{place}/", f"{place}::")) for place in places)
+        for each in failed_places
+    )
+    return filters <= failed_filters and (not places or "" in places or is_within)
+
+
+def _without_run(words: list[str]) -> list[str]:
+    """`npm run test` is `npm test`."""
+    is_a_script = words[0] in ("npm", "pnpm", "yarn", "bun") and words[1:2] == ["run"]
+    return [words[0], *words[2:]] if is_a_script else words
+
+
+def _selection(arguments: list[str]) -> tuple[set[str], set[str]]:
+    """The places that a run of tests is given, "" for all, and the options that leave tests out."""
+    places, filters, words = set(), set(), iter(arguments)
+    for word in words:
+        if word in _FILTERS_WITH_A_VALUE:
+            filters.add(f"{word} {next(words, '')}")
+        elif word.startswith((*_FILTERS, *(f"{each}=" for each in _FILTERS_WITH_A_VALUE))):
+            filters.add(word)
+        elif word in _OPTIONS_WITH_A_VALUE:
+            next(words, "")
+        elif not word.startswith(("-", ">")):
+            places.add(word.strip("\"'").removesuffix("...").removeprefix("./").strip("/."))
+    return places, filters
+
+
+def _is_a_setting(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier() and name.isupper()
 
 
 def _unwrapped(words: list[str]) -> list[str]:
     words = [word for word in words if word not in _QUIETNESS and not word.startswith("--tb")]
     while words:
+        if _is_a_setting(words[0]) or (words[0] in ("timeout", "env") and words[1:]):
+            words = words[2 if words[0] == "timeout" else 1 :]
+            continue
         program = words[0].rpartition("/bin/")[2].rpartition("/.bin/")[2]
         words[0] = "python" if program.rstrip("0123456789.") == "python" else program
         wrapper = next((each for each in _WRAPPERS if words[: len(each)] == each), None)

@@ -41,7 +41,7 @@ def clip_middle(text: str, limit: int) -> str:
     return f"{text[:half].rstrip()}\n…\n{text[-half:].lstrip()}"
 
 
-def common_length(first: str | list[str], second: str | list[str]) -> int:
+def common_length(first: str | list[str] | list[int], second: str | list[str] | list[int]) -> int:
     """Of the start that they share."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))

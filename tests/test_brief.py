@@ -111,3 +111,44 @@ def test_a_folder_of_repositories_files_each_edit_under_its_own(machine):
         (memory,) = project.memories()
         assert memory["files"] == files
         assert memory["text"].startswith("Asked: Rename the") and memory["text"].endswith("Renamed in both.")
+
+
+def test_a_passing_question_does_not_take_the_place_of_work_left_half_done(project):
+    killed = project.session()
+    killed.prompt("Migrate the orders table to UUID keys.")
+    killed.fail("alembic upgrade head", "ValueError: duplicate key in orders")
+    project.session().turn("What is the git command to list tags?", "It is `git tag`, with no argument.")
+    told = project.session().start().context
+    assert told.index("Still failing: alembic") < told.index("Recent work") < told.index("git tag")
+
+    project.cli("handoff", "Orders are next.")
+    for _ in range(2):
+        project.session().turn("What is the capital of Peru?", "The capital of Peru is Lima.")
+    told = project.session().start().context
+    assert told.index("Orders are next.") < told.index("Migrate the orders")
+
+
+def test_rules_come_before_older_turns_and_the_brief_says_when_there_are_more(project):
+    rules = [
+        {"text": f"Rule {number} stands", "kind": "decision", "created_at": 10**9 + number}
+        for number in range(4)
+    ]
+    project.load(*rules, rules[-1] | {"id": "twin"})
+    for name in ("footer", "header"):
+        project.session().turn(f"Add the {name} now", files={f"{name}.py": code(name)})
+    told = project.session().start().context
+    assert told.count(" stands") == 4 and "--kind rules" not in told
+    project.remember("Never migrate production", "--kind", "anti-pattern")
+    assert "cogniz-hooks list --kind rules" in project.session().start().context
+    assert len(project.json("list", "--kind", "rules")) == 6
+
+
+def test_recent_work_is_told_without_its_tracebacks_and_probes(project):
+    session = project.session()
+    session.prompt("Fix the import")
+    session.fail("ls tests/", "ls: cannot access 'tests/': No such file or directory")
+    session.fail("pytest", "Traceback (most recent call last):\n  ^^^^^\nImportError: no rates")
+    session.stop("The module was missing.")
+    project.session().turn("Add the footer", files={"footer.py": code("footer")})
+    told = project.session().start().context.partition("Recent work")[2]
+    assert "ImportError: no rates" in told and "^^^" not in told and "ls tests" not in told

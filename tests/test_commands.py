@@ -120,9 +120,9 @@ def test_doctor_names_each_fault_with_its_fix_and_repairs_the_index(project, ser
 
     assert faults() == ["registration"]
     project.cli("install")
-    assert "session-start has never fired" in project.cli("doctor").stdout
+    assert "registered but never fired" in project.cli("doctor").stdout
     project.session().start()
-    assert "session-start last fired just now" in project.cli("doctor").stdout
+    assert "last fired: session-start just now" in project.cli("doctor").stdout
 
     project.remember("Invoices are numbered per tenant")
     with closing(sqlite3.connect(project.store_path())) as database, database:
@@ -138,3 +138,21 @@ def test_doctor_names_each_fault_with_its_fix_and_repairs_the_index(project, ser
     assert faults() == ["backlog", "key"]
     project.configure(hook={})
     assert faults() == ["configuration"]
+
+
+def test_forgetting_a_middle_version_brings_no_older_one_back(machine, project):
+    first = project.remember("The pool has 1 connection")
+    second = project.remember("The pool has 2 connections", "--supersedes", first)
+    third = project.remember("The pool has 3 connections", "--supersedes", second)
+    assert "has been corrected" in project.cli("share", second, "--yes", status=1).stderr
+    project.cli("forget", second)
+    elsewhere = machine.project("elsewhere")
+    elsewhere.cli("import", "-", stdin=project.cli("export").stdout)
+    assert project.texts() == elsewhere.texts() == ["The pool has 3 connections"]
+    assert f"{first}, which it corrected, stands again" in project.cli("forget", third).stdout
+
+
+def test_wrong_usage_gets_one_line(project):
+    said = project.cli("list", "--limit", "many", status=2).stderr
+    assert said.count("\n") == 1 and "cogniz-hooks list --help" in said
+    assert "Commands:" in project.cli().stdout

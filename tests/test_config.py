@@ -236,3 +236,12 @@ def test_plain_http_beyond_loopback_needs_approval(project):
 def test_the_site_or_any_part_of_the_api_path_is_accepted(project, server, path):
     project.connect(server)
     assert project.json("status", COGNIZ_API_URL=f"http://127.0.0.1:{server.port}{path}")["url"] == server.url
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="needs ssh")
+def test_a_host_alias_or_another_case_is_the_same_remote(machine):
+    first = machine.project("a", remote="https://host.example/Acme/Shop")
+    first.put("../home/.ssh/config", "Host work\n  HostName host.example\n")
+    first.remember("One project")
+    second = machine.project("b", remote="git@work:acme/shop.git")
+    assert (name_of(second), second.texts()) == ("acme-shop", ["One project"])

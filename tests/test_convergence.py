@@ -99,14 +99,19 @@ class World:
     def share(self, computer):
         fact = self.pick(computer)[0]
         if fact and fact.origin.user == computer.user:
-            assert self.run(computer, "share", fact.id, "--yes")[0] == 0
-            fact.audience = "team"
+            status, output = self.run(computer, "share", fact.id, "--yes")
+            assert status == 0 or "has been corrected" in output
+            fact.audience = fact.audience if status else "team"
 
     def sync(self, computer):
         self.run(computer, self.chance.choice(["sync", "worker"]))
 
     def skew(self, computer):
         computer.skew = self.chance.choice([-86400, -600, 0, 600, 86400])
+
+    def earlier(self, fact):
+        while fact := self.facts.get(fact.supersedes):
+            yield fact
 
     def may_see(self, computer, fact):
         is_for_them = (
@@ -133,9 +138,10 @@ class World:
             on_disk = MARK.findall(computer.project.machine.stored_bytes().decode("latin-1"))
             assert set(on_disk) == {fact.mark for fact in due.values()}
             hidden = {
-                fact.supersedes
+                old.id
                 for fact in due.values()
-                if fact.supersedes in due and due[fact.supersedes].origin.user == fact.origin.user
+                for old in self.earlier(fact)
+                if old.origin.user == fact.origin.user
             }
             listed = json.loads(self.run(computer, "list", "--json", "--limit", "999")[1])
             assert {each["id"] for each in listed} == due.keys() - hidden

@@ -130,3 +130,15 @@ def test_undone_work_ranks_lower_and_is_offered_as_such(project):
     context = project.session().prompt("How did we cache the exchange rates?").context
     order = [context.index(each) for each in (freshness.PRESENT, "memcached", "tried and undone", "redis")]
     assert order == sorted(order)
+
+
+def test_an_addition_is_undone_only_if_nothing_took_its_place(project):
+    def label():
+        return project.json("search", "timeout")[0]["freshness"]
+
+    project.commit("Start", {"a.py": "import os\n\nRETRIES = 3\n"})
+    project.session().turn("Add a timeout", files={"a.py": "import os\n\nTIMEOUT = 30\nRETRIES = 3\n"})
+    project.put("a.py", "import os\n\nTIMEOUT = 60\nRETRIES = 3\n")
+    assert label() == "the change is no longer in the code"
+    project.put("a.py", "import os\nRETRIES = 3\nOTHER = 1\n")
+    assert label().startswith("tried and undone")

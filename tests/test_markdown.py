@@ -61,3 +61,13 @@ def test_notes_come_in_a_memory_a_heading_and_follow_later_edits(project):
         "Queue\nWe use Kafka.": "decision",
         "Pitfall: floats\nThey drift.": "anti_pattern",
     }
+
+
+def test_a_decision_record_is_one_decision_and_a_renamed_file_is_the_same_file(project):
+    record = "# Use PostgreSQL\n\n## Status\nAccepted\n\n## Context\nWe need locks.\n\n## Decision\nUse it.\n"
+    notes = project.put("NOTES.md", "# Deploys\nOn Tuesdays.\n# Backups\nOn Fridays.\n")
+    project.cli("import", project.put("adr/0001.md", record), notes)
+    (decision,) = project.texts("decision")
+    assert decision.startswith("Use PostgreSQL") and "We need locks." in decision
+    project.cli("import", notes.rename(notes.with_name("HABITS.md")))
+    assert len(project.texts()) == 3

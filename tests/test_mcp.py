@@ -142,3 +142,10 @@ def test_it_ends_with_its_parent_even_while_its_input_stays_open(project):
         wait_for(lambda: agent.stdout.read() == b"")
     os.close(reader)
     os.close(writer)
+
+
+def test_a_file_may_be_named_from_the_root_in_a_subfolder(project):
+    project.put("cart.py", "")
+    with Client(project.at(project.put("sub/own.py", "").parent)) as client:
+        client.call("remember", text="About both", files=["cart.py", "own.py"])
+    assert project.memories()[0]["files"] == ["cart.py", "sub/own.py"]

@@ -151,3 +151,11 @@ def test_a_long_conversation_is_cut_to_what_settled_it(project):
     context = project.session().prompt("A customer's coupon discount is a cent off at checkout").context
     assert "we must round once, on the grand total." in context and "half to even." in context
     assert len(context) <= 2500 and context.count("\n[") == 1
+
+
+def test_the_words_of_asking_are_not_the_subject(project):
+    project.remember("Retries cap at 60 s")
+    project.remember("The tests run when a branch is done")
+    for prompt in ("what did we decide about retries?", "how did we handle retries earlier?"):
+        assert "Retries cap" in project.session().prompt(prompt).context
+    assert project.session().prompt("Remember to run the tests when you are done").context == ""

@@ -16,6 +16,13 @@ RANDOM = noise(32)
 RULE_SAMPLES = {
     "basic-auth-call": ['get(url, auth=("bob", "§"))', "HTTPBasicAuth(user, '§')"],
     "bearer": ["send Bearer § with it"],
+    "chpasswd": ['echo "root:§" | chpasswd'],
+    "gh-secret": ["gh secret set DEPLOY --body §"],
+    "login-call": ['smtp.login(user, "§")', 'request.SetBasicAuth("admin", "§")', "jwt.sign(claims, '§')"],
+    "oracle-jdbc": ["jdbc:oracle:thin:scott/§@db:1521"],
+    "pdo": ["new PDO('mysql:host=db', 'root', '§');"],
+    "piped-password": ["echo § | docker login -u bob --password-stdin"],
+    "piped-sudo": ["echo '§' | sudo -S apt update"],
     "curl-cookie": ["curl -b '§' a.test"],
     "curl-user": ["curl -s -u bob:§ https://a.test", "curl a.test \\\n  --user 'bob:§'", 'curl -su "bob:§"'],
     "htpasswd": ["htpasswd -bc users bob §"],
@@ -116,6 +123,10 @@ SETTINGS = [
 
 # Here it has to look like one.
 SENTENCES = [
+    "define( 'DB_PASSWORD', '§' );",
+    'page.fill("#password", "§")',
+    "DATABASE_DSN=root:§@tcp(db:3306)/app",
+    "kind: Secret\nmetadata:\n  name: db\ndata:\n  db-url: §\n---\nkind: ConfigMap\ndata:\n  size: large",
     "the password is §",
     "The password for the staging database is §, I think.",
     "log in as bob with password § and look",
@@ -297,6 +308,10 @@ def test_awkward_value(template, secret):
 @pytest.mark.parametrize("text", UNCHANGED, ids=ascii)
 def test_ordinary_text_is_unchanged(text):
     assert redact(text) == text
+
+
+def test_a_password_of_several_words_in_yaml():
+    assert redact("db:\n  password: Blue Horse 42\n  port: 5") == "db:\n  password: [redacted]\n  port: 5"
 
 
 def test_known_secrets():

@@ -39,6 +39,15 @@ def test_output_that_names_no_cause_has_no_key(output):
         ("pytest tests/test_b.py", "pytest", False),
         ("npm run build", "npm run test", False),
         ("git push", "git push --force", False),
+        ("pytest tests/", "timeout 60 pytest tests/test_a.py::test_a --lf", True),
+        ("pytest tests/test_a.py --no-header -n 2", "PYTHONPATH=. pytest tests/test_a.py", True),
+        ("npm test", "npm run test -- cart", True),
+        ("go test ./...", "go test ./cart/", True),
+        ("cargo test", "cargo test -p cart", True),
+        ("pytest -k cart", "pytest", False),
+        ("pytest --collect-only", "pytest", False),
+        ("pytest tests/unit", "pytest tests/unit_slow", False),
+        ("npm test || true", "npm test", False),
     ],
 )
 def test_which_pass_ends_which_failure(passed, failed, is_settled):
@@ -118,3 +127,34 @@ def test_a_solution_is_uploaded_only_with_whole_turns(project, server):
     solve(project.connect(server).session())
     project.cli("sync", "--all")
     assert server.contents("pytest") == []
+
+
+def test_a_variable_can_be_the_fix_and_a_readme_cannot(project):
+    session = project.session()
+    session.prompt("Get it running")
+    session.fail("curl localhost:3000/health", "curl: (7) Failed to connect to localhost: Connection refused")
+    session.write("README.md", "# Shop\n")
+    session.succeed("curl localhost:3000/health")
+    session.fail("pytest", "ModuleNotFoundError: No module named 'shop'")
+    session.succeed("PYTHONPATH=. pytest")
+    (solution,) = project.texts("solution")
+    assert solution.endswith("Passed: PYTHONPATH=. pytest")
+
+
+def test_a_commonplace_error_calls_up_only_a_fix_to_a_file_that_it_names(project):
+    error = "TypeError: Cannot read properties of undefined (reading 'length')\n    at size ({}:3:9)"
+    session = project.session()
+    session.fail("npm test", error.format("cart.js"))
+    session.write("cart.js", "const items = []\n")
+    session.succeed("npm test")
+    assert project.session().fail("npm test", error.format("invoice.js")).context == ""
+    assert "const items" in project.session().fail("npm test", error.format("cart.js")).context
+
+
+def test_a_log_that_a_piped_program_prints_is_not_its_own_failure(project):
+    session = project.session()
+    session.prompt("Look through last night's logs")
+    session.succeed("python3 parse_logs.py | head", "error: disk full (3 times)")
+    session.succeed("cargo build 2>&1 | tail", "error: linker `cc` not found")
+    (text,) = project.texts()
+    assert "disk full" not in text and "Failed: cargo build" in text

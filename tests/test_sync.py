@@ -85,6 +85,16 @@ def test_like_named_repositories_on_two_machines_stay_apart(new_machine, server)
     assert second.memories() == []
 
 
+def test_status_says_when_a_namesakes_records_are_ignored(new_machine, server):
+    first, second = (
+        new_machine().project(remote=f"git@{host}.example:acme/shop").connect(server) for host in "ab"
+    )
+    first.remember("Of the first")
+    first.cli("sync")
+    second.cli("sync")
+    assert "COGNIZ_PROJECT_ID" in second.cli("status").stdout
+
+
 def test_a_keyword_searches_what_other_clients_wrote(linked, server):
     linked.configure(cogniz={"remote_wait": 8})
     session = linked.session()
@@ -302,3 +312,18 @@ def test_login_checks_the_key_and_logout_deletes_it(project, server):
     assert project.machine.project("other").json("status")["url"] is None
     project.cli("logout")
     assert server.key.encode() not in project.machine.stored_bytes()
+
+
+def test_a_new_key_is_the_same_account_only_if_it_sees_what_was_uploaded(linked, server):
+    linked.remember("Uploaded with the first key")
+    linked.cli("sync")
+    server.key = "second-key-of-the-same-account"
+    linked.connect(server).cli("sync", "--all")
+    assert len(server.rows) == 1
+
+    server.key, server.rows = "key-of-another-account", []
+    linked.connect(server).cli("sync")
+    assert server.rows == [] and linked.json("status")["never_sent"] == 1
+    linked.cli("sync", "--all")
+    assert len(server.rows) == 1
+    assert "A copy survives" in linked.cli("forget", linked.memories()[0]["id"]).stdout

@@ -151,3 +151,69 @@ def test_status_says_what_waits_and_check_fails_while_sync_is_stuck(join, team):
 def test_a_key_for_another_project_is_refused_at_login(project, team):
     refused = project.cli("login", "--url", team.site, stdin=team.create_key("ann", "blog"), status=1)
     assert "Nothing was kept" in refused.stderr and "shop" in refused.stderr
+
+
+def test_sharing_a_turns_changes_from_another_machine_does_not_share_its_words(join, team):
+    ann, laptop = join("ann"), join("ann")
+    backup = team.backup()
+    ann.session().turn("Add my-prompt", "It rounds my-answer.", {"cart.py": code("total")})
+    sync(ann, laptop)
+    laptop.cli("share", laptop.memories()[0]["id"], "--yes")
+    sync(laptop, ann)
+    ann.cli("export", "--markdown", "pages")
+    team.restore(backup)
+    sync(ann, laptop)
+    bob = join("bob")
+    sync(bob)
+    assert "def total" in bob.texts()[0]
+    assert "my-" not in bob.texts()[0] + (ann.root / "pages/MEMORY.md").read_text()
+
+
+def test_another_users_login_on_one_machine_takes_over_nothing(join, team):
+    shared = join("ann")
+    decision = shared.remember("Totals are cents", "--kind", "decision")
+    sync(shared)
+    team.stop()
+    shared.remember("Private and still waiting", "--audience", "me")
+    shared.machine.settle()
+    team.start()
+    assert "account=ann" in shared.cli("login", "--url", team.site, stdin=team.create_key("bob")).stdout
+    shared.remember("Totals are floats", "--supersedes", decision)
+    shared.cli("sync", "--all")
+    bob = join("bob")
+    sync(bob)
+    assert {each["text"]: each["author"] for each in bob.memories()} == {
+        "Totals are cents": "ann",
+        "Totals are floats": "bob",
+    }
+    assert "A copy survives" in shared.cli("forget", decision).stdout
+
+    shared.cli("login", "--url", team.site, stdin=shared.key)
+    ann = join("ann")
+    sync(shared, ann, bob)
+    assert sorted(ann.texts()) == ["Private and still waiting", "Totals are floats"]
+    assert bob.texts() == ["Totals are floats"]
+
+
+def test_a_teammates_memory_stays_theirs_through_an_export(join):
+    ann, bob = join("ann"), join("bob")
+    theirs = ann.remember("Totals are cents")
+    sync(ann, bob)
+    laptop = join("bob")
+    laptop.machine.settle()
+    laptop.cli("projects", "remove", "acme-shop", "--yes")
+    laptop.cli("import", "-", stdin=bob.cli("export").stdout)
+    laptop.cli("login", "--url", bob.json("status")["url"], stdin=laptop.key)
+    laptop.cli("sync", "--all")
+    ann.cli("forget", theirs)
+    sync(laptop)
+    assert laptop.texts() == []
+
+
+def test_a_first_session_knows_what_a_teammate_wrote_after_the_login(join):
+    ann, bob = join("ann"), join("bob")
+    bob.machine.settle()
+    bob.configure(cogniz={"remote_wait": 8})
+    ann.remember("Totals are cents", "--kind", "decision")
+    sync(ann)
+    assert "Totals are cents" in bob.session().start().context

@@ -207,9 +207,7 @@ def test_correct_share_and_forget(visit, project):
         page.get_by_role("button", name="Share all of it").click()
         expect(notice).to_contain_text("plan is now for the team.")
         expect(page.get_by_role("article", name="note plan")).to_contain_text("for the team")
-        page.get_by_role("button", name="Share plan").click()
-        expect(dialog).to_contain_text("It is already for the team.")
-        page.get_by_role("button", name="Close").click()
+        expect(page.get_by_role("button", name="Share plan")).to_have_count(0)
 
         page.get_by_role("button", name="Forget cap").click()
         dialog.get_by_role("button", name="Forget").click()

@@ -163,3 +163,10 @@ def test_json_text_changes_only_what_it_is_asked_to(data, value, indent, has_com
     assert json_text.remove(changed, ["ours", "list", 0]) == text
     for key in data:
         assert read(json_text.remove(text, [key])) == {name: data[name] for name in data if name != key}
+
+
+def test_uninstall_is_not_held_up_by_a_broken_file_that_it_never_wrote(project):
+    project.commit("Share settings", {".gemini/settings.json": '{"a": 1,}'})
+    project.cli("install", "--agent", "gemini", "--yes")
+    project.cli("uninstall")
+    assert not (project.machine.home / ".gemini").exists()

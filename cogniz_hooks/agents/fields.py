@@ -39,7 +39,7 @@ def apparent_success(command: str, output: str) -> Action:
     if shell.hides_its_status(command) and shell.working_stages(command):
         from cogniz_hooks.diagnostics import reports_failure
 
-        if reports_failure(output):
+        if reports_failure(output, is_of_a_build=shell.builds_or_tests(command)):
             return CommandFailed(command, output)
     return CommandPassed(command)
 

@@ -49,8 +49,13 @@ def agent_note(workspace: Workspace, agent: str, name: str, text: str, changed_a
 def own_notes(workspace: Workspace, key: str, text: str, changed_at: float) -> Document:
     """A Markdown file that people keep. Its name or title may say what kind its notes are."""
     body = _split_front_matter(workspace.redact(text))[1]
+    sections = _sections_of(body)
+    if {"context", "decision"} <= {title.lower().partition(" ")[0] for title in sections}:
+        # The headings of a decision record are the parts of one decision.
+        text = "\n".join(line.lstrip("# ") if line.startswith("#") else line for line in body.split("\n"))
+        return Document(key, {"": text.strip()}, changed_at, source="file", kind=DECISION)
     kind = _kind_named_in(key.rpartition("/")[2]) or _kind_named_in(body.lstrip().partition("\n")[0])
-    return Document(key, _sections_of(body), changed_at, source="file", kind=kind or NOTE)
+    return Document(key, sections, changed_at, source="file", kind=kind or NOTE)
 
 
 def _kind_named_in(title: str) -> str:
@@ -88,6 +93,18 @@ def _sections_of(markdown: str) -> dict[str, str]:
 
 def _could_be_a_title(lines: list[str]) -> bool:
     return bool(lines) and lines[-1][:1].isalnum() and not lines[-1].rstrip().endswith(".")
+
+
+def take_over(store: Store, document: Document, former_key: str) -> bool:
+    """For a file that was renamed: if it has most of that document's sections, it is that document."""
+    former, key = (f"document:{digest(each)}" for each in (former_key, document.key))
+    known = store.state.get(former, {})
+    same = {digest(text) for text in document.sections.values()} & {each[0] for each in known.values()}
+    if store.state.get(key) or 2 * len(same) <= len(known):
+        return False
+    store.state.set(key, known)
+    store.state.set(former, {})
+    return True
 
 
 def follow(workspace: Workspace, store: Store, document: Document) -> int:

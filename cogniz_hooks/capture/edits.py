@@ -8,7 +8,7 @@ from cogniz_hooks import turn
 from cogniz_hooks.capture import filters
 from cogniz_hooks.config.workspace import REDACTION_WINDOW
 from cogniz_hooks.light import from_json
-from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_change
+from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_change, seam_of
 from cogniz_hooks.redaction import block_start
 from cogniz_hooks.system.files import read_inside
 from cogniz_hooks.text import clip, common_length, without_frames
@@ -55,6 +55,8 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
     change = _change_between(before, after, lambda text: without_frames(workspace.redact(text)))
     # A notebook holds its lines escaped, where marks would not find them.
     marks = {} if is_notebook else marks_of_change(change.removed, change.added, before, after)
+    if marks and not change.removed:
+        marks["seam"] = seam_of(before, after)
     rules = workspace.settings.auto_save
     excerpt = change.excerpt(rules.max_content_length)
     if edit.size < rules.min_content_length:

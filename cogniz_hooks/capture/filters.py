@@ -58,7 +58,11 @@ def _ask_git(workspace: Workspace, path: str) -> bool | None:
 def names_sensitive_file(workspace: Workspace, command: str, cwd: str) -> bool:
     rules = workspace.settings.auto_save
     for word in set(command.translate(_WORD_BREAKS).split()):
-        if matches(rules.sensitive, word.strip("/")):
+        # As in `-k credentials`, `jq .key` and `print(row.key)`.
+        may_be_code = word in ("credentials", ".key") or f"({word})" in command
+        if matches(rules.sensitive, word.strip("/")) and (
+            not may_be_code or os.path.exists(os.path.join(cwd, word))
+        ):
             return True
         if rules.excluded and not word.startswith("-"):
             path = relative_to(os.path.abspath(os.path.join(cwd, word)), workspace.root)

@@ -2,7 +2,7 @@
 
 import time
 
-from cogniz_hooks.memory import COMMIT, ME, Memory
+from cogniz_hooks.memory import COMMIT, ME, TEAM, Memory
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import DELETE, FORGET
@@ -22,8 +22,9 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]
             if entry.may_have_arrived:
                 unsure.add(entry.url)
         urls = {copy.url for copy in copies} | unsure
+        audience = TEAM if any(each and each.audience == TEAM for each in (memory, *copies)) else ME
         for url in urls:
-            action, audience = DELETE if url == tombstone_at else FORGET, memory.audience if memory else ME
+            action = DELETE if url == tombstone_at else FORGET
             store.outbox.add(url, memory_id, action, audience=audience, may_have_arrived=url in unsure)
         if memory and memory.kind == COMMIT:
             store.memories.bury(lasting_id(memory), time.time())

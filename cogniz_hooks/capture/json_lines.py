@@ -13,7 +13,7 @@ from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AUDIENCES, ID_PATTERN, KINDS, MAX_TEXT_LENGTH, ME, NOTE, Memory
+from cogniz_hooks.memory import AUDIENCES, COMMIT, ID_PATTERN, KINDS, MAX_TEXT_LENGTH, ME, NOTE, Memory
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.text import digest
 
@@ -35,14 +35,17 @@ class Line(BaseModel):
     author: str | None = None
     audience: str | None = None
     supersedes: str | None = None
+    earlier: list[str] | None = None
+    teammate: str | None = None
 
     @field_validator("kind", "audience")
     @classmethod
     def _is_listed(cls, value: str | None, info: ValidationInfo) -> str | None:
         allowed = KINDS if info.field_name == "kind" else AUDIENCES
-        if value and value.lower() not in allowed:
+        value = value and value.lower().replace("-", "_")
+        if value and value not in allowed:
             raise ValueError(f"must be one of {', '.join(allowed)}")
-        return value and value.lower()
+        return value
 
     @field_validator("id", "supersedes")
     @classmethod
@@ -62,12 +65,16 @@ def read_memories(workspace: Workspace, file: BinaryIO, name: str) -> list[Memor
     memories: dict[str, tuple[Memory, int]] = {}
     for number, line in _lines(file, name):
         try:
-            memory = _memory(Line.model_validate_json(line))
+            memory = _memory(fields := Line.model_validate_json(line))
         except ValidationError as error:
             raise Fault(f"{name}, line {number}: {_cause(error, line)}; nothing was imported") from None
         if any(workspace.redact(each) != each for each in (memory.id, memory.supersedes)):
             raise Fault(f"{name}, line {number}: an id looks like a secret; nothing was imported")
         make_safe(workspace, memory)
+        if fields.teammate:  # It stays theirs, and is never uploaded as this user's.
+            memory.owner, memory.source = workspace.label(fields.teammate)[:200], "remote"
+        elif "teammate" in fields.model_fields_set and memory.kind != COMMIT:
+            memory.owner = ""
         first, first_number = memories.setdefault(memory.id, (memory, number))
         if first.text != memory.text:
             raise Fault(f"{name}, line {number}: line {first_number} has the same id; nothing was imported")
@@ -117,6 +124,7 @@ def _memory(line: Line) -> Memory:
         author=line.author or "",
         audience=line.audience or ME,
         supersedes=line.supersedes or "",
+        earlier=" ".join(line.earlier or ()),
         source="file",
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cogniz_hooks.capture.documents import MAX_FILE_BYTES, follow, own_notes
+from cogniz_hooks.capture.documents import MAX_FILE_BYTES, follow, own_notes, take_over
 from cogniz_hooks.config.sources import read_text
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
@@ -26,8 +26,15 @@ def import_markdown(workspace: Workspace, store: Store, path: Path) -> int:
         )
     key = relative_to(str(path), workspace.root) or str(path)
     with store.writing():
-        added = follow(workspace, store, own_notes(workspace, key, text, path.stat().st_mtime))
-        store.state.set(_FOLLOWED, store.state.get(_FOLLOWED, {}) | {key: [str(path), seen]})
+        document, followed = (
+            own_notes(workspace, key, text, path.stat().st_mtime),
+            store.state.get(_FOLLOWED, {}),
+        )
+        for former_key, (name, _) in list(followed.items()):
+            if not Path(name).exists() and take_over(store, document, former_key):
+                del followed[former_key]
+        added = follow(workspace, store, document)
+        store.state.set(_FOLLOWED, followed | {key: [str(path), seen]})
     return added
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ from cogniz_hooks.errors import Fault
 from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_file
 from cogniz_hooks.memory import (
     HANDOFF,
+    ID_PATTERN,
     MAX_FILES,
     MAX_TEXT_LENGTH,
     ME,
@@ -65,6 +67,7 @@ def remember(
         author=workspace.author(),
         audience=supersedes.audience if supersedes else audience or (ME if kind == HANDOFF else TEAM),
         supersedes=supersedes.id if supersedes else "",
+        earlier=" ".join(supersedes.corrected_ids) if supersedes else "",
         source="written",
     )
     make_safe(workspace, memory)
@@ -91,6 +94,8 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
     for field in ("session", "branch", "agent", "author"):
         setattr(memory, field, workspace.label(getattr(memory, field))[:200])
+    ids = (each for each in memory.corrected_ids[1:] if re.fullmatch(ID_PATTERN, each))
+    memory.earlier = " ".join(each for each in ids if workspace.redact(each) == each)
     memory.owner = "" if memory.author == workspace.author() else memory.author
     # A date in the future would keep a memory at the top of every brief.
     memory.created_at = min(max(memory.created_at, 0), time.time())
@@ -112,7 +117,11 @@ def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
 
 
 def _in_project(workspace: Workspace, path: str) -> str:
-    relative = relative_to(os.path.realpath(os.path.join(workspace.place.directory, path)), workspace.root)
+    # Records name files from the root, and an agent in a subfolder copies those names.
+    readings = [os.path.join(folder, path) for folder in (workspace.place.directory, workspace.root)]
+    relative = relative_to(
+        os.path.realpath(next(filter(os.path.exists, readings), readings[0])), workspace.root
+    )
     if not relative:
         raise Fault(f"{path} is not inside the project at {workspace.root}")
     return relative

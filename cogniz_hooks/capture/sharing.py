@@ -3,11 +3,14 @@
 from cogniz_hooks.capture.notes import remember
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import COMMIT, TEAM, Memory
+from cogniz_hooks.memory import COMMIT, PROBLEM, TEAM, Memory
 from cogniz_hooks.store.database import Store
 
 
-def check_can_share(memory: Memory) -> None:
+def check_can_share(store: Store, memory: Memory) -> None:
+    if store.memories.is_hidden(memory.id):
+        correction = store.memories.corrections_of(memory.id)[-1]
+        raise Fault(f"{memory.short_id} has been corrected; share {correction.short_id} instead")
     if memory.kind == COMMIT:
         raise Fault("commits are never uploaded, since every clone has them")
     if memory.is_a_teammates:
@@ -18,7 +21,7 @@ def check_can_share(memory: Memory) -> None:
 
 def share(workspace: Workspace, store: Store, memory: Memory) -> None:
     """All of its text goes, whatever `cogniz.upload` says. Show it to the user first."""
-    check_can_share(memory)
+    check_can_share(store, memory)
     with store.writing():
         if store.memories.is_forgotten(memory.id):
             raise Fault(f"{memory.short_id} has been forgotten meanwhile")
@@ -38,4 +41,4 @@ def give_feedback(
         if is_helpful or has_objected or not memory.is_a_teammates or memory.audience != TEAM:
             return None
         text = f"Memory {memory.short_id} is wrong" + (f": {reason}" if reason.strip() else ".")
-        return remember(workspace, store, text, supersedes=memory)
+        return remember(workspace, store, text, kind=PROBLEM, supersedes=memory)

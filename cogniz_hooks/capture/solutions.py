@@ -31,11 +31,18 @@ def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
         errors = turn.errors_in(part) if is_same_command else []
         # As in `pip install x && pytest`, the fix may be part of the command that passed.
         is_prefixed = any(words not in shell.working_stages(part.head) for words in stages[:-1])
-        if errors and (work or is_prefixed):
+        is_prefixed |= not shell.settings_of(passed.text) <= shell.settings_of(part.head)
+        if errors and (is_prefixed or any(_could_be_a_fix(each, part) for each in work)):
             keys = frozenset(map(error_key, errors))
             if not any(keys <= known for known in solutions):
                 solutions[keys] = _solution(part.head, errors, work, passed, sorted(keys))
     return list(solutions.values())[:_MOST_SOLUTIONS]
+
+
+def _could_be_a_fix(work: turn.Part, failure: turn.Part) -> bool:
+    """Editing the README while a server comes up does not bring it up."""
+    is_prose = work.label == turn.CHANGED and work.head.lower().endswith((".md", ".rst", ".adoc"))
+    return not is_prose or any(sign in failure.text for sign in (work.head.rpartition("/")[2], "doc", "lint"))
 
 
 def _solution(

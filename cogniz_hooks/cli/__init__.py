@@ -26,6 +26,7 @@ from cogniz_hooks.cli import (
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.process import restart_if_ascii
+from cogniz_hooks.text import one_line
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -56,7 +57,17 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        commands(prog_name="cogniz-hooks")
+        sys.exit(commands(prog_name="cogniz-hooks", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        help_command = f"{error.ctx.command_path if error.ctx else 'cogniz-hooks'} --help"
+        click.echo(f"cogniz-hooks: {one_line(error.format_message())} See `{help_command}`", err=True)
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        sys.exit(f"cogniz-hooks: {error.format_message()}")
+    except click.Abort:
+        sys.exit("cogniz-hooks: stopped")
     except Fault as fault:
         sys.exit(f"cogniz-hooks: {fault}")
     except sqlite3.Error as error:

@@ -18,7 +18,7 @@ from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
 from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.jobs import PULL
+from cogniz_hooks.store.jobs import IN_PASSING, PULL
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.text import clip, counted
@@ -71,12 +71,17 @@ def login(url: str | None, backend: str | None, upload: str | None, yes: bool, *
     connection = _connection_in_use(workspace, backend, url, key, options)
     with opened(workspace) as (_, store):
         remote = store.remotes.connect(connection.url, time.time())
+        if remote.key_mark:  # Now, so that what is saved next is not taken for another account's.
+            sync_now(workspace, store, by_hand=False)
+            remote = store.remotes.connect(connection.url, time.time())
         if on_offer and not remote.project:
             _offer_folder_project(workspace, store, remote, on_offer, yes=yes)
         store.remotes.update(remote, memo=json.dumps(json.loads(remote.memo) | {"key": ""}))
+        if not remote.key_mark:
+            store.remotes.update(remote, key_mark=connection.key_mark, user=service.user)
         engine.note_success(store, remote)
         if service.tells_users_apart:  # What the team knows is here before the first session.
-            store.jobs.add(PULL, "", time.time())
+            store.jobs.add(PULL, IN_PASSING, time.time())
         waiting = store.outbox.count_by_url()
         start_background_work(workspace, store)
     click.echo(f"Logged in to {url}{f' ({account})' if account else ''}.")
@@ -128,7 +133,7 @@ def sync(everything: bool) -> None:
 
 def _check(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
-) -> tuple[str, str, "type[Backend]"]:
+) -> tuple[str, str, "Backend"]:
     """A line about the account, a remote project that could be adopted, and what the server can do."""
     from cogniz_hooks.sync.backend import RemoteFault, Site, connect
     from cogniz_hooks.sync.naming import folder_project_on_offer
@@ -141,7 +146,7 @@ def _check(
     )
     try:
         with connect(backend, site) as service:
-            return safe(service.check_key()), folder_project_on_offer(workspace, service), type(service)
+            return safe(service.check_key()), folder_project_on_offer(workspace, service), service
     except RemoteFault as fault:
         raise Fault(f"{safe(str(fault))}. Nothing was kept") from None
 
@@ -176,9 +181,7 @@ def _offer_folder_project(
         say("It is left alone. To use it, log in again with --yes before the first sync.")
 
 
-def _what_to_expect(
-    connection: Connection, service: "type[Backend]", waiting: dict[str, int]
-) -> Iterator[str]:
+def _what_to_expect(connection: Connection, service: "Backend", waiting: dict[str, int]) -> Iterator[str]:
     captured = "whole turns" if connection.uploads_turns else "the code changes of each turn"
     yield f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones."
     if service.tells_users_apart:
@@ -195,4 +198,4 @@ def _what_to_expect(
         yield service.keeps_after_forgetting
     for url, count in waiting.items():
         if url != connection.url:
-            yield f"Still waiting for {url}: {counted(count, 'record')}. Only `sync --all` sends them here."
+            yield f"Still waiting for {url}: {counted(count, 'record')}, to be sent if you go back to it."

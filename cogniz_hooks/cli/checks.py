@@ -55,7 +55,7 @@ def examine(*, repair: bool) -> Iterator[Finding]:
             yield from _meaning(store)
             yield from _backlog(workspace, store)
     except StoreFault as fault:
-        yield Finding("store", FAULT, str(fault), "run `git pull` and install.py in the clone")
+        yield Finding("store", FAULT, str(fault), "upgrade: in a clone, run `git pull` and install.py")
     except (OSError, sqlite3.Error) as error:
         yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
     yield from _key(workspace, remote)
@@ -127,7 +127,7 @@ def _meaning(store: Store) -> Iterator[Finding]:
     meanings = Meanings(store)
     if not model.model_folder():
         lacking = "its model" if model.has_libraries() else "the `semantic` extra"
-        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing; install.py adds it")
+        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing")
     elif meanings.similarities("probe") is None and meanings.fault:
         yield Finding("semantic", FAULT, meanings.fault, "delete that model's folder and install again")
     else:

@@ -90,7 +90,7 @@ def projects(context: click.Context, as_json: bool) -> None:
             )
             for each in found
         ]
-        heads = ("PROJECT", "MEMORIES", "SIZE", "LAST SAVE", "FOLDER")
+        heads = ("PROJECT", "MEMORIES", "SIZE", "NEWEST", "FOLDER")
         print_table([[click.style(head, dim=True) for head in heads], *rows])
 
 
@@ -101,11 +101,16 @@ def remove(name: str, yes: bool) -> None:
     """Delete a project's store and its kept key from this machine. A back end keeps its copies."""
     project = find_project(name)
     amount = counted(project.memories, "memory", "memories")
-    unsent = f", {project.undelivered:,} of them undelivered" if project.undelivered else ""
+    unsent = (
+        f", and {project.undelivered:,} saves or deletions that were never sent"
+        if project.undelivered
+        else ""
+    )
     if not confirm(f"Delete {project.name} with its {amount}{unsent}?", yes=yes):
         raise Fault(f"{project.name} ({amount}{unsent}) is kept; agree on a terminal, or give --yes")
     remove_project(project)
-    click.echo(f"Deleted {project.name}. If its hooks are still installed, they start a new store.")
+    click.echo(f"Deleted {project.name} with any kept key, its {amount}{unsent}.")
+    click.echo("If its hooks are still installed, they start a new store.")
 
 
 def _reason(clutter: Clutter) -> str:

@@ -11,6 +11,7 @@ import click
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import (
     TAKES_ANY_TEXT,
+    KindChoice,
     examples,
     id_argument,
     json_option,
@@ -20,7 +21,7 @@ from cogniz_hooks.cli.terminal import (
 )
 from cogniz_hooks.clock import age, to_iso
 from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.memory import Memory
+from cogniz_hooks.memory import ANTI_PATTERN, DECISION, KINDS, Memory
 from cogniz_hooks.operations.project import find_memory
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.recall.freshness import Freshness
@@ -28,6 +29,7 @@ from cogniz_hooks.recall.search import Hit
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.text import clip, one_line
 
+_RULES = "rules"
 _LIMIT = click.IntRange(min=1, max=1_000_000)
 
 
@@ -60,13 +62,15 @@ def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> 
                 _print_memories([hit.memory for hit in hits], "Nothing matches.", labels)
 
 
-@click.command("list", epilog=examples("list", "list --limit 100 --json"))
+@click.command("list", epilog=examples("list", "list --kind rules --limit 100"))
 @click.option("--limit", type=_LIMIT, default=20, show_default=True)
+@click.option("--kind", type=KindChoice((*KINDS, _RULES)), help="`rules` is decisions and anti-patterns.")
 @json_option
-def list_memories(limit: int, as_json: bool) -> None:
+def list_memories(limit: int, kind: str | None, as_json: bool) -> None:
     """List the newest memories."""
     with opened() as (_, store):
-        memories = store.memories.newest(limit)
+        kinds = (DECISION, ANTI_PATTERN) if kind == _RULES else (kind or "",)
+        memories = store.memories.newest_of(kinds, limit) if kind else store.memories.newest(limit)
     if as_json:
         print_json([memory.as_json() for memory in memories])
     else:

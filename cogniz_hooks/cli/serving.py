@@ -122,7 +122,7 @@ def revoke(name: str, address: str | None) -> None:
 @contextmanager
 def _opened(address: str | None) -> Iterator["Database"]:
     if not all(map(find_spec, _SERVER_LIBRARIES)):
-        raise Fault("the server's libraries are missing; run `python3 install.py --server` in the clone")
+        raise Fault("the `server` extra is missing; in a clone, `python3 install.py --server` adds it")
     from cogniz_hooks.server.database import Database
 
     with closing(Database(address)) as database:

@@ -20,6 +20,8 @@ def status(check: bool, as_json: bool) -> None:
     """Show the project, its memories and the state of syncing."""
     with opened() as (workspace, store):
         facts = facts_of(workspace, store)
+        if check and store.damage():
+            facts["faults"].append("the store is damaged; run `cogniz-hooks doctor --repair`")
     if as_json:
         print_json(facts)
     else:
@@ -49,7 +51,12 @@ def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
         rows.append(("Waiting", f"{each['id']}: {each['what']}, queued {age(from_iso(each['since']))}"))
     rows += [("Set aside", f"{each['id']}: {each['reason']}") for each in facts["refused"]]
     for url, count in facts["waiting_elsewhere"].items():
+        rows.append(("Waiting", f"{count:,} for {url}, to be sent if you go back to it"))
+    if count := facts["never_sent"]:
         rows.append(
-            ("Waiting", f"{count:,} for {url}, which is not in use; `sync --all` sends all to the new one")
+            ("Not sent", f"{count:,} of your notes, from before the connection; `sync --all` sends them")
         )
+    if facts["has_foreign_records"]:
+        advice = "if it is the same one, give both the same COGNIZ_PROJECT_ID"
+        rows.append(("Ignored", f"records of another repository with this name; {advice}"))
     return rows + [("Fault", fault) for fault in facts["faults"]]

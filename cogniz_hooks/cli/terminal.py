@@ -21,6 +21,13 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every ques
 TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
+class KindChoice(click.Choice[str]):
+    """Takes `anti-pattern` too."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("-", "_")
+
+
 def _ids_starting_with(
     context: click.Context, parameter: click.Parameter, start: str
 ) -> list[CompletionItem]:

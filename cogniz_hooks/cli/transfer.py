@@ -19,18 +19,20 @@ from cogniz_hooks.text import counted
 
 
 @click.command("import", epilog=examples("import", "import memories.jsonl", "import docs/DECISIONS.md"))
-@click.argument("file", type=click.File("rb"), required=False)
+@click.argument("files", metavar="[FILE]...", type=click.File("rb"), nargs=-1)
 @click.option("--commits", type=click.IntRange(0, 1_000_000), help="How many of the newest. Default: 5,000.")
 @json_option
-def import_memories(file: BinaryIO | None, commits: int | None, as_json: bool) -> None:
+def import_memories(files: tuple[BinaryIO, ...], commits: int | None, as_json: bool) -> None:
     """Take in this project's git log, past agent sessions and agent notes.
 
     With a JSON Lines FILE (- for stdin), add the memories in it instead; only `text` is required.
     With a Markdown FILE, add a memory for each heading, and follow the file's later edits.
     """
     with opened() as (workspace, store):
-        if file:
-            counts = _import_file(workspace, store, file)
+        if files:
+            outcomes = [_import_file(workspace, store, file) for file in files]
+            counts = {name: sum(each[name] for each in outcomes) for name in outcomes[0]}
+            filling.finish_embedding(workspace, store)
             summary = f"Imported {counted(counts['added'], 'memory', 'memories')}"
             summary += f"; {counts['skipped']:,} already here or forgotten." if counts["skipped"] else "."
         else:
@@ -51,7 +53,6 @@ def _import_file(workspace: Workspace, store: Store, file: BinaryIO) -> dict[str
         memories = read_memories(workspace, file, file.name)
         added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
         skipped = len(memories) - added
-    filling.finish_embedding(workspace, store)
     return {"added": added, "skipped": skipped}
 
 

@@ -9,6 +9,7 @@ from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.reading import print_whole
 from cogniz_hooks.cli.terminal import (
     TAKES_ANY_TEXT,
+    KindChoice,
     confirm,
     examples,
     id_argument,
@@ -30,7 +31,7 @@ from cogniz_hooks.operations.project import find_memory
     ),
 )
 @click.argument("text")
-@click.option("--kind", type=click.Choice(WRITTEN_KINDS), help="Default: note.")
+@click.option("--kind", type=KindChoice(WRITTEN_KINDS), help="Default: note.")
 @click.option("--file", "files", multiple=True, type=click.Path(), help="A file that it concerns.")
 @click.option("--audience", type=click.Choice(AUDIENCES), help="Default: team, or me for a handoff.")
 @click.option("--supersedes", metavar="ID", help="The memory that this one corrects.")
@@ -61,7 +62,7 @@ def share(memory_id: str, yes: bool) -> None:
     """Show a memory, and then give all of it to the team."""
     with opened() as (workspace, store):
         memory = find_memory(store, memory_id)
-        check_can_share(memory)
+        check_can_share(store, memory)
         print_whole(workspace, store, memory)
         if not confirm("\nShare all of this with the team?", yes=yes):
             raise Fault("nothing was shared; agree on a terminal, or give --yes")

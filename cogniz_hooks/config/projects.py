@@ -10,6 +10,7 @@ from cogniz_hooks.config import ledger
 from cogniz_hooks.config.place import Place
 from cogniz_hooks.memory import new_id
 from cogniz_hooks.system.git import Checkout
+from cogniz_hooks.system.process import output_of
 from cogniz_hooks.text import clean, digest, one_line
 
 # Kept inside .git, where it moves with the repository and is never committed.
@@ -30,7 +31,7 @@ def named(name: str) -> Identity:
 
 def detected(place: Place) -> Identity:
     remote = remote_of(place.checkout) if place.checkout else ""
-    name = "-".join(remote.split("/")[1:][-2:]) or folder_name(place)
+    name = "-".join(remote.lower().split("/")[1:][-2:]) or folder_name(place)
     with ledger.editing(ledger.PROJECTS) as projects:
         folder = f"folder:{place.main_root}"
         own = _mark_of(place.checkout, projects) if place.checkout else folder
@@ -76,9 +77,21 @@ def remote_of(checkout: Checkout) -> str:
     if not found:
         return ""
     # Hosts put SSH on a subdomain, and Azure DevOps adds a step to each of its two forms.
-    host = re.sub(r"^(ssh|altssh|www)\.", "", found[1].lower())
+    host = re.sub(
+        r"^(ssh|altssh|www)\.", "", (found[1] if url.startswith("http") else _behind_alias(found[1])).lower()
+    )
     path = re.sub(r"^v3/|(?<=/)_git/", "", found[2].strip("/").removesuffix(".git"))
     return f"{host}/{one_line(clean(path))}"
+
+
+def _behind_alias(host: str) -> str:
+    """People with two accounts on one host name it differently in their SSH settings."""
+    settings = os.path.expanduser("~/.ssh/config")
+    if not os.path.isfile(settings):
+        return host
+    _, output = output_of(["ssh", "-G", "-F", settings, "--", host], dict(os.environ))
+    found = re.search(r"^hostname (\S+)", output.decode("utf-8", "replace"), re.M)
+    return found[1] if found else host
 
 
 def _mark_of(checkout: Checkout, projects: dict[str, Any]) -> str:

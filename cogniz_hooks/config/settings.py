@@ -53,6 +53,11 @@ class Connection(_Fields):
     uploads_turns: bool
     remote_wait: float
 
+    @property
+    def key_mark(self) -> str:
+        """Differs between keys, and is too short to give one away."""
+        return self.key[-1] if self.key else "none"
+
 
 class Project(_Fields):
     store_id: str

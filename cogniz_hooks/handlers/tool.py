@@ -46,9 +46,7 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
 
 
 def _fixes(run: HookRun) -> list[Memory]:
-    return (
-        recall.fixes_for(run.store, turn.errors_in(turn.Part(turn.FAILED, run.step.text))) if run.step else []
-    )
+    return recall.fixes_for(run.store, turn.Part(turn.FAILED, run.step.text)) if run.step else []
 
 
 def _notes(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> list[Memory]:

@@ -38,7 +38,7 @@ class Tools:
 
     def recall(self, query: str, kind: str = "", file: str = "", max_age_days: float = 0) -> str:
         """Search past work, commits and notes. kind: turn, commit, or one of remember's."""
-        _check_kind(kind, KINDS)
+        kind = _checked_kind(kind, KINDS)
         with self.opened() as (workspace, store):
             path = relative_to(os.path.realpath(file), workspace.root) if os.path.isabs(file) else None
             since = time.time() - max_age_days * DAY if max_age_days > 0 else 0
@@ -79,7 +79,7 @@ class Tools:
         self, text: str, kind: WrittenKind = "", files: tuple[str, ...] = (), supersedes: str = ""
     ) -> str:
         """Keep a lasting fact and its reason, for the team. supersedes: the id that it corrects."""
-        _check_kind(kind, WRITTEN_KINDS)
+        kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
             if is_paused(workspace):
                 raise Fault("the user has paused memory, so nothing was kept")
@@ -165,6 +165,7 @@ def _neighbours(store: Store, memory: Memory, count: int) -> list[Memory]:
     return turns[max(at - count, 0) : at + count]
 
 
-def _check_kind(kind: str, kinds: tuple[str, ...]) -> None:
-    if kind and kind not in kinds:
+def _checked_kind(given: str, kinds: tuple[str, ...]) -> str:
+    if (kind := given.lower().replace("-", "_")) not in ("", *kinds):
         raise Fault(f"kind must be one of {', '.join(kinds)}")
+    return kind

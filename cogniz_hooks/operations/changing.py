@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cogniz_hooks.capture import forgetting, notes, sharing
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TURN, Memory
+from cogniz_hooks.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TEAM, TURN, Memory
 from cogniz_hooks.operations.project import after_a_change, sync_now
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
@@ -54,13 +54,19 @@ def rate(
     said = [f"{memory.short_id} now ranks {'higher' if is_helpful else 'lower'}."]
     if objection:
         said.append(f"The team is shown your objection, {objection.short_id}, beside it.")
+    elif not is_helpful and memory.audience == TEAM and not memory.owner:
+        said.append("Others still see it as it is: supersede it, or forget it.")
     return said + after_a_change(workspace, store)
 
 
 def forget(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
+    hidden = [each for each in memory.corrected_ids if store.memories.is_hidden(each)]
     urls = forgetting.forget(store, memory.id)
     is_erased = store.erase_remains()
     said = [f"Forgot {memory.id}."]
+    said += [
+        f"{each}, which it corrected, stands again." for each in hidden if not store.memories.is_hidden(each)
+    ]
     if workspace.connection and workspace.connection.url in urls:
         try:
             sync_now(workspace, store, by_hand=False)

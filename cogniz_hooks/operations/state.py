@@ -1,12 +1,12 @@
 """The facts about a project's store and its syncing."""
 
-import json
 import time
 from typing import Any
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.clock import HOUR, age, to_iso
 from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import Entry
 from cogniz_hooks.sync import launch
@@ -35,12 +35,14 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
         "paused": off_record.is_paused(workspace),
         "backend": connection and connection.backend,
         "url": connection and connection.url,
-        "user": (remote and json.loads(remote.memo).get("user")) or None,
+        "user": (remote and remote.user) or None,
         "remote_project": (remote and remote.project) or None,
         "upload": connection and ("turns" if connection.uploads_turns else "changes"),
         "last_sync": to_iso(remote.reached_at) if remote and remote.reached_at else None,
         "pending": counts.pop(connection.url, 0) if connection else 0,
         "waiting": [_described(store, entry) for entry in oldest if not entry.refusal],
+        "never_sent": Copies(store.connection).notes_never_sent(remote.url) if remote else 0,
+        "has_foreign_records": bool(remote and remote.has_foreign_records),
         "waiting_elsewhere": counts,
         "refused": [{"id": entry.memory_id, "reason": entry.refusal} for entry in refused],
         "faults": faults,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cogniz_hooks import turn
 from cogniz_hooks.store.cues import ATTACHED, ERROR, NAMED, PHRASE, Cues, bare
 
 TYPE_CHECKING = False
@@ -14,10 +15,26 @@ _CANDIDATES = 30
 _LEADS_ON = ("run", "exec", "compose", "-m", "-c", "manage.py", "run-script")
 
 
-def fixes_for(store: Store, errors: list[str]) -> list[Memory]:
-    from cogniz_hooks.diagnostics import error_key
+def fixes_for(store: Store, failure: turn.Part) -> list[Memory]:
+    from cogniz_hooks.diagnostics import error_key, is_commonplace
 
-    return _called_up(store, [(ERROR, error_key(line)) for line in errors])
+    errors = turn.errors_in(failure)
+    telling, common = (
+        [line for line in errors if is_commonplace(line) == wanted] for wanted in (False, True)
+    )
+    sure, doubtful = (
+        _called_up(store, [(ERROR, error_key(line)) for line in lines]) for lines in (telling, common)
+    )
+    known = {memory.id for memory in sure}
+    return sure + [each for each in doubtful if each.id not in known and _is_of_the_same_place(each, failure)]
+
+
+def _is_of_the_same_place(fix: Memory, failure: turn.Part) -> bool:
+    """The failure names a file that the fix changed. A fix that changed none must be for the same program."""
+    if fix.files:
+        return any(path.rpartition("/")[2] in failure.text for path in fix.files)
+    earlier = turn.labelled(turn.parse(fix.text), turn.FAILED)
+    return not earlier or earlier[0].head.split()[:1] == failure.head.split()[:1]
 
 
 def notes_on_file(store: Store, path: str) -> list[Memory]:

@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.memory import ANTI_PATTERN, COMMIT, DECISION, HANDOFF, SOLUTION, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks import turn
+from cogniz_hooks.memory import (
+    ANTI_PATTERN,
+    COMMIT,
+    DECISION,
+    HANDOFF,
+    PROBLEM,
+    SOLUTION,
+    TURN,
+    WRITTEN_KINDS,
+    Memory,
+)
 from cogniz_hooks.recall.frame import BRIEF_BUDGET, Quoted, Record, quote
-from cogniz_hooks.recall.stopping_point import TURNS_READ, StoppingPoint
+from cogniz_hooks.recall.stopping_point import TURNS_READ, StoppingPoint, has_loose_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,21 +56,22 @@ class Brief:
             return Quoted("", [])
         limit = self._rules.memory_limit
         records = self._stopping_point()[:limit]
-        standing = self._newest_of(_STANDING, limit)
+        rules = self._newest_of(_STANDING, limit + 1)
         recent = self._recent({record.lead.id for record in records})
         room = limit - len(records)
-        standing = standing[: room - min(len(recent), room // 3 or room // 2)]
+        # Rules come before more of the recent work, unless nothing else would tell of that.
+        standing = rules[: room - (bool(recent) and not records and room > 1)]
         recent = recent[: room - len(standing)]
         commits = [each for each in map(self._store.memories.get, commit_ids) if each and each.kind == COMMIT]
         # Commits since the work are a line each and come free. Others only fill what is left.
         commits = commits if self._turns else commits[: room - len(standing) - len(recent)]
-        records += [
-            Record(memory, share=2, heading="Standing decisions and anti-patterns:") for memory in standing
-        ]
+        more = " (the newest; `cogniz-hooks list --kind rules` has all)" * (len(rules) > len(standing))
+        heading = f"Standing decisions and anti-patterns{more}:"
+        records += [Record(memory, share=2, heading=heading) for memory in standing]
         since = [*self._switch(), *commits]
         heading = "Commits and switches since:" if self._turns else "Latest commits:"
         records += [Record(memory, heading=heading, is_one_line=True) for memory in since]
-        records += [Record(memory, share=2, heading="Recent work:") for memory in recent]
+        records += [Record(_without_noise(memory), share=2, heading="Recent work:") for memory in recent]
         told = self._store.injections.told(self._session).shown
         records = [record for record in records if record.lead.id not in told]
         self._label(records)
@@ -71,11 +83,19 @@ class Brief:
             is_compacted = all(memory.created_at <= self._session.compacted_at for memory in self._own_turns)
             return self._own_turns if is_compacted else []
         candidates = self._store.memories.last_turns_on(self._branch, _SPARE)
+        latest: dict[str, Memory] = {}
         for memory, _ in sorted(candidates, key=lambda pair: -pair[1]):
             if not memory.owner and _is_work(memory):
-                turns = self._store.memories.turns_of(memory.session, TURNS_READ)
-                return [each for each in turns if each.branch == self._branch and _is_work(each)] or [memory]
-        return []
+                latest.setdefault(memory.session, memory)
+        first: list[Memory] = []
+        for memory in latest.values():
+            turns = self._store.memories.turns_of(memory.session, TURNS_READ)
+            turns = [each for each in turns if each.branch == self._branch and _is_work(each)] or [memory]
+            first = first or turns
+            # A question asked since does not end work that was left half done.
+            if not all(map(_is_only_talk, turns)):
+                return turns if turns is first or has_loose_ends(turns) else first
+        return first
 
     def _stopping_point(self) -> list[Record]:
         place = f" on {self._branch}" if self._branch else ""
@@ -84,7 +104,9 @@ class Brief:
         handoff = self._store.memories.last_handoff_on(self._branch)
         # One that a whole later session has followed is spent.
         if handoff and not self._own_turns and not self._has_work_moved_past(handoff):
-            is_later = not self._turns or handoff.created_at >= self._turns[-1].created_at
+            is_later = all(
+                each.created_at <= handoff.created_at or _is_only_talk(each) for each in self._turns
+            )
             records.insert(0 if is_later else 1, Record(handoff, share=4, heading=heading))
         if self._turns and not self._own_turns:
             summaries = self._store.memories.of_session(self._turns[-1].session, HANDOFF, 1)
@@ -93,7 +115,10 @@ class Brief:
 
     def _has_work_moved_past(self, handoff: Memory) -> bool:
         later = self._store.memories.last_turns_on(self._branch, _SPARE)
-        return len({memory.session for memory, _ in later if memory.created_at > handoff.created_at}) > 1
+        worked = (
+            each for each, _ in later if each.created_at > handoff.created_at and not _is_only_talk(each)
+        )
+        return len({memory.session for memory in worked}) > 1
 
     def _switch(self) -> list[Memory]:
         switch = self._store.memories.get(self._store.state.checkout(self._workspace.root).get("switch", ""))
@@ -103,6 +128,8 @@ class Brief:
         """Other branches' turns are their own task state, unless they are over and this one has none."""
 
         def belongs(memory: Memory) -> bool:
+            if memory.kind == PROBLEM and memory.supersedes:  # An objection goes with what it objects to.
+                return False
             if memory.kind != TURN:  # A captured fix waits for its error.
                 return memory.kind != SOLUTION or not memory.text.startswith("Failed: ")
             if self._own_turns or self._session.compacted_at:
@@ -114,8 +141,11 @@ class Brief:
 
     def _newest_of(self, kinds: tuple[str, ...], limit: int) -> list[Memory]:
         wrong = {row for row, verdict in self._store.injections.verdicts().items() if verdict < 0}
-        found = self._store.memories.newest_of(kinds, limit + min(len(wrong), _SPARE))
-        return [memory for memory in found if memory.row not in wrong][:limit]
+        distinct: dict[str, Memory] = {}
+        for memory in self._store.memories.newest_of(kinds, limit + min(len(wrong), _SPARE) + 2):
+            if memory.row not in wrong:
+                distinct.setdefault(memory.text, memory)
+        return list(distinct.values())[:limit]
 
     def _label(self, records: list[Record]) -> None:
         concerned = [record for record in records if not record.is_one_line]
@@ -133,3 +163,22 @@ class Brief:
 def _is_work(memory: Memory) -> bool:
     """A session that has only said hello so far has nothing to hand over."""
     return memory.sealed or "\n" in memory.text or len(memory.text) > 24
+
+
+def _is_only_talk(memory: Memory) -> bool:
+    labels = {part.label for part in turn.parse(memory.text)}
+    return turn.ANSWER in labels and labels <= {turn.ASKED, turn.ANSWER}
+
+
+def _without_noise(memory: Memory) -> Memory:
+    """Of a past turn's failures, the command and its error are enough."""
+    if memory.kind == TURN and f"{turn.FAILED}: " in memory.text:
+        from cogniz_hooks.shell import working_stages
+
+        parts = [
+            turn.failure(part.head, turn.errors_in(part)[:1]) if part.label == turn.FAILED else part
+            for part in turn.parse(memory.text)
+            if part.label != turn.FAILED or working_stages(part.head)
+        ]
+        memory.text = turn.render(parts) or memory.text
+    return memory

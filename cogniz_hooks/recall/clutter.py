@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cogniz_hooks.memory import COMMIT, TURN, Memory
-from cogniz_hooks.recall.repeats import Terms
+from cogniz_hooks.recall.repeats import Terms, says_no_more
 from cogniz_hooks.store.database import Store
 
 _KEY_TERMS, _MOST_COMPARED = 3, 30
@@ -64,11 +64,13 @@ def _repeats(store: Store, memories: list[Memory]) -> list[Clutter]:
         ends = (tuple(wording.terms[:_KEY_TERMS]), tuple(wording.terms[-_KEY_TERMS:]))
         keys = [(memory.kind, memory.audience, memory.owner, *sorted(memory.files), end) for end in ends]
         others = (other for key in keys for other in kept.get(key, [])[-_MOST_COMPARED:])
-        twin = next(
-            (each for each in others if wording.is_like(each) and wording.adds_nothing_to(each)), None
+        alike = (
+            by_row[each.document.row]
+            for each in others
+            if wording.is_like(each) and wording.adds_nothing_to(each)
         )
-        if twin and wording.terms:
-            found.append(Clutter(memory, by_row[twin.document.row]))
+        if twin := next((each for each in alike if says_no_more(memory.text, each.text)), None):
+            found.append(Clutter(memory, twin))
         else:
             for key in keys:
                 kept.setdefault(key, []).append(wording)

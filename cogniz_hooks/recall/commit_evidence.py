@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.marks import combined, marks_of_change, squeezed
+from cogniz_hooks.marks import combined, marks_of_change, seam_of, squeezed
 from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
 from cogniz_hooks.system.patches import FilePatch, patches_of_commits
 
@@ -63,6 +63,8 @@ def _evidence(workspace: Workspace, store: Store, commit_id: str, patches: list[
             for lines in (patch.removed, patch.added)
         )
         evidence[patch.path] = marks_of_change(removed, added, before, after)
+        if not patch.old_path:
+            evidence[patch.path]["seam"] = seam_of("", after)
     return combined({}, evidence)
 
 

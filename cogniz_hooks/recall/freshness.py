@@ -97,10 +97,13 @@ class Freshness:
         if len(missing) < len(added):
             return CHANGED
         if not content:
-            return GONE
+            return REPLACED if tree.was_renamed(path) else GONE
         if not is_back and any(content.find(mark) == INSIDE for mark in added):
             return CHANGED
-        return REPLACED if removed and not is_back else UNDONE
+        if removed:
+            return UNDONE if is_back else REPLACED
+        # An addition was undone if its neighbours meet again. Else something has taken its place.
+        return UNDONE if "seam" not in marks or content.has_seam(marks["seam"]) else REPLACED
 
     def _follow(self, path: str, missing: list[Mark]) -> tuple[Content | None, list[Mark]]:
         """The file that the missing lines moved to, and those that are not there either."""

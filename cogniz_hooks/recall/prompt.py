@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.memory import TURN
+from cogniz_hooks.memory import SOLUTION, TURN
 from cogniz_hooks.recall import gate
 from cogniz_hooks.recall.search import Hit, search
 
@@ -109,6 +109,9 @@ def _overtaken_by(record: Record, others: list[Record]) -> list[Record]:
 def _share_a_subject(one: Record, other: Record) -> bool:
     if other.lead.session in one.follows:
         return True
+    # A fix is for an error, and overrules nothing.
+    if SOLUTION in (one.lead.kind, other.lead.kind) and one.lead.kind != other.lead.kind:
+        return False
     # A conversation has so many words that it holds some of any question's.
     is_talk = len(one.memories) > 1 or len(other.memories) > 1
     return all(

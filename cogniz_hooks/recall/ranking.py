@@ -47,7 +47,7 @@ class Match:
         self.row = document.row
         self.conversation = document.conversation
         self.terms = evidence.terms
-        self.is_repeat = False
+        self.repeated_row = 0  # Of a better match that says all that this one does.
         self.is_marked_wrong = False
         self.follows: set[str] = set()  # The earlier conversations whose subject it takes up.
         self._parts = evidence.parts
@@ -57,6 +57,10 @@ class Match:
         if evidence.coverage > 0.75 and _is_only_an_echo(document, self.terms):
             conviction = 0
         self.confidence = max(conviction * self.score / chance, FULL_COVERAGE * evidence.coverage)
+
+    @property
+    def is_repeat(self) -> bool:
+        return bool(self.repeated_row)
 
     def explain(self) -> dict[str, float]:
         """The named parts that add up to the score."""

@@ -41,6 +41,21 @@ class Terms:
         )
 
 
+def says_no_more(text: str, other: str) -> bool:
+    """Terms leave out symbols, case and small words, any of which can turn a rule round."""
+    remaining = iter(_as_written(other))
+    return all(word in remaining for word in _as_written(text))
+
+
+def _as_written(text: str) -> list[str]:
+    words = (word.strip(".,;:!\"'`()") for word in text.split())
+    return [
+        word.lower() if word.isalpha() else word
+        for word in words
+        if word.lower() not in ("", "a", "an", "the")
+    ]
+
+
 def demote_repeats(matches: list[Match]) -> None:
     """Given matches best first, mark those that add nothing and lower those that add little."""
     # Look-alikes match the same terms, which saves comparing every pair.
@@ -62,8 +77,8 @@ def _demote_look_alikes(matches: list[Match]) -> None:
     for match in matches:
         wording = Terms(match.document)
         alike = [other for other in kept if wording.is_like(other)]
-        if any(wording.adds_nothing_to(other) for other in alike):
-            match.is_repeat = True
+        if twin := next((other for other in alike if wording.adds_nothing_to(other)), None):
+            match.repeated_row = twin.document.row
             match.demote()
             continue
         made = wording.document.created_at

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks.recall.ranking import Match, rank
+from cogniz_hooks.recall.repeats import says_no_more
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +41,10 @@ def search(
     )
     memories = store.memories.at_rows([match.row for match in matches])
     hits = [Hit(memories[match.row], match) for match in matches if match.row in memories]
+    for hit in hits:
+        twin = memories.get(hit.match.repeated_row)
+        if twin and not says_no_more(hit.memory.text, twin.text):
+            hit.match.repeated_row = 0
     if any(hit.memory.disputed_by or hit.memory.supersedes for hit in hits):
         from cogniz_hooks.recall.disputes import with_both_sides
 

@@ -20,6 +20,15 @@ _SHORTEST_REQUEST = 4  # Words. "Yes, go on" continues the request before it.
 _ANY = Relevance({})
 
 
+def has_loose_ends(turns: list[Memory]) -> bool:
+    from cogniz_hooks.failures import still_failing
+
+    parts = [part for memory in turns for part in turn.parse(memory.text)]
+    has_open_task = any(line.startswith(turn.OPEN_TASK) for line in turn.task_list(parts).values())
+    was_cut_off = parts[-1].label != turn.ANSWER and bool(turn.labelled(parts, turn.ASKED))
+    return was_cut_off or has_open_task or bool(still_failing(parts))
+
+
 class StoppingPoint(Record):
     def __init__(self, turns: list[Memory], heading: str) -> None:
         super().__init__(turns[-1], share=5, heading=heading)

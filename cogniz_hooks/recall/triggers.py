@@ -4,6 +4,21 @@ from __future__ import annotations
 
 from cogniz_hooks.store.terms import is_unspaced
 
+# "What did we decide about…" is about what follows. Before a trigger is found, these may be the subject.
+_ASKING = (
+    "decide",
+    "decided",
+    "discuss",
+    "agree",
+    "handle",
+    "handled",
+    "deal",
+    "say",
+    "said",
+    "settle",
+    "conclude",
+)
+
 
 def without_triggers(prompt: str, triggers: list[str]) -> tuple[str, bool]:
     """The prompt less its trigger keywords, which say nothing about its subject, and whether it had one."""
@@ -15,12 +30,17 @@ def without_triggers(prompt: str, triggers: list[str]) -> tuple[str, bool]:
         start = lowered.find(trigger)
         while start >= 0:
             end = start + len(trigger)
-            if not _joins(lowered[start - 1 : start], trigger[0]) and not _joins(
-                trigger[-1], lowered[end:][:1]
+            is_an_order = trigger == "remember" and lowered.startswith(" to ", end)
+            if (
+                not is_an_order
+                and not _joins(lowered[start - 1 : start], trigger[0])
+                and not _joins(trigger[-1], lowered[end:][:1])
             ):
                 prompt = prompt[:start] + " " * len(trigger) + prompt[end:]
                 had_one = True
             start = lowered.find(trigger, end)
+    if had_one:
+        prompt = " ".join(word for word in prompt.split(" ") if word.lower().strip("?.,") not in _ASKING)
     return prompt, had_one
 
 

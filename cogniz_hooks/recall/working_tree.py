@@ -43,6 +43,10 @@ class WorkingTree:
     def was_deleted(self, path: str) -> bool:
         return self._table.moves_from(path) == [DELETED]
 
+    def was_renamed(self, path: str) -> bool:
+        targets = self._table.moves_from(path)
+        return DELETED not in targets and any(map(self.exists, targets))
+
     def successors(self, path: str) -> Iterator[str]:
         """The files that code from `path` may have moved to, likeliest first."""
         known, trail = self._table.moves_from(path), [path]

@@ -141,13 +141,13 @@ class _Name:
 
     def _argument(self, position: int) -> Span | None:
         """`getenv("NAME", "…")`, `setHeader("Name", "…")` and `["--name", "…"]`."""
-        call = self.before.rstrip("\\\"'").lower()
+        call = self.before.rstrip("\\\"'#").rstrip().lower()
         if self.text.startswith("default=", position):
             return self._string(position + len("default="))
         if self.name.startswith("--"):
             span = self._string(position)
             return span if span and self.text[span[0]] != "-" else None
-        verbs = ("get", "env", "set", "put", "add", "define", "header", "fetch", "config")
+        verbs = ("get", "env", "set", "put", "add", "define", "header", "fetch", "config", "fill")
         if call.endswith("(") and any(verb in call[-20:] for verb in verbs):
             return self._string(position)
         return self._string(position) if self.grade == AUTHORIZATION else None
@@ -260,6 +260,13 @@ class _Name:
         is_variable = operator == "=" and not is_tight and value.isidentifier()
         if is_variable and self.grade not in (PASSWORD, CREDENTIAL) and not is_random(value):
             return None
+        # Several words under a key of YAML. Prose after a colon is longer, or has its small words.
+        words = [value, *following.split()]
+        is_a_key = operator == ":" and self.grade == PASSWORD and not self.before.lstrip("+- \t")
+        is_phrase = 1 < len(words) < 6 and "".join(words).isalnum() and _PROSE_WORDS.isdisjoint(words)
+        has_digits = any(map(str.isdigit, "".join(words)))
+        if is_a_key and is_phrase and has_digits and following.startswith(" ") and self.name.islower():
+            return self._judged(start, end + len(following))
         if is_random(value) or is_password_like(value) or (value.isdigit() and len(value) > 3):
             return self._judged_bare(start, end)
         return self._plain_words(operator, start, end, following)

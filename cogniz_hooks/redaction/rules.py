@@ -70,6 +70,7 @@ SHAPES = {
 
 _ARGUMENTS = r"(?:[^\n|;&]|(?<=\w)&|(?<=\\)\n|(?<=\\\r)\n){0,250}?\s"
 _ARGUMENT = r"""(?:\\?"([^"\n]{1,300}?)\\?"|'([^'\n]{1,300})'|([^\s"'`\\-][^\s"'`\\]*))"""
+_PIPED = r"""\w+ +(?:-n +|'%s' +)?(?:"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"'|]{1,300})) *\| *"""
 
 # Name: (commands or words, what the text must also contain, pattern from that word on). The last group that
 # matches is the secret.
@@ -80,6 +81,11 @@ PHRASES = {
         r"""(?i)\w+=?[(\[]\s*[^\s,()]{1,100},\s*(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')\s*[)\]]""",
     ),
     "bearer": ("bearer", "", r"(?i)bearer +(?=[\w.~+/-]{0,60}\d)([\w.~+/-]{11,}[\w=-]=*)"),
+    "chpasswd": (
+        "echo printf",
+        "chpasswd",
+        r"""\w+ +(?:-\w +)?["']?[\w.-]{1,64}:([^\s"'|]{1,300})["']? *\| *(?:sudo +)?chpasswd""",
+    ),
     "curl-cookie": ("curl", " -b", _ARGUMENTS + r"""-b +(?=\S{1,100}=)""" + _ARGUMENT),
     "curl-user": (
         "curl",
@@ -87,16 +93,30 @@ PHRASES = {
         _ARGUMENTS + r"""(?:-[a-zA-Z]{0,5}[uU] *|--(?:proxy-)?user[ =]+)"""
         r"""(?:\\?"[^":\n]{0,99}:([^"\\\n]+)|'[^':\n]{0,99}:([^'\n]+)|[^\s:"']{0,99}:([^\s"'`\\]+))""",
     ),
+    "gh-secret": ("gh", " secret set ", r"gh +secret +set\b" + _ARGUMENTS + "(?:-b|--body)[ =]*" + _ARGUMENT),
     "htpasswd": ("htpasswd", " -", r"\w+ +-\w{0,5}b\w{0,5} +(?:\S{1,200} +){1,2}" + _ARGUMENT),
     "login": (
         "docker podman helm buildah skopeo oras az oc",
         " login ",
         r"\w+ +(?:registry +)?login\b" + _ARGUMENTS + "-p[ =]*" + _ARGUMENT,
     ),
+    "login-call": (
+        "login( setbasicauth( basic_auth( sign(",
+        "",
+        r"""(?i)\w+\(\s*[^\s,()]{1,100},\s*(?:"([^"\s]{4,300})"|'([^'\s]{4,300})')\s*[),]""",
+    ),
     "mongo": ("mongo", " -p", _ARGUMENTS + "-p +" + _ARGUMENT),
     "mysql": ("mysql mariadb", " -p", _ARGUMENTS + r"-p(?!\d+:\d)" + _ARGUMENT),
     "netrc": ("machine", "login ", r"machine +\S{1,200}\s+login +\S{1,200}\s+password +(\S+)"),
     "openssl": ("openssl", " pass:", _ARGUMENTS + "pass:" + _ARGUMENT),
+    "oracle-jdbc": ("jdbc:oracle:", "@", r"jdbc:oracle:\w{1,9}:\w{1,128}/([^\s@]{1,200})@"),
+    "pdo": (
+        "pdo(",
+        "",
+        r"""PDO\([^\n()]{1,300}?,\s*[^\s,]{1,100},\s*(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')\s*[),]""",
+    ),
+    "piped-password": ("echo printf", "stdin", _PIPED + r"[^\n|]{0,200}?--(?:password-|token-)?stdin"),
+    "piped-sudo": ("echo printf", "sudo -s", _PIPED + "sudo +-S"),
     "putty-key": ("private-lines:", "", r"\S{14} \d+\s+([\w+/=]+(?:\s+[\w+/=]+(?![^\r\n]))*)"),
     "redis-cli": ("redis-cli valkey-cli", " -a ", _ARGUMENTS + "-a +" + _ARGUMENT),
     "redis-conf": ("requirepass masterauth", "", r"\w{10,11} +" + _ARGUMENT + r"(?![^\r\n])"),
@@ -131,7 +151,11 @@ URLS = {
 
 def rule_matches(text: str, lowered: str) -> Iterator[Span]:
     yield from _tokens(text)
-    for match in (*_phrases(text, lowered), *_urls(text, lowered)):
+    if "kind: secret" in lowered:
+        from .manifests import secret_data
+
+        yield from secret_data(text)
+    for match in (*_phrases(text, lowered), *_urls(text, lowered), *_go_addresses(text)):
         from .values import is_placeholder
 
         secret = match.lastindex or 0
@@ -199,4 +223,15 @@ def _urls(text: str, lowered: str) -> Iterator[re.Match[str]]:
         url = lowered[start : start + 1000].split(None, 1)[0]
         for literal, pattern in URLS.values():
             if literal in url and (match := re.compile(pattern).match(text, start)):
+                yield match
+
+
+def _go_addresses(text: str) -> Iterator[re.Match[str]]:
+    """`user:password@tcp(host)` has no scheme to look for."""
+    for ending in ("@tcp(", "@unix("):
+        for end in occurrences(text, ending):
+            pattern = re.compile(
+                r"""[\s"'`=/][\w.-]{1,64}:([^\s"'`]{1,100})$|^[\w.-]{1,64}:([^\s"'`]{1,100})$"""
+            )
+            if match := pattern.search(text, max(end - 170, 0), end):
                 yield match

@@ -1,9 +1,10 @@
 """Which of this user's records and tombstones each back end holds."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 
-from cogniz_hooks.memory import TEAM
+from cogniz_hooks.memory import TEAM, WRITTEN_KINDS
 
 _SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone, is_whole FROM copies"
 
@@ -45,6 +46,15 @@ class Copies:
         """Those that hold its text."""
         query = f"{_SELECT} WHERE memory_id = ? AND +url = coalesce(?, url) AND NOT is_tombstone"
         return [Copy(*row) for row in self._db.execute(query, (memory_id, url))]
+
+    def notes_never_sent(self, url: str) -> int:
+        """How many written memories are neither there nor on their way."""
+        query = """SELECT count(*) FROM memories WHERE kind IN (SELECT value FROM json_each(?2))
+            AND source = 'written' AND audience != 'local' AND NOT is_hidden
+            AND NOT EXISTS (SELECT 1 FROM copies WHERE memory_id = id AND +url = ?1)
+            AND NOT EXISTS (SELECT 1 FROM outbox WHERE memory_id = id AND url = ?1)"""
+        count: int = self._db.execute(query, (url, json.dumps(WRITTEN_KINDS))).fetchone()[0]
+        return count
 
     def at(self, url: str) -> list[Copy]:
         return [

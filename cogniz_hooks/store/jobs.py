@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     import sqlite3
 
 SEARCH, PULL, INDEX, UPKEEP = "search", "pull", "index", "upkeep"
+IN_PASSING = "in passing"  # The argument of a pull that no session waits for.
 
 
 class Job:

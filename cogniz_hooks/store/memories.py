@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PLAIN = (
     *("id", "kind", "text", "created_at", "session", "branch", "agent", "author", "audience"),
-    *("supersedes", "source", "owner", "disputed_by", "sealed"),
+    *("supersedes", "earlier", "source", "owner", "disputed_by", "sealed"),
 )
 _SELECT = f"SELECT row, files, {', '.join(_PLAIN)} FROM memories"
 _NEWEST_FIRST = "ORDER BY created_at DESC, row DESC LIMIT ?"
@@ -49,8 +49,9 @@ class Memories:
         # A correction can arrive before what it corrects.
         if self.corrections_of(memory.id):
             self._settle_visibility(memory.id)
-        if memory.supersedes:
-            self._settle_visibility(memory.supersedes)
+        for old_id in memory.corrected_ids:
+            self._db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?)", (old_id, memory.row))
+            self._settle_visibility(old_id)
         return True
 
     def rewrite(self, memory: Memory, at: float) -> None:
@@ -69,6 +70,17 @@ class Memories:
         if self.is_hidden(memory.id):
             self._unindex(memory)
 
+    def change_owner(self, memories: list[Memory], owner: str) -> None:
+        for memory in memories:
+            self._db.execute(
+                "UPDATE memories SET owner = ?, source = 'remote' WHERE row = ?", (owner, memory.row)
+            )
+        for memory_id in {each for memory in memories for each in (memory.id, *memory.corrected_ids)}:
+            self._settle_visibility(memory_id)
+
+    def owned_by(self, owner: str) -> list[Memory]:
+        return list(self._where("owner = ? AND source = 'remote'", owner))
+
     def seal(self, memory: Memory) -> None:
         memory.sealed = True
         self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
@@ -77,8 +89,9 @@ class Memories:
         self._unindex(memory)
         for table in ("memories", "vectors", "evidence", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
-        if memory.supersedes:
-            self._settle_visibility(memory.supersedes)
+        for old_id in memory.corrected_ids:
+            self._db.execute("DELETE FROM corrections WHERE of_id = ? AND row = ?", (old_id, memory.row))
+            self._settle_visibility(old_id)
 
     def bury(self, memory_id: str, at: float, *, only_here: bool = False) -> None:
         """Remove the memory, if it is here, and see that it never comes back.
@@ -120,7 +133,8 @@ class Memories:
         )
 
     def corrections_of(self, memory_id: str) -> list[Memory]:
-        return list(self._where("supersedes = ? AND supersedes != '' ORDER BY created_at", memory_id))
+        condition = "row IN (SELECT row FROM corrections WHERE of_id = ?) ORDER BY created_at"
+        return list(self._where(condition, memory_id))
 
     def newest(self, limit: int) -> list[Memory]:
         return list(self._where(f"{_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", limit))

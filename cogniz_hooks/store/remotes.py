@@ -17,6 +17,9 @@ class Remote:
     reached_at: float
     pulled_at: float
     memo: str  # JSON, which the back end's module keeps for itself.
+    key_mark: str  # Tells when the key has changed.
+    user: str  # Where the back end proves one.
+    has_foreign_records: bool  # Its project also holds those of another repository.
     indexes_later: bool  # It has work to do when a session starts or ends.
     fault_kind: str
     fault: str
@@ -51,6 +54,11 @@ class Remotes:
         """After the clock was set back, new saves would pass for older than the connection."""
         times = {name: min(getattr(remote, name), now) for name in _PAST_TIMES}
         self.update(remote, retry_at=0, slow_until=0, **times)
+
+    def move(self, url: str, new_url: str) -> None:
+        """With its copies and all that waits for it."""
+        for table in ("remotes", "outbox", "copies"):
+            self._db.execute(f"UPDATE OR REPLACE {table} SET url = ? WHERE url = ?", (new_url, url))
 
     def update(self, remote: Remote, **fields: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in fields)

@@ -133,6 +133,7 @@ class Backend:
     keeps_after_forgetting = ""
     # Where it is set, `store_batch` takes the place of `store`, `find` and `delete`.
     batch_size = 0
+    user = ""  # Whom the key belongs to, where users are told apart.
 
     def __init__(self, site: Site) -> None:
         self.site = site

@@ -9,9 +9,10 @@ from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
+from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import naming
+from cogniz_hooks.sync.accounts import follow_account
 from cogniz_hooks.sync.backend import OverQuota, Question, Refused, RemoteFault, Rewound, connect
 from cogniz_hooks.sync.batches import push_in_batches, queue_again
 from cogniz_hooks.sync.intake import take_in
@@ -39,6 +40,8 @@ def synchronise(
     try:
         with connect(connection.backend, site, ask_again=False) as backend:
             link = Link(workspace, store, connection, remote, backend)
+            if follow_account(link):
+                return synchronise(workspace, store, connection, by_hand=by_hand)
             _prepare(link, by_hand=by_hand)
             try:
                 _round(link, by_hand=by_hand)
@@ -123,7 +126,9 @@ def _pull(link: Link, *, everything: bool) -> None:
         _serve_searches(link)
     with link.store.writing():
         link.save_memo()
-        link.store.remotes.update(link.remote, pulled_at=time.time())
+        # Only these spare the next session its own pull: a pull in passing may just miss what it is to know.
+        if everything or any(job.argument != IN_PASSING for job in requests):
+            link.store.remotes.update(link.remote, pulled_at=time.time())
         link.store.jobs.finish(requests)
 
 

@@ -4,6 +4,7 @@ import time
 
 from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
+from cogniz_hooks.capture.uploads import changes_in
 from cogniz_hooks.memory import TEAM, Memory
 from cogniz_hooks.store.outbox import DELETE
 from cogniz_hooks.sync import wire
@@ -17,6 +18,8 @@ def take_in(link: Link, records: list[Incoming], *, was_listed: bool = False) ->
     with link.store.writing():
         for record, arrival in zip(records, arrivals, strict=True):
             is_foreign = bool(arrival.origin) and link.remote.origin not in ("", arrival.origin)
+            if is_foreign and not link.remote.has_foreign_records:
+                link.store.remotes.update(link.remote, has_foreign_records=True)
             if record.proof and not record.proof.is_mine:
                 if not is_foreign:
                     _take_teammates(link, arrival, record.proof)
@@ -75,10 +78,11 @@ def _keep(link: Link, memory: Memory, proof: Proof | None) -> None:
     if not held:
         link.received += link.store.memories.add(memory)
         return
-    # What was captured here may be fuller than what was uploaded of it.
     if is_edited or held.source == "remote":
         held.text = memory.text
-    held.audience = TEAM if is_shared_since else held.audience
+    # Another machine may have shared only the changes of a turn, whose words are then still private.
+    if is_shared_since and (held.text == memory.text or changes_in(memory.text) != memory.text):
+        held.audience = TEAM
     link.store.memories.revise(held)
 
 

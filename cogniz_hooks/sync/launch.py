@@ -25,7 +25,7 @@ UPKEEP_FAULT = "upkeep:fault"
 # In the state: the number of the last search by meaning, and the ids that the back end answered with.
 NEAREST = "remote:nearest"
 
-_FRESH_SECONDS = 5 * MINUTE
+_FRESH_SECONDS, _FRESH_SECONDS_IN_A_TEAM = 5 * MINUTE, 20  # The team server has no quota to spare.
 _SLOW_SECONDS = MINUTE
 _REMOTE_KEYWORDS, _QUESTION_LENGTH = 3, 400
 _WORKER = (
@@ -65,7 +65,7 @@ def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
         return
     if remote.retry_at:
         store.remotes.update(remote, retry_at=0)
-    if not 0 <= now - remote.pulled_at < _FRESH_SECONDS:
+    if not 0 <= now - remote.pulled_at < (_FRESH_SECONDS_IN_A_TEAM if remote.user else _FRESH_SECONDS):
         _request(workspace, store, remote, PULL, "", waits=waits)
 
 

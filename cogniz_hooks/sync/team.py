@@ -7,6 +7,7 @@ from typing import Any
 from cogniz_hooks.memory import ME, TEAM
 from cogniz_hooks.sync.backend import (
     Backend,
+    BadKey,
     Blocked,
     Incoming,
     Outgoing,
@@ -34,10 +35,11 @@ class TeamServer(Backend):
     def __init__(self, site: Site, http: Http) -> None:
         super().__init__(site)
         self._http = http
+        self.user = site.memo["user"]
 
     def check_key(self) -> str:
         self._call("GET", "/changes", params={"project_id": self.site.project, "limit": 1})
-        return f"as {self.site.memo['user']}"
+        return f"as {self.user}"
 
     def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
         body = {"project_id": self.site.project, "project_name": self.site.title, "seen": self._tokens()}
@@ -80,6 +82,9 @@ class TeamServer(Backend):
         if isinstance(reply.data, dict) and reply.data.get("code") == "history_changed":
             self.site.memo.update(cursor="", receipt="")
             raise Rewound("the server was restored from a backup")
+        if isinstance(reply.data, dict) and reply.data.get("code") == "project_forbidden":
+            fix = f"cogniz-hooks keys create {self.user} --project {self.site.project}"
+            raise BadKey(f"the key does not reach this project; ask for one made with `{fix}`")
         if not isinstance(answer := checked(reply), dict):
             raise Blocked("the answer is not that of a cogniz-hooks server")
         return answer

@@ -14,7 +14,7 @@ from cogniz_hooks.text import digest
 
 _SIGN = "cogniz-hooks:"
 _FOOTER = re.compile(r"((?: [a-z]+=[^\s=]+)+)\s*")
-_TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes")
+_TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes", "earlier")
 _FORGOTTEN = "forgotten"
 _MAX_FOOTER_FILES = 2500
 # It opens the text, so that it survives where the footer is cut off.

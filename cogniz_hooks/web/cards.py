@@ -47,7 +47,8 @@ def card(project: Opened, memory: Memory, label: str) -> Json:
         "times_quoted": project.browsing.times_quoted(memory.row),
         "upload": "refused" if any(e.refusal for e in waiting) else "waiting" if waiting else None,
         "is_uploaded": bool(copies),
-        "cannot_share": _why_not_share(memory) or ("it is already for the team" if is_with_the_team else ""),
+        "cannot_share": _why_not_share(project, memory)
+        or ("it is already for the team" if is_with_the_team else ""),
     }
 
 
@@ -69,9 +70,9 @@ def parts_of(memory: Memory, text: str) -> list[dict[str, str]]:
     return [{"label": part.label, "text": part.text} for part in parts]
 
 
-def _why_not_share(memory: Memory) -> str:
+def _why_not_share(project: Opened, memory: Memory) -> str:
     try:
-        check_can_share(memory)
+        check_can_share(project.store, memory)
     except Fault as fault:
         return str(fault)
     return ""

@@ -69,7 +69,8 @@ def to_put(entries: list[Entry]) -> list[Change]:
 def to_remove(entries: list[Entry]) -> list[Change]:
     changes = []
     for path, before, mark, text, own in _files(entries):
-        if (after := _without(own, text)) == text:
+        # A file with nothing of ours need not even be valid.
+        if "--agent" not in text or (after := _without(own, text)) == text:
             continue
         undo = ledger.read(_LEDGER).get(str(path.resolve()), {})
         if undo.get("of") == digest(after):

@@ -41,7 +41,7 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
         whereabouts(memory),
         times_quoted && `quoted ${times_quoted > 1 ? `${number(times_quoted)} times` : "once"}`,
       ),
-      element("span.actions", Object.entries({ Correct: correct, Share: share, Forget: forget }).map(button)),
+      element("span.actions", Object.entries(actionsFor(memory)).map(button)),
     ),
   );
   node.dataset.id = memory.id;
@@ -75,4 +75,8 @@ function files(memory) {
 function relation(verb, other) {
   const author = other.author && ` by ${other.author}`;
   return element("p.relation", element("b", verb), " ", memoryLink(other), author, ": ", other.summary);
+}
+
+function actionsFor(memory) {
+  return { Correct: correct, ...(memory.cannot_share ? {} : { Share: share }), Forget: forget };
 }

@@ -13,7 +13,7 @@ export const lead = "What a back end holds of this project, and what is waiting 
 const RULES = { changes: "Notes and code changes", turns: "Notes and whole turns" };
 
 const SEARCHES =
-  "Not listed here: a trigger keyword or an explicit search with no good local match sends its redacted words too. Searching on this page sends nothing.";
+  "Not listed here: a trigger keyword or an explicit search with no good local match sends some of its redacted words too, except to a team server. Searching on this page sends nothing.";
 
 const total = (byUrl) => Object.values(byUrl).reduce((sum, count) => sum + count, 0);
 
