@@ -215,11 +215,14 @@ def test_a_record_that_breaks_the_server_is_set_aside_but_an_outage_sets_none_as
         linked.cli("sync", status=1)
     assert linked.json("status")["refused"] == []
     server.fault = lambda method, path, body: "poison" in str(body) and (500, {})
-    for number in range(3):
-        linked.remember(f"Fine {number}")
+    # Only a round that tries both counts against the record, and the worker may send the good one alone.
+    for saved in range(2, 22):
+        linked.remember(f"Fine {saved}")
         linked.cli("sync", status=1)
-    assert len(server.contents("Fine")) == 4
-    assert [each["id"] for each in linked.json("status")["refused"]] == ["bad"]
+        if refused := linked.json("status")["refused"]:
+            break
+    assert len(server.contents("Fine")) == saved
+    assert [each["id"] for each in refused] == ["bad"]
 
 
 def test_a_hung_server_delays_one_hook_and_no_more(linked, server):
