@@ -114,6 +114,13 @@ def assert_can_be_stored(workspace, event):
     assert isinstance(event.at, float | int) and 0 <= event.at < 1e11
 
 
+@pytest.mark.parametrize("cwd", ["\0", "\ud800"], ids=["nul", "surrogate"])
+def test_an_edit_in_an_impossible_folder_is_outside_the_project(workspace, cwd):
+    payload = json.loads(recorded(DATA / "kimi/post-tool-use-edit.json", workspace)) | {"cwd": cwd}
+    (event,) = agents.load("kimi").events_of(payload, "PostToolUse")
+    assert step_for(workspace, event) is None
+
+
 @pytest.mark.parametrize("name", agents.AGENTS)
 @fuzzing
 @given(st.data())

@@ -18,7 +18,10 @@ _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`=<>|;&(){},:@$", " ") | {"\\": "
 
 def project_path(workspace: Workspace, path: str) -> str | None:
     """Where an absolute path really is, relative to the root. None if outside or excluded by pattern."""
-    real = relative_to(os.path.realpath(path), workspace.root)
+    try:
+        real = relative_to(os.path.realpath(path), workspace.root)
+    except ValueError:  # No file can have that name.
+        return None
     if not real or is_excluded(workspace, real):
         return None
     # A link's own name counts as well as its target's.
