@@ -1,4 +1,4 @@
-"""The whole fault campaign. It takes about a quarter of an hour on two cores."""
+"""The whole fault campaign. It takes about ten minutes on two cores."""
 
 import argparse
 import os
