@@ -133,6 +133,29 @@ def test_a_part_of_a_file_that_only_its_surroundings_show_to_be_secret_is_not_ke
     assert secret.encode() not in project.machine.stored_bytes()
 
 
+@pytest.mark.parametrize("hook", ["in time", "late", "killed"])
+def test_kimis_last_tool_call_is_kept_once_whenever_its_hook_ends(project, hook):
+    failure = recorded(project, "kimi", "post-tool-use-failure-bash")
+    call = {"toolCallId": failure["tool_call_id"]}
+    logged = [
+        {"type": "step.begin"},
+        {"type": "tool.call", "name": "Bash", "args": failure["tool_input"], **call},
+        {"type": "tool.result", "result": {"output": failure["error"]["message"], "isError": True}, **call},
+        {"type": "step.begin"},
+        {"type": "content.part", "part": {"text": "The check fails."}},
+    ]
+    log = project.machine.home / ".kimi-code/sessions/shop" / failure["session_id"] / "agents/main/wire.jsonl"
+    log.parent.mkdir(parents=True)
+    log.write_text(
+        "".join(json.dumps({"type": "context.append_loop_event", "event": each}) + "\n" for each in logged)
+    )
+    prompt, stop = (recorded(project, "kimi", name) for name in ("user-prompt-submit", "stop"))
+    for payload in [prompt, *{"in time": [failure, stop], "late": [stop, failure], "killed": [stop]}[hook]]:
+        send(project, "kimi", payload)
+    (text,) = project.texts("turn")
+    assert text.count("Failed: ") == 1 and text.endswith("\nAnswer: The check fails.")
+
+
 def test_codex_sessions_in_code_mode_are_imported_for_their_own_project_only(machine):
     project, other = machine.project(), machine.project("other")
     folder = machine.home / ".codex/sessions/2026/12/31"

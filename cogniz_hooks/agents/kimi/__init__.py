@@ -22,10 +22,13 @@ if TYPE_CHECKING:
 NAME = "kimi"
 
 _FAILED = "Command failed with exit code: "
+_OUTPUT_GIVEN_TO_HOOKS = 2000
 
 
 def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
+    if name == "Stop":
+        return _end_of_turn(payload)
     event = live_event(_action(name, payload), NAME, name, payload)
     event.call = id_in(payload, "tool_call_id")
     event.takes_context = event.shows_notices = event.carries_brief = name == "UserPromptSubmit"
@@ -57,6 +60,28 @@ def tool_failure(tool: str, given: dict[str, Any], message: str) -> Action:
     return command_ended(text_in(given, "command"), output, 1) if tool == "Bash" and has_code else Action()
 
 
+def logged_result(call: dict[str, Any], result: dict[str, Any], length: int | None = None) -> Action:
+    """`length` cuts the output of a success."""
+    tool, given, output = text_in(call, "name"), object_in(call, "args"), text_in(result, "output")
+    if result.get("isError"):
+        return tool_failure(tool, given, output)
+    return tool_result(tool, given, output[:length])
+
+
+def _end_of_turn(payload: dict[str, Any]) -> list[Event]:
+    """Kimi does not wait for tool hooks, so the last may be late or killed. A call is stored once."""
+    from cogniz_hooks.agents.kimi import wire
+
+    logged, events = wire.last_steps(id_in(payload, "session_id")), []
+    for call, result in wire.calls_in(logged):
+        events.append(live_event(logged_result(call, result, _OUTPUT_GIVEN_TO_HOOKS), NAME, "Stop", payload))
+        events[-1].call = id_in(call, "toolCallId")
+    events.append(live_event(Answered(wire.answer_in(logged)), NAME, "Stop", payload))
+    for event in events:
+        event.takes_context = event.shows_notices = False
+    return events
+
+
 def _action(name: str, payload: dict[str, Any]) -> Action:
     tool, given = text_in(payload, "tool_name"), object_in(payload, "tool_input")
     if name == "PostToolUse":
@@ -67,8 +92,4 @@ def _action(name: str, payload: dict[str, Any]) -> Action:
         return SessionStarted(compacted=name == "PostCompact")
     if name == "UserPromptSubmit":
         return Prompted(joined_text(objects_in(payload, "prompt")) or text_in(payload, "prompt"))
-    if name == "Stop":
-        from cogniz_hooks.agents.kimi.wire import last_answer
-
-        return Answered(last_answer(id_in(payload, "session_id")))
     return SessionEnded() if name == "SessionEnd" else Action()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cogniz_hooks.agents.fields import id_in, joined_text, object_in, objects_in, text_in
-from cogniz_hooks.agents.kimi import NAME, tool_failure, tool_result
+from cogniz_hooks.agents.kimi import NAME, logged_result
 from cogniz_hooks.agents.kimi.setup import user_folder
 from cogniz_hooks.agents.transcripts import (
     Events,
@@ -39,7 +39,7 @@ def events(file: BinaryIO, path: Path) -> Events:
         elif step.get("type") == "tool.call":
             calls[text_in(step, "toolCallId")] = step
         elif step.get("type") == "tool.result":
-            action = _outcome(calls.pop(text_in(step, "toolCallId"), {}), object_in(step, "result"))
+            action = logged_result(calls.pop(text_in(step, "toolCallId"), {}), object_in(step, "result"))
         elif step.get("type") == "step.end" and step.get("finishReason") == "end_turn":
             action = Answered(answer)
         answer = "" if step.get("type") == "step.begin" else answer + text_in(object_in(step, "part"), "text")
@@ -51,8 +51,3 @@ def events(file: BinaryIO, path: Path) -> Events:
 def _folder_of(path: Path) -> str:
     state = path.parents[2] / "state.json"
     return text_in(object_of(state.read_bytes()), "cwd") if state.is_file() else ""
-
-
-def _outcome(call: Row, result: Row) -> Action:
-    read = tool_failure if result.get("isError") else tool_result
-    return read(text_in(call, "name"), object_in(call, "args"), text_in(result, "output"))
