@@ -23,8 +23,9 @@ WRITTEN_KINDS = (
     ANTI_PATTERN,
 )
 KINDS = (TURN, COMMIT, *WRITTEN_KINDS)
+RULE_KINDS = (DECISION, ANTI_PATTERN)
 # Shown when the agent touches a file or runs a command that they name.
-GUIDING_KINDS = (DECISION, ANTI_PATTERN, NOTE)
+GUIDING_KINDS = (*RULE_KINDS, NOTE)
 
 LOCAL, ME, TEAM = "local", "me", "team"
 AUDIENCES = (LOCAL, ME, TEAM)
@@ -113,3 +114,8 @@ class Memory:
             "earlier": self.corrected_ids[1:],
             "teammate": self.owner if self.is_a_teammates else None,
         }
+
+
+def usual_spelling(kind: str) -> str:
+    """People also write `Anti-pattern`."""
+    return kind.lower().replace("-", "_")

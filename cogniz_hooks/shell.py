@@ -144,9 +144,7 @@ def working_stages(command: str) -> list[list[str]]:
 
 
 def hides_its_status(command: str) -> bool:
-    return "|" in command or (
-        ";" in command and _only_looks(stages(command)[-1] if stages(command) else ["true"])
-    )
+    return "|" in command or (";" in command and all(map(_only_looks, stages(command)[-1:])))
 
 
 def builds_or_tests(command: str) -> bool:

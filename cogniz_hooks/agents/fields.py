@@ -6,7 +6,7 @@ import os
 import time
 
 from cogniz_hooks.event import Action, CommandFailed, CommandPassed, Edited, Event, SessionEnded
-from cogniz_hooks.light import to_json
+from cogniz_hooks.light import from_json, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,3 +94,12 @@ def last_lines(path: str, size: int) -> list[bytes]:
             return file.read(size).split(b"\n")[::-1]
     except OSError:
         return []
+
+
+def object_on(line: bytes) -> dict[str, Any]:
+    """Empty for anything else, such as a line that was cut."""
+    try:
+        row = from_json(line.decode("utf-8", "replace"))
+    except ValueError:
+        return {}
+    return row if isinstance(row, dict) else {}

@@ -13,7 +13,17 @@ from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AUDIENCES, COMMIT, ID_PATTERN, KINDS, MAX_TEXT_LENGTH, ME, NOTE, Memory
+from cogniz_hooks.memory import (
+    AUDIENCES,
+    COMMIT,
+    ID_PATTERN,
+    KINDS,
+    MAX_TEXT_LENGTH,
+    ME,
+    NOTE,
+    Memory,
+    usual_spelling,
+)
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.text import digest
 
@@ -42,7 +52,7 @@ class Line(BaseModel):
     @classmethod
     def _is_listed(cls, value: str | None, info: ValidationInfo) -> str | None:
         allowed = KINDS if info.field_name == "kind" else AUDIENCES
-        value = value and value.lower().replace("-", "_")
+        value = value and usual_spelling(value)
         if value and value not in allowed:
             raise ValueError(f"must be one of {', '.join(allowed)}")
         return value

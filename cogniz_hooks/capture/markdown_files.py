@@ -26,10 +26,8 @@ def import_markdown(workspace: Workspace, store: Store, path: Path) -> int:
         )
     key = relative_to(str(path), workspace.root) or str(path)
     with store.writing():
-        document, followed = (
-            own_notes(workspace, key, text, path.stat().st_mtime),
-            store.state.get(_FOLLOWED, {}),
-        )
+        document = own_notes(workspace, key, text, path.stat().st_mtime)
+        followed = store.state.get(_FOLLOWED, {})
         for former_key, (name, _) in list(followed.items()):
             if not Path(name).exists() and take_over(store, document, former_key):
                 del followed[former_key]

@@ -19,7 +19,6 @@ def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
     """`history` is the session's parts before the pass. One solution for each error that the command gave."""
     from cogniz_hooks.diagnostics import error_key
 
-    stages = shell.working_stages(passed.text)
     solutions: dict[frozenset[str], Memory] = {}
     work: list[turn.Part] = []
     for part in reversed(history):
@@ -29,14 +28,20 @@ def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
         if part.label in (turn.CHANGED, turn.RAN) or (part.label == turn.PASSED and not is_same_command):
             work.insert(0, part if part.label == turn.CHANGED else turn.Part(turn.RAN, part.head))
         errors = turn.errors_in(part) if is_same_command else []
-        # As in `pip install x && pytest`, the fix may be part of the command that passed.
-        is_prefixed = any(words not in shell.working_stages(part.head) for words in stages[:-1])
-        is_prefixed |= not shell.settings_of(passed.text) <= shell.settings_of(part.head)
-        if errors and (is_prefixed or any(_could_be_a_fix(each, part) for each in work)):
+        if errors and (
+            _brings_a_fix(passed.text, part.head) or any(_could_be_a_fix(each, part) for each in work)
+        ):
             keys = frozenset(map(error_key, errors))
             if not any(keys <= known for known in solutions):
                 solutions[keys] = _solution(part.head, errors, work, passed, sorted(keys))
     return list(solutions.values())[:_MOST_SOLUTIONS]
+
+
+def _brings_a_fix(passed: str, failed: str) -> bool:
+    """As in `pip install x && pytest`, the fix may be part of the command that passed."""
+    tried = shell.working_stages(failed)
+    has_new_stage = any(words not in tried for words in shell.working_stages(passed)[:-1])
+    return has_new_stage or not shell.settings_of(passed) <= shell.settings_of(failed)
 
 
 def _could_be_a_fix(work: turn.Part, failure: turn.Part) -> bool:

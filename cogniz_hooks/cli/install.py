@@ -47,12 +47,13 @@ def install(user: bool, agents: tuple[str, ...], with_git_hooks: bool, dry_run: 
         raise Fault("this is the cogniz-hooks clone itself; run this from your project, or give --user")
     if with_git_hooks and not (is_in_a_project and place.checkout):
         raise Fault("--git-hooks needs a git repository; run this from your project")
+    wanted = agents or detected()
     try:
-        faults = _for_each(agents or detected(), Wirer(place, user, dry_run, yes).wire)
+        faults = _for_each(wanted, Wirer(place, user, dry_run, yes).wire)
     finally:
         if is_in_a_project and not dry_run:
             git_guard.guard(place)
-    if not dry_run and len(faults) < len(agents or detected()):
+    if not dry_run and len(faults) < len(wanted):
         _try_the_hooks(place, user=user)
         if with_git_hooks and place.checkout:
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")

@@ -21,7 +21,7 @@ from cogniz_hooks.cli.terminal import (
 )
 from cogniz_hooks.clock import age, to_iso
 from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.memory import ANTI_PATTERN, DECISION, KINDS, Memory
+from cogniz_hooks.memory import KINDS, RULE_KINDS, Memory
 from cogniz_hooks.operations.project import find_memory
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.recall.freshness import Freshness
@@ -69,7 +69,7 @@ def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> 
 def list_memories(limit: int, kind: str | None, as_json: bool) -> None:
     """List the newest memories."""
     with opened() as (_, store):
-        kinds = (DECISION, ANTI_PATTERN) if kind == _RULES else (kind or "",)
+        kinds = RULE_KINDS if kind == _RULES else (kind or "",)
         memories = store.memories.newest_of(kinds, limit) if kind else store.memories.newest(limit)
     if as_json:
         print_json([memory.as_json() for memory in memories])

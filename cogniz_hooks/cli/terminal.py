@@ -10,6 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from cogniz_hooks.errors import Fault
+from cogniz_hooks.memory import usual_spelling
 from cogniz_hooks.operations.project import opened
 from cogniz_hooks.text import clip, one_line
 
@@ -25,7 +26,7 @@ class KindChoice(click.Choice[str]):
     """Takes `anti-pattern` too."""
 
     def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
-        return str(choice).lower().replace("-", "_")
+        return usual_spelling(str(choice))
 
 
 def _ids_starting_with(

@@ -59,13 +59,12 @@ def _repository_of(folder: Workspace, event: Event) -> Workspace | None:
 
 def _visit(folder: Workspace, inner: Workspace, event: Event) -> Step | None:
     """Note that the turn works in this repository. The first time, returns its prompt to be filed there."""
-    if isinstance(event.action, FileRead):
+    if isinstance(event.action, FileRead | CommandPassed):
         return None
     try:
         with open_store(folder, LOCK_WAIT) as store, store.writing():
             session = store.sessions.get(event.session)
-            is_work = not isinstance(event.action, CommandPassed)
-            if not session.turn or not is_work:
+            if not session.turn:
                 return None
             session.visited = "\n".join(dict.fromkeys([*session.visited.splitlines(), inner.root]))
             store.sessions.save(session)

@@ -3,7 +3,7 @@
 from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.mcp.tools import Tools, labelled
-from cogniz_hooks.memory import ANTI_PATTERN, DECISION, Memory
+from cogniz_hooks.memory import RULE_KINDS, Memory
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.recall.action import notes_on_file
 from cogniz_hooks.recall.frame import quote
@@ -11,7 +11,6 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.system.patches import patches_between
 
-_RULES = (DECISION, ANTI_PATTERN)
 _MOST_RULES, _MOST_FILES, _BUDGET = 15, 100, 6000
 
 
@@ -68,8 +67,8 @@ def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
         lines = [line for patch in patches for line in patch.added[:40]]
     found = [memory for path in filter(None, paths[:_MOST_FILES]) for memory in notes_on_file(store, path)]
     searcher = Searcher(workspace, store, _MOST_RULES // 3, by_meaning=False)
-    for kind in _RULES:
+    for kind in RULE_KINDS:
         hits = searcher.find("\n".join(paths + lines)[:20_000], remotely=False, among=Selection(kind=kind))
         found += [hit.memory for hit in hits]
-    found += store.memories.newest_of(_RULES, _MOST_RULES)
+    found += store.memories.newest_of(RULE_KINDS, _MOST_RULES)
     return list({memory.id: memory for memory in found}.values())[:_MOST_RULES]

@@ -12,7 +12,7 @@ from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.clock import DAY
 from cogniz_hooks.config.workspace import Workspace, open_workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import HANDOFF, KINDS, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.memory import HANDOFF, KINDS, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory, usual_spelling
 from cogniz_hooks.operations import changing
 from cogniz_hooks.operations.project import find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
@@ -166,6 +166,6 @@ def _neighbours(store: Store, memory: Memory, count: int) -> list[Memory]:
 
 
 def _checked_kind(given: str, kinds: tuple[str, ...]) -> str:
-    if (kind := given.lower().replace("-", "_")) not in ("", *kinds):
+    if (kind := usual_spelling(given)) not in ("", *kinds):
         raise Fault(f"kind must be one of {', '.join(kinds)}")
     return kind

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from cogniz_hooks import turn
 from cogniz_hooks.memory import (
-    ANTI_PATTERN,
     COMMIT,
-    DECISION,
     HANDOFF,
     PROBLEM,
+    RULE_KINDS,
     SOLUTION,
     TURN,
     WRITTEN_KINDS,
@@ -23,8 +22,7 @@ if TYPE_CHECKING:
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.sessions import Session
 
-_STANDING = (DECISION, ANTI_PATTERN)
-_RECENT = (TURN, *(kind for kind in WRITTEN_KINDS if kind not in (*_STANDING, HANDOFF)))
+_RECENT = (TURN, *(kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF)))
 _MOST_COMMITS = 4
 _SPARE = 10  # Read beyond the limit, since some will prove to be another branch's business.
 
@@ -56,7 +54,7 @@ class Brief:
             return Quoted("", [])
         limit = self._rules.memory_limit
         records = self._stopping_point()[:limit]
-        rules = self._newest_of(_STANDING, limit + 1)
+        rules = self._newest_of(RULE_KINDS, limit + 1)
         recent = self._recent({record.lead.id for record in records})
         room = limit - len(records)
         # Rules come before more of the recent work, unless nothing else would tell of that.

@@ -5,12 +5,23 @@ from pathlib import Path
 
 from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import ANTI_PATTERN, COMMIT, DECISION, HANDOFF, KINDS, PROGRESS, TEAM, TURN, Memory
+from cogniz_hooks.memory import (
+    ANTI_PATTERN,
+    COMMIT,
+    DECISION,
+    HANDOFF,
+    KINDS,
+    PROBLEM,
+    PROGRESS,
+    TEAM,
+    TURN,
+    Memory,
+)
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import is_within, write_atomically
 from cogniz_hooks.text import EXPORT_MARK, digest
 
-_STATUS, _DECISIONS = (HANDOFF, "plan", PROGRESS, "problem", "outcome"), (DECISION, ANTI_PATTERN, "pivot")
+_STATUS, _DECISIONS = (HANDOFF, "plan", PROGRESS, PROBLEM, "outcome"), (DECISION, ANTI_PATTERN, "pivot")
 _PAGES = {
     "STATUS.md": ("Status", _STATUS),
     "DECISIONS.md": ("Decisions", _DECISIONS),

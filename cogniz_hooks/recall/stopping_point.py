@@ -24,9 +24,15 @@ def has_loose_ends(turns: list[Memory]) -> bool:
     from cogniz_hooks.failures import still_failing
 
     parts = [part for memory in turns for part in turn.parse(memory.text)]
-    has_open_task = any(line.startswith(turn.OPEN_TASK) for line in turn.task_list(parts).values())
-    was_cut_off = parts[-1].label != turn.ANSWER and bool(turn.labelled(parts, turn.ASKED))
-    return was_cut_off or has_open_task or bool(still_failing(parts))
+    return _was_cut_off(parts) or bool(_open_tasks(parts) or still_failing(parts))
+
+
+def _was_cut_off(parts: list[turn.Part]) -> bool:
+    return parts[-1].label != turn.ANSWER and bool(turn.labelled(parts, turn.ASKED))
+
+
+def _open_tasks(parts: list[turn.Part]) -> list[str]:
+    return [line for line in turn.task_list(parts).values() if line.startswith(turn.OPEN_TASK)]
 
 
 class StoppingPoint(Record):
@@ -34,9 +40,7 @@ class StoppingPoint(Record):
         super().__init__(turns[-1], share=5, heading=heading)
         self.turns = turns
         self._parts = [(memory.id, part) for memory in turns for part in turn.parse(memory.text)]
-        if self._parts[-1][1].label != turn.ANSWER and any(
-            part.label == turn.ASKED for _, part in self._parts
-        ):
+        if _was_cut_off([part for _, part in self._parts]):
             self.remarks.append("not finished")
 
     def full_length(self) -> int:
@@ -103,7 +107,7 @@ class StoppingPoint(Record):
                 errors = turn.errors_in(part)[:2] or part.body.split("\n")[-1:]
                 lines = [Sentence(line, 10 - at, starts_line=True) for at, line in enumerate(errors) if line]
                 passages.append(Passage(self.lead.id, "Still failing", [Sentence(part.head, 30), *lines]))
-        tasks = [line for line in turn.task_list(parts).values() if line.startswith(turn.OPEN_TASK)]
+        tasks = _open_tasks(parts)
         subjects = [Sentence(line.partition(": ")[2], 15, starts_line=True) for line in tasks[:_MOST_TASKS]]
         return [*passages, Passage(self.lead.id, "Open tasks", subjects)]
 

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from cogniz_hooks.clock import HOUR, from_iso
-from cogniz_hooks.sync.backend import BadKey, Blocked, Incoming, OverQuota, Refused, RemoteFault, Troubled
+from cogniz_hooks.sync.backend import Blocked, Incoming, OverQuota, RemoteFault
 from cogniz_hooks.sync.http import Reply
+from cogniz_hooks.sync.replies import usual_fault
 from cogniz_hooks.text import clean
 
 
@@ -24,16 +25,10 @@ def checked(reply: Reply) -> Any:
     ):
         pause = reply.retry_after()
         raise OverQuota(f"the quota is used up ({said})", HOUR if pause is None else pause)
-    if status in (401, 403):
-        raise BadKey(f"the key was refused ({said}); run `cogniz-hooks login`")
     if status in (404, 405):
         raise NoRoute(f"no Cogniz API is at this URL ({said})")
-    if status in (400, 409, 413, 422):
-        raise Refused(said)
-    if status in (408, 502, 503, 504):
-        raise RemoteFault(f"the server is unavailable ({said})")
     if status >= 400 or (isinstance(data, dict) and data.get("success") is False):
-        raise Troubled(f"the server failed ({said})")
+        raise usual_fault(status, said)
     return data
 
 

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from cogniz_hooks.clock import DAY, to_iso
-from cogniz_hooks.memory import ANTI_PATTERN, DECISION, SOLUTION, TURN
+from cogniz_hooks.memory import ANTI_PATTERN, DECISION, PROBLEM, SOLUTION, TURN
 from cogniz_hooks.sync import replies, scope
 from cogniz_hooks.sync.backend import (
     Backend,
@@ -31,7 +31,7 @@ _CATEGORIES = {
     DECISION: "decision",
     "pivot": "decision",
     ANTI_PATTERN: "doctrine",
-    "problem": "incident",
+    PROBLEM: "incident",
     SOLUTION: "incident",
     "plan": "idea",
     "research": "idea",

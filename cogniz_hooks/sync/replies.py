@@ -18,18 +18,23 @@ def checked(reply: Reply, service: str, secrets: Iterable[str]) -> Any:
     if status < 400:
         return reply.data
     said = described(reply, secrets)
-    if status in (401, 403):
-        raise BadKey(f"the key was refused ({said}); run `cogniz-hooks login`")
     if status in (404, 405):
         raise Blocked(f"no {service} API is at this URL ({said})")
     if status in (402, 429):
         pause = reply.retry_after()
         raise OverQuota(f"the server asks for a pause ({said})", MINUTE if pause is None else pause)
+    raise usual_fault(status, said)
+
+
+def usual_fault(status: int, said: str) -> RemoteFault:
+    """For the statuses that mean the same on every back end."""
+    if status in (401, 403):
+        return BadKey(f"the key was refused ({said}); run `cogniz-hooks login`")
     if status in (400, 409, 413, 422):
-        raise Refused(said)
+        return Refused(said)
     if status in (408, 502, 503, 504):
-        raise RemoteFault(f"the server is unavailable ({said})")
-    raise Troubled(f"the server failed ({said})")
+        return RemoteFault(f"the server is unavailable ({said})")
+    return Troubled(f"the server failed ({said})")
 
 
 def described(reply: Reply, secrets: Iterable[str]) -> str:

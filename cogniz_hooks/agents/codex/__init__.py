@@ -9,10 +9,10 @@ from cogniz_hooks.agents.fields import (
     last_lines,
     live_event,
     object_in,
+    object_on,
     text_in,
 )
 from cogniz_hooks.event import Action, Answered, Event, Found, Prompted, SessionEnded, SessionStarted
-from cogniz_hooks.light import from_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,17 +68,9 @@ def _exit_code(payload: dict[str, Any], output: str) -> object:
     for size in _TRANSCRIPT_ENDS if call else ():
         for line in last_lines(text_in(payload, "transcript_path"), size):
             if call.encode() in line and b'"item_completed"' in line:
-                item = _item_in(line)
+                item = object_in(object_in(object_on(line), "payload"), "item")
                 if item.get("id") == call:
                     return item.get("exit_code")
     from cogniz_hooks.diagnostics import reports_failure
 
     return int(reports_failure(output))
-
-
-def _item_in(line: bytes) -> dict[str, Any]:
-    try:
-        row = from_json(line.decode("utf-8", "replace"))
-    except ValueError:
-        return {}
-    return object_in(object_in(row, "payload"), "item") if isinstance(row, dict) else {}

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cogniz_hooks.agents.fields import last_lines, object_in, text_in
-from cogniz_hooks.light import from_json
+from cogniz_hooks.agents.fields import last_lines, object_in, object_on, text_in
 from cogniz_hooks.system.files import names_in
 
 TYPE_CHECKING = False
@@ -33,12 +32,9 @@ def last_steps(session: str) -> list[Row]:
     for line in last_lines(os.path.join(folder, session, "agents", "main", "wire.jsonl"), _END_BYTES):
         if steps == 2 or line.startswith((b'{"type":"turn.ended"', b'{"type":"turn.prompt"')):
             break
-        try:
-            row = from_json(line.decode("utf-8", "replace")) if b'"context.append_loop_event"' in line else {}
-        except ValueError:
-            continue
-        events.append(object_in(row, "event") if isinstance(row, dict) else {})
-        steps += events[-1].get("type") == "step.begin"
+        if b'"context.append_loop_event"' in line:
+            events.append(object_in(object_on(line), "event"))
+            steps += events[-1].get("type") == "step.begin"
     return events[::-1]
 
 
