@@ -7,8 +7,8 @@ from pathlib import Path
 
 from harness import CONVERSATIONS, read_json_lines, scratch_machine
 
-from cogniz_hooks import turn
-from cogniz_hooks.recall.frame import PROMPT_BUDGET
+from cogniz_hooks.model import turn
+from cogniz_hooks.recall.render import PROMPT_BUDGET
 
 
 def main():

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import scratch_machine
 
 from cogniz_hooks.capture.access import open_store
-from cogniz_hooks.config.workspace import open_workspace
+from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.recall import freshness
 
 MOSTLY, HARDLY = 0.8, 0.2

@@ -23,7 +23,7 @@ def main():
         project.load(*memories[EMBEDDED:])
         # Only the model's time for a question is measured, so most vectors are made up.
         with Store(str(project.store_path()), 10) as store, store.writing():
-            vectors = Vectors(store.connection)
+            vectors = Vectors(store.db)
             vectors.put((row, random.Random(row).randbytes(384)) for row in vectors.missing())
         project.env |= DOWNLOADS
         start = time.perf_counter()

@@ -27,13 +27,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cogniz_hooks.clock import from_iso
-from cogniz_hooks.memory import COMMIT, Memory
-from cogniz_hooks.recall import gate
-from cogniz_hooks.recall.model import model_folder
-from cogniz_hooks.recall.search import search
-from cogniz_hooks.recall.semantic import Meanings
+from cogniz_hooks.model.memory import COMMIT, Memory
+from cogniz_hooks.search import gate
+from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.find import search
+from cogniz_hooks.search.sentence_model import model_folder
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.clock import from_iso
 
 COLUMNS = ("hit@1", "hit@3", "hit@10", "injected", "foreign", "generic")
 SMALL_STORES = (200, 30, 1)
@@ -125,13 +125,13 @@ def read_set(folder: Path) -> RecallSet:
 
 @contextmanager
 def holding(store: Store, memories: list[Memory]) -> Iterator[None]:
-    store.connection.execute("BEGIN")
+    store.db.execute("BEGIN")
     try:
         for memory in sorted(memories, key=lambda memory: memory.created_at):
             store.memories.add(memory)
         yield
     finally:
-        store.connection.rollback()
+        store.db.rollback()
 
 
 def unpadded(text: str, chance: random.Random) -> str:

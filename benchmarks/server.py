@@ -26,9 +26,9 @@ from harness import library_lines, synthetic_memories
 from support.postgres import Postgres
 from support.team_server import TeamServer
 
-from cogniz_hooks.server import API_ROOT, history, index, keys
-from cogniz_hooks.server.record import Record
 from cogniz_hooks.store.terms import terms_of
+from cogniz_hooks.team_server import API_ROOT, history, index, keys
+from cogniz_hooks.team_server.record import Record
 
 PROJECT = "shop"
 CLIENTS = 50

@@ -6,6 +6,6 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
-from cogniz_hooks.handlers.runner import run
+from cogniz_hooks.hooks.runner import run
 
 run("search-memories")

@@ -6,6 +6,7 @@ from support.fake_cogniz import FakeCogniz
 from support.machine import DEAD_PROXY, Machine
 
 import support.downloads  # isort: skip  # noqa: F401 (reads the real environment before it is scrubbed)
+import contextlib
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +28,8 @@ def new_machine(tmp_path):
 
     yield make
     for worker in (worker for each in machines for worker in each.workers()):
-        try:
+        with contextlib.suppress(ProcessLookupError):
             os.kill(worker, signal.SIGKILL)
-        except ProcessLookupError:
-            pass
 
 
 @pytest.fixture

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.errors import Fault
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.system.errors import Fault
+
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from cogniz_hooks.event import Event
+    from cogniz_hooks.model.event import Event
 
     class Agent(Protocol):
         def events_of(self, payload: dict[str, Any], default_name: str) -> list[Event]:

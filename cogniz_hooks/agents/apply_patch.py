@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cogniz_hooks.agents.fields import written
-from cogniz_hooks.event import Action, Edited
+from cogniz_hooks.model.event import Action, Edited
 
 MOST_FILES = 50
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
+from typing import TYPE_CHECKING
 
-from cogniz_hooks.event import Action, CommandFailed, CommandPassed, Edited, Event, SessionEnded
-from cogniz_hooks.light import from_json, to_json
+from cogniz_hooks.model.event import Action, CommandFailed, CommandPassed, Edited, Event, SessionEnded
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
@@ -34,10 +34,10 @@ def id_in(data: dict[str, Any], name: str) -> str:
 
 def apparent_success(command: str, output: str) -> Action:
     """Agents often pipe a test run into `tail`, whose exit status says nothing about the tests."""
-    from cogniz_hooks import shell
+    from cogniz_hooks.parsing import shell
 
     if shell.hides_its_status(command) and shell.working_stages(command):
-        from cogniz_hooks.diagnostics import reports_failure
+        from cogniz_hooks.parsing.error_lines import reports_failure
 
         if reports_failure(output, is_of_a_build=shell.builds_or_tests(command)):
             return CommandFailed(command, output)
@@ -45,7 +45,7 @@ def apparent_success(command: str, output: str) -> Action:
 
 
 def command_ended(command: str, output: str, status: object) -> Action:
-    from cogniz_hooks import shell
+    from cogniz_hooks.parsing import shell
 
     found_nothing = status == 1 and not output.strip() and not shell.working_stages(command)  # As with grep.
     if not command or not isinstance(status, int):
@@ -81,7 +81,7 @@ def hook_output(event: Event, context: str, notice: str) -> str:
         output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
     if notice and not isinstance(event.action, SessionEnded):
         output["systemMessage"] = notice
-    return to_json(output) if output else ""
+    return json.dumps(output) if output else ""
 
 
 def last_lines(path: str, size: int) -> list[bytes]:
@@ -99,7 +99,7 @@ def last_lines(path: str, size: int) -> list[bytes]:
 def object_on(line: bytes) -> dict[str, Any]:
     """Empty for anything else, such as a line that was cut."""
     try:
-        row = from_json(line.decode("utf-8", "replace"))
-    except ValueError:
+        row = json.loads(line.decode("utf-8", "replace"))
+    except (ValueError, RecursionError):
         return {}
     return row if isinstance(row, dict) else {}

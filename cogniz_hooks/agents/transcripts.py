@@ -6,15 +6,15 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from cogniz_hooks.capture.past_turns import PastTurn
-from cogniz_hooks.clock import from_iso
-from cogniz_hooks.config.place import locate, starting_at
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import ConfigFault
-from cogniz_hooks.event import Answered, Event, Prompted
+from cogniz_hooks.importers.past_turns import PastTurn
+from cogniz_hooks.model.event import Answered, Event, Prompted
+from cogniz_hooks.project.locate import locate, starting_at
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.clock import from_iso
+from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import stamp
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 MAX_ROW_BYTES = 16_000_000
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import time
+from typing import TYPE_CHECKING
 
+from cogniz_hooks.capture.recorder import Recorder
 from cogniz_hooks.capture.steps import Step
-from cogniz_hooks.capture.turns import Recorder
 from cogniz_hooks.store import spool
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.system.files import remove_if_present
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
 
 PATIENT_WAIT = 20.0
 # In the state: the project's name, and a folder that leads to it.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.memory import LOCAL, PROGRESS, Memory, new_id
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model.memory import LOCAL, PROGRESS, Memory, new_id
 from cogniz_hooks.store.jobs import UPKEEP
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
+from typing import TYPE_CHECKING
+
 from cogniz_hooks.capture.parts import extended
+from cogniz_hooks.model import turn
 from cogniz_hooks.store.evidence import EvidenceTable
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cogniz_hooks.capture.steps import Step
-    from cogniz_hooks.marks import Evidence
-    from cogniz_hooks.memory import Memory
+    from cogniz_hooks.model.memory import Memory
+    from cogniz_hooks.parsing.fingerprints import Evidence
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.sessions import Session
 
@@ -21,7 +22,7 @@ class Draft:
         self._session = session
         self._piece = piece
         self._sealed_parts = sealed_parts
-        self._table = EvidenceTable(store.connection)
+        self._table = EvidenceTable(store.db)
         self._evidence: Evidence | None = None
         self._solutions: list[Memory] = []
         self.parts = turn.parse(piece.text)
@@ -52,7 +53,7 @@ class Draft:
         return self._evidence or self._table.get(self._piece.row) or {}
 
     def _add_evidence(self, evidence: Evidence) -> None:
-        from cogniz_hooks.marks import combined
+        from cogniz_hooks.parsing.fingerprints import combined
 
         if not self._session.is_failing:
             for marks in evidence.values():
@@ -61,8 +62,8 @@ class Draft:
 
     def _success(self, step: Step) -> turn.Part | None:
         """A successful command is kept only while another is failing: it is the pass, or may be the fix."""
-        from cogniz_hooks import shell
-        from cogniz_hooks.failures import RECENT_TURNS, still_failing
+        from cogniz_hooks.model.failures import RECENT_TURNS, still_failing
+        from cogniz_hooks.parsing import shell
 
         turns = self._store.memories.turns_of(step.session, RECENT_TURNS)
         turns = [memory for memory in turns if memory.id != self._piece.id]
@@ -78,7 +79,7 @@ class Draft:
 
     def _find_solutions(self, history: list[turn.Part], turns: list[Memory], passed: Step) -> None:
         from cogniz_hooks.capture.solutions import solutions_for
-        from cogniz_hooks.marks import combined
+        from cogniz_hooks.parsing.fingerprints import combined
 
         evidence: Evidence = {}
         for each in (*(self._table.get(memory.row) or {} for memory in turns), self._own_evidence()):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.text import FRAME_NOTE
+from cogniz_hooks.model import turn
+from cogniz_hooks.system.text import FRAME_NOTE
 
 _SHORTEST_ECHO = 24
 

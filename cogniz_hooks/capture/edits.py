@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import os
+from typing import TYPE_CHECKING
 
-from cogniz_hooks import turn
 from cogniz_hooks.capture import filters
-from cogniz_hooks.config.workspace import REDACTION_WINDOW
-from cogniz_hooks.light import from_json
-from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_change, seam_of
+from cogniz_hooks.model import turn
+from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, marks_of_change, seam_of
+from cogniz_hooks.project.workspace import REDACTION_WINDOW
 from cogniz_hooks.redaction import block_start
 from cogniz_hooks.system.files import read_inside
-from cogniz_hooks.text import clip, common_length, without_frames
+from cogniz_hooks.system.text import clip, common_length, without_frames
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from cogniz_hooks.config.workspace import Workspace
-    from cogniz_hooks.event import Edited
-    from cogniz_hooks.marks import Evidence
+    from cogniz_hooks.model.event import Edited
+    from cogniz_hooks.parsing.fingerprints import Evidence
+    from cogniz_hooks.project.workspace import Workspace
 
 # A value is often only known to be secret by a name on a line nearby.
 _CONTEXT_LINES = 12
@@ -45,7 +45,7 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
     path = filters.project_path(workspace, os.path.join(cwd, edit.path))
     if path is None or not filters.is_wanted_type(workspace, path) or "\0" in edit.after:
         return None, {}
-    is_ignored, name = filters.is_ignored(workspace, path), workspace.label(path)
+    is_ignored, name = filters.is_ignored(workspace, path), workspace.redact_line(path)
     if is_ignored is not False:
         return None if is_ignored else turn.Part(turn.CHANGED, name), {}
     before, after = _in_their_file(workspace, path, edit) if edit.replaced else (edit.before, edit.after)
@@ -75,8 +75,8 @@ def _in_their_file(workspace: Workspace, path: str, edit: Edited) -> tuple[str, 
     else:
         return before, after
     # Where the part cannot be placed, none of it is kept that the file would show to be a secret.
-    lines = [line.strip() for line in workspace.passage(edit.after, MAX_FILE_BYTES).split("\n")]
-    safe = workspace.passage(after, MAX_FILE_BYTES)
+    lines = [line.strip() for line in workspace.redact_and_clip(edit.after, MAX_FILE_BYTES).split("\n")]
+    safe = workspace.redact_and_clip(after, MAX_FILE_BYTES)
     is_secret = any(line in after and line not in safe for line in lines)
     return ("", "") if is_secret else (edit.before, edit.after)
 
@@ -103,7 +103,7 @@ def _change_between(before: str, after: str, redact: Callable[[str], str]) -> Ch
 def _notebook_source(text: str) -> str:
     """The cells without their outputs, which hold data and images."""
     try:
-        return "\n".join("".join(cell["source"]) for cell in from_json(text)["cells"])
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from cogniz_hooks.config.globs import matches
-from cogniz_hooks.config.place import is_our_clone
+from cogniz_hooks.project.locate import is_our_clone
+from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.files import ancestors, relative_to
 from cogniz_hooks.system.git import checkout_at
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
 
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`=<>|;&(){},:@$", " ") | {"\\": "/"})
 
@@ -42,7 +43,10 @@ def is_wanted_type(workspace: Workspace, path: str) -> bool:
 def is_ignored(workspace: Workspace, path: str) -> bool | None:
     """Whether git ignores a project path; None if git could not tell."""
     if path not in workspace.ignored:
-        workspace.ignored[path] = _ask_git(workspace, path)
+        try:
+            workspace.ignored[path] = _ask_git(workspace, path)
+        except GitFault:
+            workspace.ignored[path] = None
     return workspace.ignored[path]
 
 

@@ -2,11 +2,11 @@
 
 import time
 
-from cogniz_hooks.memory import COMMIT, ME, TEAM, Memory
+from cogniz_hooks.model.memory import COMMIT, ME, TEAM, Memory
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import DELETE, FORGET
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 
 def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]:
@@ -15,7 +15,7 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]
     `tombstone_at` is the back end that told us of the forgetting, if one did.
     """
     with store.writing():
-        memory, copies = store.memories.get(memory_id), Copies(store.connection).of(memory_id)
+        memory, copies = store.memories.get(memory_id), Copies(store.db).of(memory_id)
         unsure = set()
         for entry in store.outbox.entries_for(memory_id):
             store.outbox.remove(entry)

@@ -6,14 +6,12 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from cogniz_hooks import turn
 from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.capture.uploads import queue_upload
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.marks import MAX_FILE_BYTES, marks_of_file
-from cogniz_hooks.memory import (
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import (
     HANDOFF,
     ID_PATTERN,
     MAX_FILES,
@@ -27,14 +25,16 @@ from cogniz_hooks.memory import (
     Memory,
     new_id,
 )
+from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, marks_of_file
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.evidence import EvidenceTable
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import read_inside, relative_to
-from cogniz_hooks.text import without_frames
+from cogniz_hooks.system.text import without_frames
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.marks import Evidence
+    from cogniz_hooks.parsing.fingerprints import Evidence
 
 
 def remember(
@@ -76,7 +76,7 @@ def remember(
     evidence = _files_as_they_are(workspace, memory.files)
     with store.writing():
         store.memories.add(memory)
-        EvidenceTable(store.connection).put(memory.id, evidence)
+        EvidenceTable(store.db).put(memory.id, evidence)
         queue_upload(workspace, store, memory, happened_at=memory.created_at)
     return memory
 
@@ -90,10 +90,10 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
     else:
         text = workspace.redact(memory.text)
     memory.text = without_frames(text).strip()[:MAX_TEXT_LENGTH]
-    paths = (workspace.label(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
+    paths = (workspace.redact_line(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
     for field in ("session", "branch", "agent", "author"):
-        setattr(memory, field, workspace.label(getattr(memory, field))[:200])
+        setattr(memory, field, workspace.redact_line(getattr(memory, field))[:200])
     ids = (each for each in memory.corrected_ids[1:] if re.fullmatch(ID_PATTERN, each))
     memory.earlier = " ".join(each for each in ids if workspace.redact(each) == each)
     memory.owner = "" if memory.author == workspace.author() else memory.author
@@ -111,7 +111,7 @@ def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
         data = None if is_excluded(workspace, path) else read_inside(workspace.root, path, MAX_FILE_BYTES)
         if data is not None:
             evidence[path] = marks_of_file(
-                workspace.passage(data.decode("utf-8-sig", "replace"), 20_000), data
+                workspace.redact_and_clip(data.decode("utf-8-sig", "replace"), 20_000), data
             )
     return evidence
 

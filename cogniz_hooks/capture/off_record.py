@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
+from typing import TYPE_CHECKING
 
 from cogniz_hooks.config.paths import home, in_home
-from cogniz_hooks.event import Event, Prompted, SessionStarted
-from cogniz_hooks.light import from_json
+from cogniz_hooks.model.event import Event, Prompted, SessionStarted
 from cogniz_hooks.system.files import create_private_file
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
 
 # Beside the store and not in it, so that a pause holds even while the store cannot be opened.
 PAUSED, PAST_PAUSES = "paused.json", "pauses.json"
@@ -33,7 +33,7 @@ def is_saving(workspace: Workspace) -> bool:
 def past_pauses(workspace: Workspace) -> list[tuple[float, float]]:
     try:
         with open(workspace.data_path(PAST_PAUSES), encoding="utf-8") as file:
-            return [(start, end) for start, end in from_json(file.read())]
+            return [(start, end) for start, end in json.loads(file.read())]
     except FileNotFoundError:
         return []
 

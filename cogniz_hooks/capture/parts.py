@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import MAX_TEXT_LENGTH
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import MAX_TEXT_LENGTH
 
 # Past this size a turn takes only the gist of further work, since each event indexes all of it again.
 _DETAIL_LENGTH = 12_000

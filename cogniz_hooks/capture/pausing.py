@@ -4,9 +4,9 @@ import json
 import time
 from pathlib import Path
 
-from cogniz_hooks.capture.commits import keep_out
 from cogniz_hooks.capture.off_record import PAST_PAUSES, PAUSED, is_paused, past_pauses
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.importers.git_log import keep_out
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import write_atomically
 

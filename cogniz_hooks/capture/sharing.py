@@ -1,10 +1,10 @@
 """What a user says of a memory afterwards: that the team should have it, that it helped, that it is wrong."""
 
 from cogniz_hooks.capture.notes import remember
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import COMMIT, PROBLEM, TEAM, Memory
+from cogniz_hooks.model.memory import COMMIT, PROBLEM, TEAM, Memory
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.errors import Fault
 
 
 def check_can_share(store: Store, memory: Memory) -> None:

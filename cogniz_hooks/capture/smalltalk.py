@@ -1,6 +1,6 @@
 """Tell a turn that says nothing from one that is worth keeping."""
 
-from cogniz_hooks import turn
+from cogniz_hooks.model import turn
 
 _PLEASANTRIES = """
     a again ahead all alright and any anything anytime appreciate are ask awesome be bye can cheers continue

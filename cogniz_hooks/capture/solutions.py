@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import shell, turn
-from cogniz_hooks.memory import SOLUTION, Memory
-from cogniz_hooks.text import clip, digest
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import SOLUTION, Memory
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.system.text import clip, digest
+
 if TYPE_CHECKING:
     from cogniz_hooks.capture.steps import Step
 
@@ -17,7 +19,7 @@ _LONGEST_SEARCH = 30
 
 def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
     """`history` is the session's parts before the pass. One solution for each error that the command gave."""
-    from cogniz_hooks.diagnostics import error_key
+    from cogniz_hooks.parsing.error_lines import error_key
 
     solutions: dict[frozenset[str], Memory] = {}
     work: list[turn.Part] = []

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
+from typing import TYPE_CHECKING
+
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.event import (
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.event import (
     Action,
     Answered,
     CommandFailed,
@@ -16,13 +18,12 @@ from cogniz_hooks.event import (
     SessionEnded,
     TaskChanged,
 )
-from cogniz_hooks.text import clip_middle, one_line
+from cogniz_hooks.system.text import clip_middle, one_line
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
-    from cogniz_hooks.event import Event
-    from cogniz_hooks.marks import Evidence
+    from cogniz_hooks.model.event import Event
+    from cogniz_hooks.parsing.fingerprints import Evidence
+    from cogniz_hooks.project.workspace import Workspace
 
 # Labels of the steps that are no part of a turn's text.
 SESSION_END, SUMMARY = "End", "Summary"
@@ -77,7 +78,7 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
         session=event.session,
         turn=event.turn,
         at=event.at,
-        branch=workspace.branch() if event.branch is None else workspace.label(event.branch),
+        branch=workspace.branch() if event.branch is None else workspace.redact_line(event.branch),
         evidence=evidence,
         call=event.call,
     )
@@ -85,36 +86,36 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
 
 def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:
     if isinstance(action, Prompted):
-        return turn.Part(turn.ASKED, workspace.passage(action.text, _PROMPT_LENGTH))
+        return turn.Part(turn.ASKED, workspace.redact_and_clip(action.text, _PROMPT_LENGTH))
     if isinstance(action, Answered):
-        return turn.Part(turn.ANSWER, workspace.passage(action.text, _ANSWER_LENGTH))
+        return turn.Part(turn.ANSWER, workspace.redact_and_clip(action.text, _ANSWER_LENGTH))
     if isinstance(action, CommandFailed | CommandPassed):
         return _command(workspace, action, cwd)
-    if isinstance(action, Found) and (finding := workspace.passage(action.text, _FINDING_LENGTH)):
-        return turn.Part(turn.FOUND, f"{workspace.label(action.source)}\n{finding}")
+    if isinstance(action, Found) and (finding := workspace.redact_and_clip(action.text, _FINDING_LENGTH)):
+        return turn.Part(turn.FOUND, f"{workspace.redact_line(action.source)}\n{finding}")
     if isinstance(action, TaskChanged):
         box = turn.OPEN_TASK if action.is_open else turn.CLOSED_TASK
-        return turn.Part(turn.TASKS, box + workspace.label(f"{action.task_id}: {action.subject}"))
+        return turn.Part(turn.TASKS, box + workspace.redact_line(f"{action.task_id}: {action.subject}"))
     if isinstance(action, Compacted):
-        return turn.Part(SUMMARY, workspace.passage(action.summary, _SUMMARY_LENGTH))
+        return turn.Part(SUMMARY, workspace.redact_and_clip(action.summary, _SUMMARY_LENGTH))
     return turn.Part(SESSION_END, "") if isinstance(action, SessionEnded) else None
 
 
 def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: str) -> turn.Part | None:
-    from cogniz_hooks import shell
     from cogniz_hooks.capture.filters import names_sensitive_file
+    from cogniz_hooks.parsing import shell
 
     if isinstance(action, CommandPassed) and not shell.working_stages(action.command):
         return None
     if names_sensitive_file(workspace, action.command, cwd):
         return None
     command = one_line(
-        workspace.passage(action.command, _COMMAND_LENGTH).replace("\\\n", "").replace("\n", "; ")
+        workspace.redact_and_clip(action.command, _COMMAND_LENGTH).replace("\\\n", "").replace("\n", "; ")
     )
     if isinstance(action, CommandPassed):
         return turn.Part(turn.PASSED, command)
-    from cogniz_hooks.diagnostics import error_lines
+    from cogniz_hooks.parsing.error_lines import error_lines
 
     # What our own command prints is already in the store, or was forgotten on purpose.
-    output = "" if "cogniz-hooks " in command else workspace.passage(action.output, _SEARCHED_LENGTH)
+    output = "" if "cogniz-hooks " in command else workspace.redact_and_clip(action.output, _SEARCHED_LENGTH)
     return turn.failure(command, error_lines(output), clip_middle(output, _OUTPUT_LENGTH))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import AGENT_NOTES, COMMIT, LOCAL, TEAM, TURN, Memory
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import AGENT_NOTES, COMMIT, LOCAL, TEAM, TURN, Memory
+
 if TYPE_CHECKING:
     from cogniz_hooks.config.settings import Connection
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
 
@@ -42,7 +43,7 @@ def queue_everything(store: Store, connection: Connection) -> None:
     """Also what is older than the connection."""
     from cogniz_hooks.store.copies import Copies
 
-    url, copies = connection.url, Copies(store.connection)
+    url, copies = connection.url, Copies(store.db)
     with store.writing():
         store.outbox.drop_slips(url)
         for memory in store.memories.every():

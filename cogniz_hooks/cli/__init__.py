@@ -16,17 +16,17 @@ from cogniz_hooks.cli import (
     housekeeping,
     install,
     mcp,
-    page,
     reading,
-    serving,
+    serve,
     status,
     transfer,
+    ui,
     writing,
 )
-from cogniz_hooks.errors import Fault
 from cogniz_hooks.store.database import explain
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.process import restart_if_ascii
-from cogniz_hooks.text import one_line
+from cogniz_hooks.system.text import one_line
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -44,9 +44,9 @@ for command in (
     *(account.login, account.logout, account.sync),
     *(housekeeping.optimize, housekeeping.pause, housekeeping.resume, housekeeping.projects),
     *(mcp.mcp, completion.completion),
-    page.ui,
+    ui.ui,
     *(status.status, doctor.doctor),
-    *(serving.serve, serving.key_commands),
+    *(serve.serve, serve.key_commands),
 ):
     commands.add_command(command)
 

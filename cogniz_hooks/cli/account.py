@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cogniz_hooks.capture.turns import Recorder
+from cogniz_hooks.capture.recorder import Recorder
 from cogniz_hooks.capture.uploads import queue_everything
 from cogniz_hooks.cli.filling import finish_embedding
 from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, say, yes_option
 from cogniz_hooks.config import backends
 from cogniz_hooks.config.settings import Connection
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
 from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, PULL
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
-from cogniz_hooks.text import clip, counted
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip, counted
 
 if TYPE_CHECKING:
-    from cogniz_hooks.sync.backend import Backend
+    from cogniz_hooks.sync.backends.base import Backend
 
 _UPLOADS = ("changes", "turns")
 
@@ -135,11 +135,11 @@ def _check(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
 ) -> tuple[str, str, "Backend"]:
     """A line about the account, a remote project that could be adopted, and what the server can do."""
-    from cogniz_hooks.sync.backend import RemoteFault, Site, connect
+    from cogniz_hooks.sync.backends.base import RemoteFault, Site, connect
     from cogniz_hooks.sync.naming import folder_project_on_offer
 
     def safe(text: str) -> str:
-        return clip(workspace.label(text.replace(key, "[redacted]") if key else text), 300)
+        return clip(workspace.redact_line(text.replace(key, "[redacted]") if key else text), 300)
 
     site = Site(
         url, key, workspace.project.name, options=workspace.project.configured_scopes[backend] | options

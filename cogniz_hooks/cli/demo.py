@@ -8,7 +8,7 @@ import click
 from cogniz_hooks.cli.terminal import examples
 
 if TYPE_CHECKING:
-    from cogniz_hooks.cli.rehearsal import Reply
+    from cogniz_hooks.install.rehearsal import Reply
 
 _CLIENT = """\
 API_TOKEN = "c0rrect-h0rse-battery-staple"
@@ -22,7 +22,7 @@ def retry_delay(attempt):
 def demo() -> None:
     """Play two short sessions through the real hooks, in a scratch project. Needs no agent."""
     from cogniz_hooks.agents.claude.setup import user_entries
-    from cogniz_hooks.cli.rehearsal import rehearsal
+    from cogniz_hooks.install.rehearsal import rehearsal
 
     with rehearsal(user_entries([])[0].wanted()) as stage:
 

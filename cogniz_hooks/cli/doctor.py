@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from cogniz_hooks.cli.findings import FAULT
 from cogniz_hooks.cli.terminal import examples, json_option, print_json
+from cogniz_hooks.doctor.findings import FAULT
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 
@@ -16,11 +16,11 @@ _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 @json_option
 def doctor(repair: bool, round_trip: bool, as_json: bool) -> None:
     """Check the registration, configuration, store, key and backlog. Exits 1 on a fault."""
-    from cogniz_hooks.cli.checks import examine
+    from cogniz_hooks.doctor.checks import examine
 
     findings = list(examine(repair=repair))
     if round_trip:
-        from cogniz_hooks.cli.round_trip import probe_the_backend
+        from cogniz_hooks.doctor.round_trip import probe_the_backend
 
         findings += probe_the_backend()
     if as_json:

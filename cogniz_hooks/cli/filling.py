@@ -5,21 +5,21 @@ import time
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.terminal import say, with_progress
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.recall import model
-from cogniz_hooks.recall.semantic import Meanings
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.search import sentence_model
+from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync.launch import UPKEEP_LOCK
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.lock import Lock
-from cogniz_hooks.text import counted
+from cogniz_hooks.system.text import counted
 
 _WAIT_FOR_THE_WORKER = 5
 
 
 def import_the_past(workspace: Workspace, store: Store, commits: int | None = None) -> dict[str, int]:
     """How many of each kind were new."""
-    from cogniz_hooks.agents.past import past_imports
+    from cogniz_hooks.importers.past import past_imports
 
     if is_paused(workspace):
         raise Fault("capture is paused; run `cogniz-hooks resume` first")
@@ -34,10 +34,10 @@ def in_words(counts: dict[str, int]) -> str:
 
 
 def fetch_model() -> None:
-    if model.has_libraries() and not model.model_folder():
-        say(f"Fetching {model.REPOSITORY} (90 MB) for search by meaning ...")
+    if sentence_model.has_libraries() and not sentence_model.model_folder():
+        say(f"Fetching {sentence_model.REPOSITORY} (90 MB) for search by meaning ...")
         try:
-            model.download()
+            sentence_model.download()
         except Fault as fault:
             say(f"{fault}. Everything works without it, searching by words.")
 

@@ -6,25 +6,26 @@ from collections import deque
 
 import click
 
-from cogniz_hooks import turn
 from cogniz_hooks.capture.branches import note_checkout
-from cogniz_hooks.capture.commits import import_commits, take_in
 from cogniz_hooks.capture.off_record import is_saving
-from cogniz_hooks.cli import git_hooks, writing
+from cogniz_hooks.cli import writing
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, examples, json_option, print_json, say
-from cogniz_hooks.clock import age
 from cogniz_hooks.config.globs import matches
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.memory import HANDOFF
+from cogniz_hooks.importers.git_log import import_commits, take_in
+from cogniz_hooks.install import git_hooks
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import HANDOFF
 from cogniz_hooks.operations.project import current_workspace, start_background_work
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.brief import Brief
-from cogniz_hooks.recall.frame import Quoted
+from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.recall.stopping_point import StoppingPoint
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.git import Checkout
-from cogniz_hooks.text import clip, counted, one_line
+from cogniz_hooks.system.text import clip, counted, one_line
 
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _LITTER = ("__pycache__/", "node_modules/", ".venv/", ".DS_Store", ".pytest_cache/", ".ipynb_checkpoints/")
@@ -132,6 +133,6 @@ def _warn_of_unwanted_files(workspace: Workspace, checkout: Checkout) -> None:
     ]
     if unwanted:
         more = f" and {len(unwanted) - _MOST_NAMED} more" if len(unwanted) > _MOST_NAMED else ""
-        names = workspace.label(", ".join(unwanted[:_MOST_NAMED]))
+        names = workspace.redact_line(", ".join(unwanted[:_MOST_NAMED]))
         say(f"cogniz-hooks: warning: this commit adds {names}{more}, which rarely belong in git.")
         say("cogniz-hooks: to take a file out again: git rm -r --cached PATH && git commit --amend")

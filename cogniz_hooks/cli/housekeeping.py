@@ -7,12 +7,12 @@ import click
 from cogniz_hooks.capture import pausing
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
-from cogniz_hooks.clock import DAY, age, to_iso
-from cogniz_hooks.errors import Fault
+from cogniz_hooks.operations.optimize import Clutter, find_clutter
 from cogniz_hooks.operations.project import after_a_change, current_workspace
 from cogniz_hooks.operations.projects import all_projects, find_project, remove_project
-from cogniz_hooks.recall.clutter import Clutter, find_clutter
-from cogniz_hooks.text import clip, counted, one_line
+from cogniz_hooks.system.clock import DAY, age, to_iso
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip, counted, one_line
 
 
 @click.command(epilog=examples("optimize", "optimize --older-than 30 --json"))

@@ -9,16 +9,17 @@ import click
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.capture.off_record import is_paused
-from cogniz_hooks.cli import filling, git_guard, git_hooks
+from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.handoff import next_brief
 from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
-from cogniz_hooks.config.place import Place, starting_at
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import ConfigFault, Fault
+from cogniz_hooks.install import git_guard, git_hooks
 from cogniz_hooks.operations.project import start_background_work
+from cogniz_hooks.project.locate import Place, starting_at
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.files import is_within
 
 user_option = click.option("--user", is_flag=True, help="For all of this user's projects.")
@@ -107,7 +108,7 @@ def _for_each(agents: Iterable[str], act: Callable[[str], None]) -> list[str]:
 
 def _try_the_hooks(place: Place, *, user: bool) -> None:
     from cogniz_hooks.agents.wiring import setup_of
-    from cogniz_hooks.cli.rehearsal import check_save_and_recall
+    from cogniz_hooks.install.rehearsal import check_save_and_recall
 
     setup = setup_of(DEFAULT_AGENT)
     hooks = (setup.user_entries([]) if user else setup.project_entries(place))[0]

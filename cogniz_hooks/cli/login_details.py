@@ -6,8 +6,8 @@ from cogniz_hooks.cli.terminal import confirm, is_interactive, read_stdin
 from cogniz_hooks.config import backends, trust
 from cogniz_hooks.config.connection import kept_scope
 from cogniz_hooks.config.schema import checked_key, checked_url
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.system.errors import Fault
 
 
 def presumed_backend(workspace: Workspace, url: str | None) -> str:

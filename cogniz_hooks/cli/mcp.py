@@ -7,8 +7,8 @@ import click
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.cli.terminal import examples
-from cogniz_hooks.config.installed import is_installed
-from cogniz_hooks.config.place import starting_at
+from cogniz_hooks.project.installed import is_installed
+from cogniz_hooks.project.locate import starting_at
 
 
 @click.command(epilog=examples("mcp"))

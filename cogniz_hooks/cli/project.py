@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 
 from cogniz_hooks.cli.terminal import confirm, say
-from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.operations import project
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
 

@@ -19,15 +19,15 @@ from cogniz_hooks.cli.terminal import (
     print_table,
     say,
 )
-from cogniz_hooks.clock import age, to_iso
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.memory import KINDS, RULE_KINDS, Memory
+from cogniz_hooks.model.memory import KINDS, RULE_KINDS, Memory
 from cogniz_hooks.operations.project import find_memory
 from cogniz_hooks.operations.searching import Searcher
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import Freshness
-from cogniz_hooks.recall.search import Hit
+from cogniz_hooks.search.find import Hit
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.text import clip, one_line
+from cogniz_hooks.system.clock import age, to_iso
+from cogniz_hooks.system.text import clip, one_line
 
 _RULES = "rules"
 _LIMIT = click.IntRange(min=1, max=1_000_000)

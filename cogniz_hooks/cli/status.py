@@ -7,8 +7,8 @@ import click
 
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
-from cogniz_hooks.clock import age, from_iso
 from cogniz_hooks.operations.state import facts_of
+from cogniz_hooks.system.clock import age, from_iso
 
 _MOST_SHOWN = 5
 

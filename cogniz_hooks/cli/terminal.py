@@ -9,10 +9,10 @@ from typing import TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import usual_spelling
+from cogniz_hooks.model.memory import usual_spelling
 from cogniz_hooks.operations.project import opened
-from cogniz_hooks.text import clip, one_line
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip, one_line
 
 Item = TypeVar("Item")
 

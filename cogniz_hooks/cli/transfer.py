@@ -10,12 +10,12 @@ import click
 from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, say, with_progress
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.operations.export_markdown import write_pages
 from cogniz_hooks.operations.project import after_a_change
-from cogniz_hooks.recall.markdown import write_pages
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
-from cogniz_hooks.text import counted
+from cogniz_hooks.system.text import counted
 
 
 @click.command("import", epilog=examples("import", "import memories.jsonl", "import docs/DECISIONS.md"))
@@ -44,8 +44,8 @@ def import_memories(files: tuple[BinaryIO, ...], commits: int | None, as_json: b
 
 
 def _import_file(workspace: Workspace, store: Store, file: BinaryIO) -> dict[str, int]:
-    from cogniz_hooks.capture import markdown_files
-    from cogniz_hooks.capture.json_lines import add_memories, read_memories
+    from cogniz_hooks.importers import markdown_files
+    from cogniz_hooks.importers.jsonl import add_memories, read_memories
 
     if file.name.lower().endswith(markdown_files.SUFFIXES):
         added, skipped = markdown_files.import_markdown(workspace, store, Path(file.name)), 0

@@ -9,9 +9,9 @@ from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.wiring import plan, setup_of
 from cogniz_hooks.agents.wiring.entries import Entry
 from cogniz_hooks.cli.terminal import confirm
-from cogniz_hooks.config.installed import is_installed, is_installed_elsewhere, set_installed
-from cogniz_hooks.config.place import Place
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.project.installed import is_installed, is_installed_elsewhere, set_installed
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import is_within
 from cogniz_hooks.system.git import checkout_at
 

@@ -17,10 +17,10 @@ from cogniz_hooks.cli.terminal import (
     say,
     yes_option,
 )
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AUDIENCES, MAX_TEXT_LENGTH, WRITTEN_KINDS
+from cogniz_hooks.model.memory import AUDIENCES, MAX_TEXT_LENGTH, WRITTEN_KINDS
 from cogniz_hooks.operations import changing
 from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.system.errors import Fault
 
 
 @click.command(

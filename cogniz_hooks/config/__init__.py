@@ -1,1 +1,1 @@
-"""Which project a folder belongs to, and the rules that hold there."""
+"""The settings: their schema, their sources, and which back end they choose."""

@@ -29,21 +29,23 @@ _MEM0_ID = Rule(r"(?!\*$)\S+", "must hold no spaces, and not be the wildcard *")
 
 BACKENDS = {
     "cogniz": Service(
-        "cogniz_hooks.sync.cogniz:Cogniz",
+        "cogniz_hooks.sync.backends.cogniz:Cogniz",
         api_path="/wp-json/memory/v1",
         default_url="https://cogniz.online/wp-json/memory/v1",
         key_prefix="mp_",
         may_be_open=False,
     ),
     "mem0": Service(
-        "cogniz_hooks.sync.mem0:Mem0", key_prefix="m0sk_", options={"user_id": _MEM0_ID, "agent_id": _MEM0_ID}
+        "cogniz_hooks.sync.backends.mem0:Mem0",
+        key_prefix="m0sk_",
+        options={"user_id": _MEM0_ID, "agent_id": _MEM0_ID},
     ),
     "mnemo": Service(
-        "cogniz_hooks.sync.mnemo:Mnemo",
+        "cogniz_hooks.sync.backends.mnemo:Mnemo",
         options={"agent_id": Rule(r"[A-Za-z0-9_-]{1,64}", "must be at most 64 letters, digits, _ or -")},
     ),
     "cognee": Service(
-        "cogniz_hooks.sync.cognee:Cognee",
+        "cogniz_hooks.sync.backends.cognee:Cognee",
         api_path="/api/v1",
         options={
             "dataset": Rule(r"[^\s.]+", "must hold no spaces or dots"),

@@ -9,7 +9,7 @@ from cogniz_hooks.config.keys import KeyPointer, point_to
 from cogniz_hooks.config.paths import in_home
 from cogniz_hooks.config.schema import Cogniz
 from cogniz_hooks.config.sources import ENVIRONMENT, Layer
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.system.errors import ConfigFault
 
 _KEY, _URL, _BACKEND = "cogniz.api_key", "cogniz.api_url", "cogniz.backend"
 

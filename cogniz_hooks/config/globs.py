@@ -1,6 +1,6 @@
 """Match paths against globs that the snapshot holds as regular expressions."""
 
-from cogniz_hooks.light import re
+import re
 
 # The regular expression ("" for a plain file ending), a lower-case literal that every match contains,
 # and False for a `!` pattern.

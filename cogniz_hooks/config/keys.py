@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from cogniz_hooks.light import from_json, to_json
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 # File ("" for the environment), offset, length, and a short check that the file has not changed since.
 KeyPointer = tuple[str, int, int, str]
@@ -13,7 +13,7 @@ KeyPointer = tuple[str, int, int, str]
 
 def point_to(key: str, path: str) -> KeyPointer:
     """Raises ValueError if the file spells the key with needless escapes."""
-    offset, spelling = 0, to_json(key)[1:-1]  # Only a password, which `login` keeps as JSON, needs any.
+    offset, spelling = 0, json.dumps(key)[1:-1]  # Only a password, which `login` keeps as JSON, needs any.
     if path:
         with open(path, "rb") as file:
             offset = file.read().index(spelling.encode("ascii"))
@@ -30,7 +30,7 @@ def read_key(pointer: KeyPointer | None) -> str:
             key = file.read(length).decode("ascii", "replace")
     else:
         key = os.environ.get("COGNIZ_API_KEY", "").strip()
-    return from_json(f'"{key}"') if _check(key) == check else ""
+    return json.loads(f'"{key}"') if _check(key) == check else ""
 
 
 def _check(key: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cogniz_hooks.config.paths import in_home
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import write_atomically
 from cogniz_hooks.system.lock import Lock
 

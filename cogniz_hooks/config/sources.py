@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from cogniz_hooks.config.backends import SCOPES
 from cogniz_hooks.config.schema import Config, Environment, Variables
-from cogniz_hooks.errors import ConfigFault
-from cogniz_hooks.text import clip, one_line
+from cogniz_hooks.system.errors import ConfigFault
+from cogniz_hooks.system.text import clip, one_line
 
 ENVIRONMENT = "the environment"
 MAX_FILE_BYTES = 1_000_000

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.backends import NO_BACKEND, SCOPES
-from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.sources import Layer
+from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 _MAPPINGS = "projects.mappings"
 _GUARDED = (
@@ -66,6 +66,6 @@ def _came_with_repository(path: Path) -> bool:
     checkout = checkout_at(str(path.parent.parent))
     if not checkout:
         return False
-    status, listing = checkout.run("ls-files", "-z", "--", ":(icase).claude")
+    status, listing, *_ = checkout.run("ls-files", "-z", "--", ":(icase).claude")
     # `.claude` itself is listed when it is a link or a submodule.
     return status != 0 or not {".claude", f".claude/{path.name}"}.isdisjoint(listing.lower().split("\0"))

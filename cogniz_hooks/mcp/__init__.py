@@ -13,10 +13,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
 from cogniz_hooks import __version__
-from cogniz_hooks.errors import Fault
 from cogniz_hooks.mcp.prompts import Prompts
 from cogniz_hooks.mcp.tools import Tools
 from cogniz_hooks.store.database import explain
+from cogniz_hooks.system.errors import Fault
 
 INSTRUCTIONS = (
     "This project's memory, shared by all its agents. Before choosing an approach, or when an error repeats, "

@@ -1,15 +1,15 @@
 """The prompts, which users get as slash commands."""
 
 from cogniz_hooks.capture.filters import is_excluded
-from cogniz_hooks.config.workspace import Workspace
 from cogniz_hooks.mcp.tools import Tools, labelled
-from cogniz_hooks.memory import RULE_KINDS, Memory
+from cogniz_hooks.model.memory import RULE_KINDS, Memory
 from cogniz_hooks.operations.searching import Searcher
-from cogniz_hooks.recall.action import notes_on_file
-from cogniz_hooks.recall.frame import quote
+from cogniz_hooks.parsing.diffs import patches_between
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.recall.on_tool import notes_on_file
+from cogniz_hooks.recall.render import quote
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
-from cogniz_hooks.system.patches import patches_between
 
 _MOST_RULES, _MOST_FILES, _BUDGET = 15, 100, 6000
 

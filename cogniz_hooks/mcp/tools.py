@@ -9,19 +9,27 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cogniz_hooks.capture.off_record import is_paused
-from cogniz_hooks.clock import DAY
-from cogniz_hooks.config.workspace import Workspace, open_workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import HANDOFF, KINDS, MAX_TEXT_LENGTH, TURN, WRITTEN_KINDS, Memory, usual_spelling
+from cogniz_hooks.model.memory import (
+    HANDOFF,
+    KINDS,
+    MAX_TEXT_LENGTH,
+    TURN,
+    WRITTEN_KINDS,
+    Memory,
+    usual_spelling,
+)
 from cogniz_hooks.operations import changing
 from cogniz_hooks.operations.project import find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
-from cogniz_hooks.recall.frame import Quoted, Record, quote, quote_whole
+from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness
-from cogniz_hooks.recall.prompt import CANDIDATES, Recall
+from cogniz_hooks.recall.on_prompt import CANDIDATES, Recall
+from cogniz_hooks.recall.render import Quoted, Record, quote, quote_whole
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.clock import DAY
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import relative_to
 
 _MOST_RECORDS, _BUDGET = 5, 4000

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from cogniz_hooks.capture import forgetting, notes, sharing
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TEAM, TURN, Memory
+from cogniz_hooks.model.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TEAM, TURN, Memory
 from cogniz_hooks.operations.project import after_a_change, sync_now
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.salvage import files_set_aside
+from cogniz_hooks.system.errors import Fault
 
 _ORIGINALS = {
     TURN: "the agent's own transcript",
@@ -87,7 +87,7 @@ def forget(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
 def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
     """`refusal` is None once the back end has been told."""
     from cogniz_hooks.config.backends import backend_in
-    from cogniz_hooks.sync.backend import backend_class
+    from cogniz_hooks.sync.backends.base import backend_class
 
     service = backend_class(backend_in(url))
     if refusal is not None:

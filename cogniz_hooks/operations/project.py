@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cogniz_hooks.capture.access import catch_up, open_store
-from cogniz_hooks.config.workspace import Workspace, open_workspace
-from cogniz_hooks.errors import Fault
-from cogniz_hooks.memory import Memory
-from cogniz_hooks.recall.markdown import keep_pages_current
+from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.operations.export_markdown import keep_pages_current
+from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.lock import Lock
 
 if TYPE_CHECKING:

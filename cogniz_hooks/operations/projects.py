@@ -9,11 +9,11 @@ from cogniz_hooks.capture.access import PLACE
 from cogniz_hooks.capture.off_record import PAST_PAUSES, PAUSED
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.paths import in_home
-from cogniz_hooks.config.place import starting_at
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault, StoreFault
+from cogniz_hooks.project.locate import starting_at
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store, explain
 from cogniz_hooks.sync.launch import SYNC_LOCK
+from cogniz_hooks.system.errors import Fault, StoreFault
 from cogniz_hooks.system.files import names_in, remove_if_present
 from cogniz_hooks.system.lock import Lock
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.recall import gate
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
-from cogniz_hooks.recall.prompt import Recall
-from cogniz_hooks.recall.search import Hit, search
-from cogniz_hooks.recall.semantic import Meanings
+from cogniz_hooks.recall.on_prompt import Recall
+from cogniz_hooks.search import gate
+from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import NarrowedIndex, Selection
 from cogniz_hooks.store.sessions import Session
@@ -25,7 +25,7 @@ class Searcher:
 
     def find(self, query: str, *, remotely: bool, among: Selection | None = None) -> list[Hit]:
         query = self._workspace.redact(query)
-        index = NarrowedIndex(self._store.connection, among) if among and among != Selection() else None
+        index = NarrowedIndex(self._store.db, among) if among and among != Selection() else None
 
         def locally(similarities: dict[int, float] | None) -> list[Hit]:
             return search(self._store, query, self._limit + _SPARE, similarities=similarities, index=index)

@@ -4,13 +4,13 @@ import time
 from typing import Any
 
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.clock import HOUR, age, to_iso
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import Entry
 from cogniz_hooks.sync import launch
-from cogniz_hooks.text import counted
+from cogniz_hooks.system.clock import HOUR, age, to_iso
+from cogniz_hooks.system.text import counted
 
 _MOST_LISTED = 20
 _STUCK_AFTER = HOUR
@@ -41,7 +41,7 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
         "last_sync": to_iso(remote.reached_at) if remote and remote.reached_at else None,
         "pending": counts.pop(connection.url, 0) if connection else 0,
         "waiting": [_described(store, entry) for entry in oldest if not entry.refusal],
-        "never_sent": Copies(store.connection).notes_never_sent(remote.url) if remote else 0,
+        "never_sent": Copies(store.db).notes_never_sent(remote.url) if remote else 0,
         "has_foreign_records": bool(remote and remote.has_foreign_records),
         "waiting_elsewhere": counts,
         "refused": [{"id": entry.memory_id, "reason": entry.refusal} for entry in refused],

@@ -1,1 +1,1 @@
-"""Find memories, and quote them to an agent."""
+"""What an agent is told: the brief, and the memories for a prompt or a tool call."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import (
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import (
     COMMIT,
     HANDOFF,
     PROBLEM,
@@ -13,12 +15,11 @@ from cogniz_hooks.memory import (
     WRITTEN_KINDS,
     Memory,
 )
-from cogniz_hooks.recall.frame import BRIEF_BUDGET, Quoted, Record, quote
+from cogniz_hooks.recall.render import BRIEF_BUDGET, Quoted, Record, quote
 from cogniz_hooks.recall.stopping_point import TURNS_READ, StoppingPoint, has_loose_ends
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.sessions import Session
 
@@ -171,7 +172,7 @@ def _is_only_talk(memory: Memory) -> bool:
 def _without_noise(memory: Memory) -> Memory:
     """Of a past turn's failures, the command and its error are enough."""
     if memory.kind == TURN and f"{turn.FAILED}: " in memory.text:
-        from cogniz_hooks.shell import working_stages
+        from cogniz_hooks.parsing.shell import working_stages
 
         parts = [
             turn.failure(part.head, turn.errors_in(part)[:1]) if part.label == turn.FAILED else part

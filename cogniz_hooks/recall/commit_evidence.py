@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.marks import combined, marks_of_change, seam_of, squeezed
-from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
-from cogniz_hooks.system.patches import FilePatch, patches_of_commits
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.parsing.diffs import FilePatch, patches_of_commits
+from cogniz_hooks.parsing.fingerprints import combined, marks_of_change, seam_of, squeezed
+from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
+
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from cogniz_hooks.config.workspace import Workspace
-    from cogniz_hooks.marks import Evidence
+    from cogniz_hooks.parsing.fingerprints import Evidence
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
 _MOST_FILES = 6
@@ -28,12 +29,12 @@ def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) 
     """
     if not (checkout := workspace.checkout):
         return
-    table = EvidenceTable(store.connection)
+    table = EvidenceTable(store.db)
     while ids := table.unread_commits(_BATCH):
         patches = patches_of_commits(checkout, ids)
         found = {each: _evidence(workspace, store, each, patches.get(each, [])) for each in ids}
         moves = [
-            (workspace.label(old), workspace.label(new))
+            (workspace.redact_line(old), workspace.redact_line(new))
             for each in patches.values()
             for old, new in _moves(each)
         ]

@@ -6,16 +6,17 @@ or by a proposal that the user agrees to. What comes before is overruled, and wh
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
 from cogniz_hooks.recall.digest import WORK_LABELS, Relevance, prose, work
 from cogniz_hooks.recall.passages import ESSENTIAL, Passage, Sentence
 from cogniz_hooks.recall.sentences import Wording
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from cogniz_hooks.memory import Memory
+    from cogniz_hooks.model.memory import Memory
 
 _SAID, _OPENING = 2.0, 4.0
 

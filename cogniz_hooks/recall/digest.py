@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import SOLUTION, TURN, Memory
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import SOLUTION, TURN, Memory
 from cogniz_hooks.recall.passages import ESSENTIAL, Passage, Sentence
 from cogniz_hooks.recall.sentences import Wording, split_line, unwrapped
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.marks import ABSENT, INSIDE, WHOLE, Content, combined, marks_of_change
-from cogniz_hooks.memory import COMMIT, SOLUTION, TURN, Memory
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import COMMIT, SOLUTION, TURN, Memory
+from cogniz_hooks.parsing.fingerprints import ABSENT, INSIDE, WHOLE, Content, combined, marks_of_change
 from cogniz_hooks.recall.working_tree import WorkingTree
 from cogniz_hooks.store.evidence import EvidenceTable
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from cogniz_hooks.config.workspace import Workspace
-    from cogniz_hooks.marks import Evidence, FileMarks, Mark
+    from cogniz_hooks.parsing.fingerprints import Evidence, FileMarks, Mark
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
 UNKNOWN = ""
@@ -36,7 +37,7 @@ class Freshness:
     def __init__(self, workspace: Workspace, store: Store) -> None:
         self._workspace = workspace
         self._store = store
-        self._table = EvidenceTable(store.connection)
+        self._table = EvidenceTable(store.db)
         self._tree = WorkingTree(workspace, store)
 
     def label(self, memories: Sequence[Memory]) -> str:

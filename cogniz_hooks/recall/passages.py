@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.text import clip
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.model import turn
+from cogniz_hooks.system.text import clip
+
 if TYPE_CHECKING:
     from collections.abc import Mapping
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import Memory
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.recall.digest import Relevance, prose, work
-from cogniz_hooks.recall.frame import Record
 from cogniz_hooks.recall.passages import ESSENTIAL, Digest, Passage, Sentence, fit
+from cogniz_hooks.recall.render import Record
 from cogniz_hooks.recall.sentences import Wording, split_line
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
@@ -21,7 +22,7 @@ _ANY = Relevance({})
 
 
 def has_loose_ends(turns: list[Memory]) -> bool:
-    from cogniz_hooks.failures import still_failing
+    from cogniz_hooks.model.failures import still_failing
 
     parts = [part for memory in turns for part in turn.parse(memory.text)]
     return _was_cut_off(parts) or bool(_open_tasks(parts) or still_failing(parts))
@@ -101,7 +102,7 @@ class StoppingPoint(Record):
     def _loose_ends(self) -> list[Passage]:
         parts, passages = [part for _, part in self._parts], []
         if turn.labelled(parts, turn.FAILED):
-            from cogniz_hooks.failures import still_failing
+            from cogniz_hooks.model.failures import still_failing
 
             for part in still_failing(parts)[-2:]:
                 errors = turn.errors_in(part)[:2] or part.body.split("\n")[-1:]

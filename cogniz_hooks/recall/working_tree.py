@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
-from cogniz_hooks.marks import MAX_FILE_BYTES, Content
+from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Content
 from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
 from cogniz_hooks.system.files import read_inside
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
 
 _MOST_SUCCESSORS, _MOST_UNREAD = 8, 12
@@ -25,7 +25,7 @@ class WorkingTree:
         self._root = workspace.root
         self._checkout = workspace.checkout
         self._store = store
-        self._table = EvidenceTable(store.connection)
+        self._table = EvidenceTable(store.db)
         self._contents: dict[str, Content | None] = {}
         self._unread: list[str] | None = None
         self._off_branch: set[str] | None = None
@@ -64,7 +64,7 @@ class WorkingTree:
 
     def on_branch(self, branch: str, path: str) -> Iterator[Content]:
         """What another branch has of a file that this one has not, uncommitted work included."""
-        from cogniz_hooks.system.patches import patches_between
+        from cogniz_hooks.parsing.diffs import patches_between
 
         if not self._checkout:
             return
@@ -98,13 +98,13 @@ class WorkingTree:
 
     def _changed_since_last_read(self) -> list[str]:
         if self._unread is None and (checkout := self._checkout):
-            _, listing = checkout.run("status", "--porcelain", "-z", "-uall", "--no-renames")
+            listing = checkout.run("status", "--porcelain", "-z", "-uall", "--no-renames").output
             self._unread = [entry[3:] for entry in listing.split("\0") if entry and "D" not in entry[:2]]
             commit = self._last_read()[1]
             if commit != checkout.head():
                 since = f"{commit}..HEAD" if commit else "HEAD"
-                _, listing = checkout.run(
+                listing = checkout.run(
                     "log", "-20", "-z", "--format=", "--name-only", "--no-renames", since, "--"
-                )
+                ).output
                 self._unread += dict.fromkeys(filter(None, listing.split("\0")))
         return self._unread or []

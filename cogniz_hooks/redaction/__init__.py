@@ -6,10 +6,11 @@ whole prompt. So literals are looked for first, and a finder is loaded only once
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from .rules import rule_matches
 from .text import PRIVATE, REDACTED, lower_ascii, occurrences
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 

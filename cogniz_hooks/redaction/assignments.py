@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import re
+import re
+from typing import TYPE_CHECKING
 
 from .headers import header_secret, unquoted_header_secret
 from .literals import REACH, bare_end, block_lines, line_after, line_before, opening_quote, string_end
@@ -10,7 +11,6 @@ from .names import AUTHORIZATION, COOKIE, CREDENTIAL, PASSWORD, grade_of, split_
 from .text import word_set
 from .values import is_expression, is_generated, is_password_like, is_random, is_secret
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 

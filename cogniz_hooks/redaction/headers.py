@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import re
+import re
+from typing import TYPE_CHECKING
 
 from .literals import line_after
 from .names import COOKIE, TOKEN
 from .text import word_set
 from .values import is_expression, is_placeholder, is_random, is_secret
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .text import Span
 

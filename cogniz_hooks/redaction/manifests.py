@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import re
+import re
+from typing import TYPE_CHECKING
 
 from .literals import block_lines
 from .values import is_placeholder
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 

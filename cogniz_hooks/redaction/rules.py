@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import re
+import re
+from typing import TYPE_CHECKING
 
 from .text import ALPHANUMERIC, DIGITS, long_words, mask, occurrences, starts_word
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import re
+import re
 
 from .names import CREDENTIAL, KEY, PASSWORD, grade_of, split_words
 from .text import ALPHANUMERIC, DIGITS, PRIVATE, REDACTED, mask, word_set

@@ -1,11 +1,11 @@
 """Read the store a page at a time, for a person to look through."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cogniz_hooks.light import from_json
 from cogniz_hooks.store.selection import Selection
 
 # A memory's place in the timeline: its time, then its row.
@@ -71,7 +71,7 @@ class Browsing:
         values = {
             "agent": [agent for agent, _, _ in recent],
             "branch": [branch for _, branch, _ in recent],
-            "file": [path for _, _, files in recent for path in from_json(files)],
+            "file": [path for _, _, files in recent for path in json.loads(files)],
         }
         return {name: list(dict.fromkeys(filter(None, each))) for name, each in values.items()}
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from dataclasses import dataclass
 
-from cogniz_hooks.memory import TEAM, WRITTEN_KINDS
+from cogniz_hooks.model.memory import TEAM, WRITTEN_KINDS
 
 _SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone, is_whole FROM copies"
 

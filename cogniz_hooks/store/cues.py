@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.memory import GUIDING_KINDS, SOLUTION, Memory
-from cogniz_hooks.text import digest
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import GUIDING_KINDS, SOLUTION, Memory
+from cogniz_hooks.system.text import digest
+
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
@@ -66,7 +67,7 @@ def bare(word: str) -> str:
 
 def _cues_of(memory: Memory) -> list[tuple[str, str]]:
     if memory.kind == SOLUTION:
-        from cogniz_hooks.diagnostics import error_key, error_lines
+        from cogniz_hooks.parsing.error_lines import error_key, error_lines
 
         failures = turn.labelled(turn.parse(memory.text), turn.FAILED)
         errors = [line for part in failures for line in turn.errors_in(part)] or error_lines(memory.text)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import sqlite3
 import time
 
-from cogniz_hooks.errors import StoreFault
-from cogniz_hooks.light import sqlite3
-from cogniz_hooks.store.index import SearchIndex
 from cogniz_hooks.store.injections import Injections
 from cogniz_hooks.store.jobs import Jobs
 from cogniz_hooks.store.memories import Memories
 from cogniz_hooks.store.outbox import Outbox
 from cogniz_hooks.store.remotes import Remotes
 from cogniz_hooks.store.schema import FORMAT, MIGRATIONS
+from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.sessions import Sessions
 from cogniz_hooks.store.state import HAS_REMAINS, State
+from cogniz_hooks.system.errors import StoreFault
 from cogniz_hooks.system.files import create_private_file
 
 FILE_NAME = "memories.db"
@@ -26,7 +26,7 @@ class Store:
         """`wait` is how long to wait for another writer, in seconds."""
         create_private_file(path)
         self.path = path
-        self.connection = connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
+        self.db = connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
         self.index = SearchIndex(connection)
         self.memories = Memories(connection, self.index)
         self.sessions = Sessions(connection)
@@ -48,14 +48,14 @@ class Store:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.connection.close()
+        self.db.close()
 
     def writing(self, *, is_durable: bool = True) -> Transaction:
         """Mere bookkeeping need not be durable: a power cut may lose it, but cannot harm the store."""
-        return Transaction(self.connection, is_durable)
+        return Transaction(self.db, is_durable)
 
     def stop_waiting(self) -> None:
-        self.connection.execute("PRAGMA busy_timeout = 0")
+        self.db.execute("PRAGMA busy_timeout = 0")
 
     def has_remains(self) -> bool:
         return bool(self.state.get(HAS_REMAINS))
@@ -65,8 +65,8 @@ class Store:
         with self.writing():
             last_erasure = self.state.get(HAS_REMAINS)
             self.index.compact()
-        self.connection.execute("VACUUM")
-        if self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        self.db.execute("VACUUM")
+        if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             return False
         with self.writing():
             if self.state.get(HAS_REMAINS) == last_erasure:
@@ -74,13 +74,13 @@ class Store:
         return True
 
     def damage(self) -> str:
-        verdict: str = self.connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
-        for _ in self.connection.execute("SELECT * FROM memories"):  # Raises if a text was overwritten.
+        verdict: str = self.db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        for _ in self.db.execute("SELECT * FROM memories"):  # Raises if a text was overwritten.
             pass
         return "" if verdict == "ok" else verdict
 
     def _format(self) -> int:
-        version: int = self.connection.execute("PRAGMA user_version").fetchone()[0]
+        version: int = self.db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
             raise StoreFault(f"{self.path} was written by a newer cogniz-hooks; upgrade this one")
         return version
@@ -88,7 +88,7 @@ class Store:
     def _migrate(self, deadline: float) -> None:
         while True:
             try:
-                self.connection.execute("PRAGMA journal_mode = WAL")
+                self.db.execute("PRAGMA journal_mode = WAL")
                 break
             except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself.
                 if not is_busy(error) or time.monotonic() > deadline:
@@ -97,8 +97,8 @@ class Store:
         with self.writing():
             for statements in MIGRATIONS[self._format() :]:
                 for statement in statements:
-                    self.connection.execute(statement)
-            self.connection.execute(f"PRAGMA user_version = {FORMAT}")
+                    self.db.execute(statement)
+            self.db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 class Transaction:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import from_json, to_json
+import json
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
 
-    from cogniz_hooks.marks import Evidence
+    from cogniz_hooks.parsing.fingerprints import Evidence
 
 DELETED = ""
 # In the state, for each checkout: the time and commit up to which moves are known.
@@ -22,12 +22,12 @@ class EvidenceTable:
 
     def get(self, row: int) -> Evidence | None:
         found = self._db.execute("SELECT marks FROM evidence WHERE row = ?", (row,)).fetchone()
-        return from_json(found[0]) if found else None
+        return json.loads(found[0]) if found else None
 
     def put(self, memory_id: str, evidence: Evidence) -> None:
         self._db.execute(
             "INSERT OR REPLACE INTO evidence SELECT row, ? FROM memories WHERE id = ?",
-            (to_json(evidence), memory_id),
+            (json.dumps(evidence), memory_id),
         )
 
     def unread_commits(self, limit: int) -> list[str]:

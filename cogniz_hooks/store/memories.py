@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from cogniz_hooks import turn
-from cogniz_hooks.light import from_json, to_json
-from cogniz_hooks.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
-from cogniz_hooks.store.index import SCHEMA as INDEX_SCHEMA
-from cogniz_hooks.store.index import SearchIndex
+import json
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.store.search_index import SCHEMA as INDEX_SCHEMA
+from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.state import HAS_REMAINS, State
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Collection, Iterator
@@ -39,7 +40,7 @@ class Memories:
         if self.is_known(memory.id):
             return False
         columns = (*_PLAIN, "files", "updated_at", "is_bare")
-        values = (*(getattr(memory, name) for name in _PLAIN), to_json(memory.files), memory.created_at)
+        values = (*(getattr(memory, name) for name in _PLAIN), json.dumps(memory.files), memory.created_at)
         inserted = self._db.execute(
             f"INSERT INTO memories ({', '.join(columns)}) VALUES ({_marks(columns)})",
             (*values, _is_bare(memory)),
@@ -58,7 +59,7 @@ class Memories:
         """Store the new text of an open turn."""
         self._db.execute(
             "UPDATE memories SET text = ?, files = ?, branch = ?, is_bare = ?, updated_at = ? WHERE row = ?",
-            (memory.text, to_json(memory.files), memory.branch, _is_bare(memory), at, memory.row),
+            (memory.text, json.dumps(memory.files), memory.branch, _is_bare(memory), at, memory.row),
         )
         self._reindex(memory)
 
@@ -248,7 +249,7 @@ class Memories:
 
     def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
         for row, files, *values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
-            yield Memory(row=row, files=from_json(files), **dict(zip(_PLAIN, values, strict=True)))
+            yield Memory(row=row, files=json.loads(files), **dict(zip(_PLAIN, values, strict=True)))
 
 
 def subject_and_body(memory: Memory) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from cogniz_hooks.memory import AUDIENCES, ID_PATTERN, KINDS, Memory
+from cogniz_hooks.model.memory import AUDIENCES, ID_PATTERN, KINDS, Memory
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.evidence import EvidenceTable
 from cogniz_hooks.store.pages import rows_in
@@ -34,7 +34,7 @@ def files_set_aside(path: str, *, only_unread: bool = False) -> list[Path]:
 
 def salvage(store: Store, damaged: Path) -> tuple[int, Path]:
     """How many memories were saved, and where the file now is. It can be run again after a kill."""
-    tables, database = _tables_in(damaged, store), store.connection
+    tables, database = _tables_in(damaged, store), store.db
     with store.writing():
         for row in tables["tombstones"]:
             # An index of times has the same shape, but not with ids.
@@ -63,7 +63,7 @@ def salvage(store: Store, damaged: Path) -> tuple[int, Path]:
 
 def _tables_in(path: Path, store: Store) -> dict[str, Rows]:
     """A page does not say whose it is, so each row goes to the table whose columns it fits."""
-    shapes = {table: store.connection.execute(f"PRAGMA table_info({table})").fetchall() for table in _TABLES}
+    shapes = {table: store.db.execute(f"PRAGMA table_info({table})").fetchall() for table in _TABLES}
     found: dict[str, Rows] = {table: [] for table in _TABLES}
     for rowid, values in rows_in(path):
         if rowid is not None and values[:1] == [None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.store import index
+from cogniz_hooks.store import search_index
 
 _FORMAT_1 = (
     """CREATE TABLE memories (
@@ -68,7 +68,7 @@ _FORMAT_1 = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, argument TEXT NOT NULL,
         at REAL NOT NULL)""",
     "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
-    *index.SCHEMA,
+    *search_index.SCHEMA,
 )
 
 # Append only: a released step never changes.

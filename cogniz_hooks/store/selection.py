@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cogniz_hooks.store.index import Document, SearchIndex
+from cogniz_hooks.store.search_index import Document, SearchIndex
 from cogniz_hooks.store.terms import terms_of
 
 

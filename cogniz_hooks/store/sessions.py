@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.text import digest
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from cogniz_hooks.system.text import digest
+
 if TYPE_CHECKING:
     import sqlite3
 

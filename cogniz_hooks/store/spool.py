@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
+from typing import TYPE_CHECKING
 
-from cogniz_hooks.light import from_json, to_json
 from cogniz_hooks.system.files import names_in, write_atomically
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
@@ -17,7 +17,7 @@ FOLDER_NAME = "spool"
 
 def put(folder: str, content: dict[str, Any]) -> None:
     name = f"{time.time_ns():020}-{os.getpid()}.json"
-    write_atomically(os.path.join(folder, name), to_json(content))
+    write_atomically(os.path.join(folder, name), json.dumps(content))
 
 
 def waiting(folder: str) -> list[str]:
@@ -29,7 +29,7 @@ def read(path: str) -> dict[str, Any] | None:
     """None if another process has taken it. A damaged file is renamed, so that it blocks nothing."""
     try:
         with open(path, "rb") as file:
-            content: dict[str, Any] = from_json(file.read().decode())
+            content: dict[str, Any] = json.loads(file.read().decode())
     except FileNotFoundError:
         return None
     except ValueError:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.light import from_json, to_json
+import json
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from typing import Any
@@ -19,10 +19,10 @@ class State:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return from_json(found[0]) if found else default
+        return json.loads(found[0]) if found else default
 
     def set(self, key: str, value: object) -> None:
-        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, to_json(value)))
+        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
 
     def last_fired(self, agent: str, hook: str) -> float | None:
         moment: float | None = self.get(f"fired:{agent}:{hook}")

@@ -2,7 +2,7 @@
 
 import time
 
-from cogniz_hooks.sync import wire
+from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.link import Link
 
 _COPIES_SOUGHT = 3

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from cogniz_hooks.recall import gate
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.search import gate
 from cogniz_hooks.sync import launch
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from cogniz_hooks.config.workspace import Workspace
-    from cogniz_hooks.recall.search import Hit
-    from cogniz_hooks.recall.semantic import Meanings
+    from cogniz_hooks.project.workspace import Workspace
+    from cogniz_hooks.search.embeddings import Meanings
+    from cogniz_hooks.search.find import Hit
     from cogniz_hooks.store.database import Store
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from cogniz_hooks.capture.uploads import outgoing_text
 from cogniz_hooks.store.outbox import FORGET, STORE, Entry
-from cogniz_hooks.sync import wire
-from cogniz_hooks.sync.backend import BadKey, Outgoing, OverQuota, Receipt, Refused, Unreachable
-from cogniz_hooks.sync.intake import take_tombstone
+from cogniz_hooks.sync.backends import wire
+from cogniz_hooks.sync.backends.base import BadKey, Outgoing, OverQuota, Receipt, Refused, Unreachable
 from cogniz_hooks.sync.link import Link, describe
+from cogniz_hooks.sync.pull import take_tombstone
 
 _BATCH_BYTES = 900_000  # Reverse proxies often stop at a megabyte.
 

@@ -4,21 +4,21 @@ import json
 import time
 from dataclasses import dataclass
 
-from cogniz_hooks.clock import DAY, MINUTE
 from cogniz_hooks.config.settings import Connection
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import naming
 from cogniz_hooks.sync.accounts import follow_account
-from cogniz_hooks.sync.backend import OverQuota, Question, Refused, RemoteFault, Rewound, connect
+from cogniz_hooks.sync.backends.base import OverQuota, Question, Refused, RemoteFault, Rewound, connect
 from cogniz_hooks.sync.batches import push_in_batches, queue_again
-from cogniz_hooks.sync.intake import take_in
 from cogniz_hooks.sync.launch import NEAREST
 from cogniz_hooks.sync.link import Link, describe, site_of
+from cogniz_hooks.sync.pull import take_in
 from cogniz_hooks.sync.push import push
+from cogniz_hooks.system.clock import DAY, MINUTE
 
 _STALE_SEARCH_SECONDS = MINUTE
 
@@ -36,7 +36,7 @@ def synchronise(
     """`by_hand` reads the whole listing, and tries again what was postponed or set aside."""
     remote, link = store.remotes.connect(connection.url, time.time()), None
     site = site_of(workspace, connection, remote)
-    site.was_listed = lambda remote_id: Copies(store.connection).was_listed(remote.url, remote_id)
+    site.was_listed = lambda remote_id: Copies(store.db).was_listed(remote.url, remote_id)
     try:
         with connect(connection.backend, site, ask_again=False) as backend:
             link = Link(workspace, store, connection, remote, backend)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
 
-from cogniz_hooks.clock import MINUTE
 from cogniz_hooks.config.paths import PRODUCT_ROOT, home
-from cogniz_hooks.light import to_json
 from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
+from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cogniz_hooks.config.workspace import Workspace
+    from cogniz_hooks.project.workspace import Workspace
     from cogniz_hooks.store.database import Store
     from cogniz_hooks.store.remotes import Remote
 
@@ -76,14 +76,14 @@ def note_session_boundary(workspace: Workspace, store: Store) -> None:
 
 def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
     """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
-    from cogniz_hooks.recall.query import keywords
-    from cogniz_hooks.text import clip_middle, one_line
+    from cogniz_hooks.search.query import keywords
+    from cogniz_hooks.system.text import clip_middle, one_line
 
     remote = remote_of(workspace, store)
     if not remote or remote.retry_at > time.time():
         return None
     words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
-    question = to_json([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
+    question = json.dumps([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
     if not words or not (number := _request(workspace, store, remote, SEARCH, question, waits=True)):
         return None
     answered, ids = store.state.get(NEAREST, (0, []))

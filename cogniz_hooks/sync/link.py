@@ -7,12 +7,12 @@ from cogniz_hooks.capture.uploads import changes_in
 from cogniz_hooks.config.backends import url_in
 from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.settings import Connection
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.copies import Copies, Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync.backend import Backend, Site
-from cogniz_hooks.text import clip
+from cogniz_hooks.sync.backends.base import Backend, Site
+from cogniz_hooks.system.text import clip
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Link:
 
     @property
     def copies(self) -> Copies:
-        return Copies(self.store.connection)
+        return Copies(self.store.db)
 
     def copy_at(self, remote_id: str, memory_id: str, audience: str, text: str | None) -> Copy:
         """`text` is None for a tombstone."""
@@ -53,4 +53,4 @@ def site_of(workspace: Workspace, connection: Connection, remote: Remote | None 
 
 def describe(workspace: Workspace, said: object) -> str:
     """A server's message may repeat what it was sent, the key included."""
-    return clip(workspace.label(str(said)), 300)
+    return clip(workspace.redact_line(str(said)), 300)

@@ -1,17 +1,17 @@
 """Choose the project's id on the back end. It is fixed at the first sync."""
 
-from cogniz_hooks.config import projects
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.project import registry
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync.backend import Backend, Refused
-from cogniz_hooks.text import digest
+from cogniz_hooks.sync.backends.base import Backend, Refused
+from cogniz_hooks.system.text import digest
 
 
 def folder_project_on_offer(workspace: Workspace, backend: Backend) -> str:
     """A remote project named after this folder, as older Cogniz hooks made them, if it is free to adopt."""
-    project, folder = workspace.project, projects.folder_name(workspace.place)
-    if project.is_named or folder == project.name or not projects.is_remote_id_free(project.store_id, folder):
+    project, folder = workspace.project, registry.folder_name(workspace.place)
+    if project.is_named or folder == project.name or not registry.is_remote_id_free(project.store_id, folder):
         return ""
     try:
         return folder if folder in backend.projects() else ""
@@ -26,7 +26,7 @@ def fix_remote_project(workspace: Workspace, store: Store, remote: Remote, adopt
         remote_id = project.name
     else:
         remote_id = next(
-            each for each in candidates if each and projects.claim_remote_id(project.store_id, each)
+            each for each in candidates if each and registry.claim_remote_id(project.store_id, each)
         )
     # Two machines can each derive one name for different repositories; a name that was chosen is shared.
     origin = "" if project.is_named or remote_id == adopted else _origin(workspace)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from cogniz_hooks.capture.uploads import outgoing_text
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import FORGET, STORE, Entry
-from cogniz_hooks.sync import wire
-from cogniz_hooks.sync.backend import BadKey, Outgoing, OverQuota, Refused, Troubled, Unreachable
-from cogniz_hooks.sync.intake import take_in
+from cogniz_hooks.sync.backends import wire
+from cogniz_hooks.sync.backends.base import BadKey, Outgoing, OverQuota, Refused, Troubled, Unreachable
 from cogniz_hooks.sync.link import Link, describe
+from cogniz_hooks.sync.pull import take_in
 
 # A failure counts triple against a record when others went through beside it.
 _MOST_STRIKES, _STRIKE_AMONG_SUCCESSES = 9, 3

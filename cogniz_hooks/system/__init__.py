@@ -1,1 +1,1 @@
-"""Files, locks, processes and git, through modules light enough for a hook."""
+"""Files, locks, processes, git, time and text."""

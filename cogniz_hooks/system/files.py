@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 
@@ -51,10 +52,8 @@ def read_inside(folder: str, name: str, limit: int) -> bytes | None:
 
 
 def remove_if_present(path: str) -> None:
-    try:
+    with contextlib.suppress(FileNotFoundError):
         os.remove(path)
-    except FileNotFoundError:
-        pass
 
 
 def names_in(folder: str) -> list[str]:

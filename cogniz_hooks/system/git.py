@@ -1,24 +1,53 @@
-"""A git checkout. What every hook needs is read from its files; the rest is asked of git."""
+"""A git checkout. What every hook needs is read from its files, and the rest is asked of git.
+
+Every call of git goes through `run_git`, which keeps it off the network and within a deadline.
+"""
 
 from __future__ import annotations
 
 import os
 
+from cogniz_hooks.system import process
+from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.files import names_in
-from cogniz_hooks.system.process import output_of
 
-# Set when we run below a git hook, where they would point git at another repository.
+# These are set when we run below a git hook, where they would point git at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# A partial clone fetches any object that it lacks. Older versions of git heed only the second variable.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
+_SETTINGS = (
+    "core.fsmonitor=false",  # It would start a daemon.
+    "core.packedGitLimit=32m",
+    "core.packedGitWindowSize=8m",
+    "core.deltaBaseCacheLimit=16m",
+)
 _REFTABLE_PLACEHOLDER = ".invalid"
 _DETACHED = "(detached in "
+
+
+def run_git(folder: str, *arguments: str, max_bytes: int = process.MAX_OUTPUT_BYTES) -> process.Result:
+    command = ["git", "-C", folder, "--no-optional-locks"]
+    for setting in _SETTINGS:
+        command += ["-c", setting]
+    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    return process.run([*command, *arguments], environment | _OFFLINE, max_bytes=max_bytes)
+
+
+def yes_or_no(result: process.Result) -> bool:
+    """The answer of a git command that gives it as its exit status. Raises GitFault if it gave none."""
+    if result.status not in (0, 1):
+        cause = result.error.strip().partition("\n")[0].removeprefix("fatal: ")
+        raise GitFault(cause or f"git ended with status {result.status}")
+    return result.status == 0
 
 
 class Checkout:
     def __init__(self, root: str, git_dir: str) -> None:
         self.root = root
         self.git_dir = git_dir
-        shared = _first_line(os.path.join(git_dir, "commondir"))
-        self.repository = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
+        self.repository = git_dir  # The folder that all worktrees share.
+        if shared := first_line(os.path.join(git_dir, "commondir")):
+            self.repository = os.path.realpath(os.path.join(git_dir, shared))
 
     @property
     def main_root(self) -> str:
@@ -39,23 +68,25 @@ class Checkout:
         return self.branch().startswith(_DETACHED)
 
     def head(self) -> str:
-        """Empty before the first commit."""
+        """The commit that is checked out, or "" before the first one."""
         line = self._head_line()
         if line.endswith(_REFTABLE_PLACEHOLDER):
             return self.ask("rev-parse", "-q", "--verify", "HEAD")
-        return self.commit_of(line.removeprefix("ref: ")) if line.startswith("ref: ") else line
+        if line.startswith("ref: "):
+            return self.commit_of(line.removeprefix("ref: "))
+        return line
 
     def commit_of(self, ref: str) -> str:
-        if loose := _first_line(os.path.join(self.repository, ref)):
+        if loose := first_line(os.path.join(self.repository, ref)):
             return loose if loose.isalnum() else ""
         if os.path.isdir(os.path.join(self.repository, "reftable")):
             return self.ask("rev-parse", "-q", "--verify", ref)
-        try:
-            with open(os.path.join(self.repository, "packed-refs"), "rb") as file:
-                before, found, _ = file.read().partition(os.fsencode(f" {ref}\n"))
-        except OSError:
-            return ""
-        return before.rpartition(b"\n")[2].decode("ascii", "replace") if found else ""
+        before, found, _ = _read(os.path.join(self.repository, "packed-refs")).partition(f" {ref}\n")
+        return before.rpartition("\n")[2] if found else ""
+
+    def shallow_commits(self) -> list[str]:
+        """The commits whose parents a shallow clone lacks."""
+        return _read(os.path.join(self.repository, "shallow")).split()
 
     def moved_at(self) -> float:
         """When the last commit or switch happened here."""
@@ -64,49 +95,57 @@ class Checkout:
 
     def siblings(self) -> list[Checkout]:
         """The repository's other worktrees."""
-        folder = os.path.join(self.repository, "worktrees")
-        links = (_first_line(os.path.join(folder, name, "gitdir")) for name in names_in(folder))
-        roots = {self.main_root, *(os.path.dirname(link) for link in links if os.path.isabs(link))}
-        return [other for root in sorted(roots - {self.root}) if (other := checkout_at(root))]
+        roots = {self.main_root}
+        worktrees = os.path.join(self.repository, "worktrees")
+        for name in names_in(worktrees):
+            folder = os.path.join(worktrees, name)
+            # The link is relative to its own folder where `worktree.useRelativePaths` is set.
+            if link := first_line(os.path.join(folder, "gitdir")):
+                roots.add(os.path.dirname(os.path.realpath(os.path.join(folder, link))))
+        roots.discard(self.root)
+        return [other for other in map(checkout_at, sorted(roots)) if other]
 
-    def _head_line(self) -> str:
-        return _first_line(os.path.join(self.git_dir, "HEAD"))
-
-    def command(self, *arguments: str) -> list[str]:
-        return ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-
-    def run(self, *arguments: str) -> tuple[int, str]:
-        status, output = output_of(self.command(*arguments), environment())
-        return status, output.decode("utf-8", "replace")
+    def run(self, *arguments: str, max_bytes: int = process.MAX_OUTPUT_BYTES) -> process.Result:
+        return run_git(self.root, *arguments, max_bytes=max_bytes)
 
     def ask(self, *arguments: str) -> str:
         """What git prints, or "" if it fails."""
-        status, output = self.run(*arguments)
-        return output.strip() if status == 0 else ""
+        result = self.run(*arguments)
+        return result.output.strip() if result.status == 0 else ""
 
-    def ignores(self, path: str) -> bool | None:
-        """None if git cannot tell."""
+    def ignores(self, path: str) -> bool:
+        """Raises GitFault if git cannot tell."""
         # The index is slow to read in a large repository, and only matters once a pattern matches.
-        status, _ = self.run("check-ignore", "-q", "--no-index", "--", f"./{path}")
-        if status == 0:
-            status, _ = self.run("check-ignore", "-q", "--", f"./{path}")
-        return {0: True, 1: False}.get(status)
+        if not yes_or_no(self.run("check-ignore", "-q", "--no-index", "--", f"./{path}")):
+            return False
+        return yes_or_no(self.run("check-ignore", "-q", "--", f"./{path}"))
 
+    def tracks(self, path: str) -> bool:
+        """Whether the index has the file, or any in the folder. Raises GitFault if git cannot tell."""
+        return yes_or_no(self.run("ls-files", "--error-unmatch", "--", f":(literal){path}", max_bytes=1))
 
-def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    def _head_line(self) -> str:
+        return first_line(os.path.join(self.git_dir, "HEAD"))
 
 
 def checkout_at(folder: str) -> Checkout | None:
     git_dir = os.path.join(folder, ".git")
     if os.path.isfile(git_dir):
-        git_dir = os.path.realpath(os.path.join(folder, _first_line(git_dir).removeprefix("gitdir: ")))
-    return Checkout(folder, git_dir) if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
+        link = first_line(git_dir).removeprefix("gitdir: ")
+        git_dir = os.path.realpath(os.path.join(folder, link))
+    if not os.path.isfile(os.path.join(git_dir, "HEAD")):
+        return None
+    return Checkout(folder, git_dir)
 
 
-def _first_line(path: str) -> str:
+def first_line(path: str) -> str:
+    """Of one of git's small files, or "" if it cannot be read."""
+    return _read(path).partition("\n")[0].strip()
+
+
+def _read(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline().strip())
+            return os.fsdecode(file.read())
     except OSError:
         return ""

@@ -1,11 +1,12 @@
 """A lock between processes that dies with its holder.
 
-It is an exclusive transaction on an empty SQLite file: portable, and free for a hook to import.
+It is an exclusive transaction on an empty SQLite file: portable, and a hook needs no library for it.
 """
 
 from __future__ import annotations
 
-from cogniz_hooks.light import sqlite3
+import sqlite3
+
 from cogniz_hooks.system.files import create_private_file
 
 

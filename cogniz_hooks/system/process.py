@@ -1,20 +1,65 @@
-"""Child processes. posix_spawn spares a hook the import of subprocess, which only Windows needs."""
+"""Child processes: those that we wait for, within a deadline, and those that outlive us."""
 
-from __future__ import annotations
-
-import _thread
 import os
+import signal
+import subprocess
 import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import NamedTuple
 
-NOT_FOUND = 127
+NOT_FOUND, TIMED_OUT = 127, 124
+DEFAULT_SECONDS = 60.0
+MAX_OUTPUT_BYTES = 16_000_000
+
+_seconds_left: ContextVar[float | None] = ContextVar("seconds_left", default=None)
+
+if sys.platform == "win32":
+    _NEW_GROUP = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+else:
+    _NEW_GROUP = 0
 
 
-def output_of(command: list[str], environment: dict[str, str]) -> tuple[int, bytes]:
-    """Exit status and standard output."""
+class Result(NamedTuple):
+    status: int
+    output: str
+    error: str = ""
+    is_cut: bool = False  # The output went past its limit, and the command was stopped there.
+
+
+@contextmanager
+def time_allowance(seconds: float) -> Iterator[None]:
+    """Give all commands that run inside this block so many seconds together."""
+    token = _seconds_left.set(seconds)
     try:
-        return _output_of(command, environment)
-    except FileNotFoundError:
-        return NOT_FOUND, b""
+        yield
+    finally:
+        _seconds_left.reset(token)
+
+
+def run(
+    command: list[str], environment: dict[str, str] | None = None, *, max_bytes: int = MAX_OUTPUT_BYTES
+) -> Result:
+    """Run a command to its end, or kill it and its children when its time is up."""
+    allowance = _seconds_left.get()
+    if allowance is None:
+        return _run(command, environment, DEFAULT_SECONDS, max_bytes)
+    if allowance <= 0:
+        return _timed_out(command)
+    started = time.monotonic()
+    result = _run(command, environment, allowance, max_bytes)
+    _seconds_left.set(allowance - (time.monotonic() - started))
+    return result
+
+
+def start_detached(command: list[str], environment: dict[str, str]) -> None:
+    """The child gets no pipe of ours, since agents wait for those to close."""
+    child = _start(command, environment, subprocess.DEVNULL)
+    # Unless someone waits for it, it lingers as a zombie under `mcp` or `ui`.
+    threading.Thread(target=child.wait, daemon=True).start()
 
 
 def restart_if_ascii() -> None:
@@ -23,46 +68,48 @@ def restart_if_ascii() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
-if sys.platform == "win32":
-    import subprocess
-    from subprocess import DEVNULL
+def _run(command: list[str], environment: dict[str, str] | None, seconds: float, max_bytes: int) -> Result:
+    try:
+        child = _start(command, environment, subprocess.PIPE)
+    except FileNotFoundError:
+        return Result(NOT_FOUND, "", f"{command[0]} is not installed")
+    assert child.stdout and child.stderr
+    deadline = time.monotonic() + seconds
+    timer = threading.Timer(seconds, _kill, [child])
+    timer.daemon = True
+    timer.start()
+    with child:
+        output = child.stdout.read(max_bytes)
+        is_cut = len(output) == max_bytes
+        if is_cut:
+            _kill(child)
+        error = child.stderr.read()
+    timer.cancel()
+    if time.monotonic() >= deadline:
+        return _timed_out(command)
+    status = 0 if is_cut else child.returncode
+    return Result(status, output.decode("utf-8", "replace"), error.decode("utf-8", "replace"), is_cut)
 
-    def _output_of(command: list[str], environment: dict[str, str]) -> tuple[int, bytes]:
-        done = subprocess.run(
-            command,
-            env=environment,
-            stdin=DEVNULL,
-            capture_output=True,
-            creationflags=subprocess.CREATE_NO_WINDOW,
-        )
-        return done.returncode, done.stdout
 
-    def start_detached(command: list[str], environment: dict[str, str]) -> None:
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(
-            command, env=environment, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags
-        )
+def _start(command: list[str], environment: dict[str, str] | None, output: int) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+        creationflags=_NEW_GROUP,
+    )
 
-else:
-    _SILENCED = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
 
-    def _output_of(command: list[str], environment: dict[str, str]) -> tuple[int, bytes]:
-        reader, writer = os.pipe()
-        with open(reader, "rb") as pipe:
-            try:
-                streams = [*_SILENCED, (os.POSIX_SPAWN_DUP2, writer, 1)]
-                child = os.posix_spawnp(command[0], command, environment, file_actions=streams)
-            finally:
-                os.close(writer)
-            output = pipe.read()
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), output
+def _kill(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            child.kill()
+        else:
+            os.killpg(child.pid, signal.SIGKILL)
 
-    def start_detached(command: list[str], environment: dict[str, str]) -> None:
-        """The child gets no pipe of ours, since agents wait for those to close."""
-        try:
-            child = os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setsid=True)
-        except NotImplementedError:  # Builds against an older C library lack setsid here.
-            child = os.posix_spawn(command[0], command, environment, file_actions=_SILENCED, setpgroup=0)
-        _thread.start_new_thread(
-            os.waitpid, (child, 0)
-        )  # Or it would linger as a zombie under `mcp` or `ui`.
+
+def _timed_out(command: list[str]) -> Result:
+    return Result(TIMED_OUT, "", f"{command[0]} did not answer in time")

@@ -4,13 +4,13 @@ import faulthandler
 import os
 
 from cogniz_hooks.capture.access import catch_up, open_store
-from cogniz_hooks.clock import HOUR
-from cogniz_hooks.config.place import Place
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.errors import Fault
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
+from cogniz_hooks.system.clock import HOUR
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.git import checkout_at
 from cogniz_hooks.system.lock import Lock
 
@@ -44,13 +44,15 @@ def _sync_if_due(workspace: Workspace, store: Store) -> bool:
     with Lock(workspace.data_path(launch.SYNC_LOCK), _LOCK_WAIT) as acquired:
         if not acquired:
             return False
-        from cogniz_hooks.sync.backend import RemoteFault
+        from cogniz_hooks.sync.backends.base import RemoteFault
         from cogniz_hooks.sync.engine import note_fault, synchronise
 
         try:
             return not synchronise(workspace, store, workspace.connection).fault
         except Exception as error:
-            note_fault(store, remote, RemoteFault(), workspace.label(f"the worker failed with {error!r}"))
+            note_fault(
+                store, remote, RemoteFault(), workspace.redact_line(f"the worker failed with {error!r}")
+            )
             return False
 
 
@@ -67,7 +69,7 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
             keep_up(workspace, store)
             fault = ""
         except Exception as error:
-            fault = workspace.label(str(error) if isinstance(error, Fault) else repr(error))
+            fault = workspace.redact_line(str(error) if isinstance(error, Fault) else repr(error))
         if fault != store.state.get(launch.UPKEEP_FAULT, ""):
             store.state.set(launch.UPKEEP_FAULT, fault)
         return True

@@ -5,15 +5,15 @@ import time
 from collections import deque
 from itertools import chain
 
-from cogniz_hooks.agents.past import past_imports
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.clock import DAY
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.importers.past import past_imports
+from cogniz_hooks.operations.export_markdown import keep_pages_current
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
-from cogniz_hooks.recall.markdown import keep_pages_current
-from cogniz_hooks.recall.semantic import Meanings
+from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.system.clock import DAY
 
 
 def keep_up(workspace: Workspace, store: Store) -> None:

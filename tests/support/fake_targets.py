@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from cogniz_hooks.memory import Memory, new_id
-from cogniz_hooks.sync import wire
-from cogniz_hooks.sync.backend import Site, backend_class
+from cogniz_hooks.model.memory import Memory, new_id
+from cogniz_hooks.sync.backends import wire
+from cogniz_hooks.sync.backends.base import Site, backend_class
 from support.cognee_account import CogneeAccount
 from support.fake_cogniz import LOSE_REPLY, FakeCogniz
 from support.fake_mem0 import FakeMem0

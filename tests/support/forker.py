@@ -31,8 +31,8 @@ class Forker:
 
 
 def _serve():
-    import cogniz_hooks.config.build
-    import cogniz_hooks.sync.cogniz
+    import cogniz_hooks.project.resolve
+    import cogniz_hooks.sync.backends.cogniz
     import cogniz_hooks.sync.engine
     import cogniz_hooks.worker  # noqa: F401
     from cogniz_hooks.sync import launch

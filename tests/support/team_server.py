@@ -12,8 +12,8 @@ from operator import itemgetter
 
 import httpx
 
-from cogniz_hooks.server import API_ROOT, keys
-from cogniz_hooks.server.database import Database
+from cogniz_hooks.team_server import API_ROOT, keys
+from cogniz_hooks.team_server.database import Database
 from support.machine import CLONE, Machine, wait_for
 
 

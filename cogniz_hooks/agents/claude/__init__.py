@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from cogniz_hooks.agents.fields import (
     apparent_success,
@@ -14,7 +15,7 @@ from cogniz_hooks.agents.fields import (
     text_in,
     written,
 )
-from cogniz_hooks.event import (
+from cogniz_hooks.model.event import (
     Action,
     Answered,
     CommandFailed,
@@ -30,7 +31,6 @@ from cogniz_hooks.event import (
     TaskChanged,
 )
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from cogniz_hooks.agents.claude import NAME, transcript
 from cogniz_hooks.agents.claude.setup import user_folder
 from cogniz_hooks.agents.transcripts import import_transcripts, workspace_at
-from cogniz_hooks.capture.documents import MAX_FILE_BYTES, Document, agent_note, follow
-from cogniz_hooks.config.workspace import Workspace
+from cogniz_hooks.importers.markdown import MAX_FILE_BYTES, Document, agent_note, follow
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import names_in, read_inside, stamp
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 _FOLDER_NAME_LENGTH = 200  # Claude Code cuts a longer name here, and adds a hash.
 

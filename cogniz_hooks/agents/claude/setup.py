@@ -7,8 +7,8 @@ from cogniz_hooks.agents.claude import NAME
 from cogniz_hooks.agents.wiring.commands import SERVER_NAME, hook_groups, server_entry
 from cogniz_hooks.agents.wiring.entries import Entry
 from cogniz_hooks.agents.wiring.json_entries import JsonHooks, JsonServer
-from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.sources import parse_json
+from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
 
 TRUST_STEP = "start Claude Code here and trust the folder"

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from cogniz_hooks.agents.claude import NAME, prompt_of, tool_failure, tool_result
 from cogniz_hooks.agents.fields import id_in, object_in, objects_in, text_in
 from cogniz_hooks.agents.transcripts import Events, Row, moment_of, rows_holding
-from cogniz_hooks.event import Action, Answered, Event, Prompted
+from cogniz_hooks.model.event import Action, Answered, Event, Prompted
 
 _COMMANDS = ("<command-", "<bash-input>")
 _NOT_TYPED = ("<local-command-", "<bash-std", "<system-reminder>", "<ide_", "[Request interrupted by user")

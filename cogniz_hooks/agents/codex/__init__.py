@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from cogniz_hooks.agents.fields import (
     command_ended,
     hook_output,
@@ -12,9 +14,8 @@ from cogniz_hooks.agents.fields import (
     object_on,
     text_in,
 )
-from cogniz_hooks.event import Action, Answered, Event, Found, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.model.event import Action, Answered, Event, Found, Prompted, SessionEnded, SessionStarted
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
@@ -71,6 +72,6 @@ def _exit_code(payload: dict[str, Any], output: str) -> object:
                 item = object_in(object_in(object_on(line), "payload"), "item")
                 if item.get("id") == call:
                     return item.get("exit_code")
-    from cogniz_hooks.diagnostics import reports_failure
+    from cogniz_hooks.parsing.error_lines import reports_failure
 
     return int(reports_failure(output))

@@ -27,11 +27,11 @@ from cogniz_hooks.agents.transcripts import (
     moment_of,
     rows_holding,
 )
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.event import Action, Answered, Event, Prompted
+from cogniz_hooks.model.event import Action, Answered, Event, Prompted
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import is_within
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 _FOREIGN = "codex:foreign"
 

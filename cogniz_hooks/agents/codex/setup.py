@@ -8,9 +8,9 @@ from cogniz_hooks.agents.wiring.commands import hook_groups, server_entry
 from cogniz_hooks.agents.wiring.entries import BOM, Entry, exact_text
 from cogniz_hooks.agents.wiring.json_entries import JsonHooks
 from cogniz_hooks.agents.wiring.toml_entries import TomlServer
-from cogniz_hooks.config.place import Place
 from cogniz_hooks.config.schema import Variables
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.errors import ConfigFault
 
 TRUST_STEP = (
     "start `codex` here, and trust the folder and the hooks when it asks (or in /hooks); "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from cogniz_hooks.agents.fields import (
     command_ended,
@@ -13,7 +14,7 @@ from cogniz_hooks.agents.fields import (
     text_in,
     written,
 )
-from cogniz_hooks.event import (
+from cogniz_hooks.model.event import (
     Action,
     Answered,
     Edited,
@@ -25,7 +26,6 @@ from cogniz_hooks.event import (
     SessionStarted,
 )
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

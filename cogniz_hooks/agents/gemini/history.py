@@ -15,8 +15,8 @@ from cogniz_hooks.agents.transcripts import (
     moment_of,
     rows_holding,
 )
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.event import Action, Answered, Event, Prompted
+from cogniz_hooks.model.event import Action, Answered, Event, Prompted
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
 _NOT_TYPED = ("<session_context>", "<state_snapshot>", "System: Please continue")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from cogniz_hooks.agents.fields import (
     apparent_success,
     command_ended,
@@ -13,9 +15,17 @@ from cogniz_hooks.agents.fields import (
     text_in,
     written,
 )
-from cogniz_hooks.event import Action, Answered, Edited, Event, Found, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.model.event import (
+    Action,
+    Answered,
+    Edited,
+    Event,
+    Found,
+    Prompted,
+    SessionEnded,
+    SessionStarted,
+)
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

@@ -7,7 +7,7 @@ from cogniz_hooks.agents.wiring.commands import hook_groups, server_entry
 from cogniz_hooks.agents.wiring.entries import Entry
 from cogniz_hooks.agents.wiring.json_entries import JsonServer
 from cogniz_hooks.agents.wiring.toml_entries import TomlHooks
-from cogniz_hooks.config.place import Place
+from cogniz_hooks.project.locate import Place
 
 TRUST_STEP = ""
 

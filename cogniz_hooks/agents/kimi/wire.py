@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from cogniz_hooks.agents.fields import last_lines, object_in, object_on, text_in
 from cogniz_hooks.system.files import names_in
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

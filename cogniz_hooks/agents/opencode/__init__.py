@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from typing import TYPE_CHECKING
+
 from cogniz_hooks.agents.fields import (
     command_ended,
     id_in,
@@ -12,7 +15,7 @@ from cogniz_hooks.agents.fields import (
     text_in,
     written,
 )
-from cogniz_hooks.event import (
+from cogniz_hooks.model.event import (
     Action,
     Answered,
     Compacted,
@@ -24,10 +27,8 @@ from cogniz_hooks.event import (
     SessionStarted,
     TaskChanged,
 )
-from cogniz_hooks.light import to_json
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
@@ -54,7 +55,7 @@ def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
 
 
 def reply(event: Event, context: str, notice: str) -> str:
-    return to_json({"context": context, "notice": notice}) if context or notice else ""
+    return json.dumps({"context": context, "notice": notice}) if context or notice else ""
 
 
 def typed(parts: list[dict[str, Any]]) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from cogniz_hooks.agents.fields import object_in, text_in
 from cogniz_hooks.agents.opencode import NAME, tool_result, typed
 from cogniz_hooks.agents.transcripts import Events, Row, import_turns, moment_of, object_of, workspace_at
-from cogniz_hooks.config.workspace import Workspace
-from cogniz_hooks.event import Action, Answered, Event, Prompted
+from cogniz_hooks.model.event import Action, Answered, Event, Prompted
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.text import digest
+from cogniz_hooks.system.text import digest
 
 _SESSIONS = """SELECT id, directory, (SELECT max(time_updated) FROM message WHERE session_id = session.id)
     FROM session WHERE parent_id IS NULL AND directory = ? ORDER BY time_created"""

@@ -10,8 +10,8 @@ from pathlib import Path
 from cogniz_hooks.agents.opencode import NAME
 from cogniz_hooks.agents.wiring.commands import SCRIPTS, hook_arguments, server_arguments
 from cogniz_hooks.agents.wiring.entries import Commands, Entry
-from cogniz_hooks.config.place import Place
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.errors import ConfigFault
 
 TRUST_STEP = ""
 

@@ -7,7 +7,7 @@ from typing import Protocol, cast
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.agents.wiring.entries import Entry
-from cogniz_hooks.config.place import Place
+from cogniz_hooks.project.locate import Place
 
 
 class Setup(Protocol):

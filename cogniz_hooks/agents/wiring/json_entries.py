@@ -7,8 +7,8 @@ from typing import Any
 from cogniz_hooks.agents.wiring.commands import SERVER_NAME, Groups, is_ours
 from cogniz_hooks.agents.wiring.entries import Commands, Entry
 from cogniz_hooks.config.sources import parse_json_text
-from cogniz_hooks.errors import ConfigFault
 from cogniz_hooks.system import json_text
+from cogniz_hooks.system.errors import ConfigFault
 
 
 @dataclass

@@ -11,7 +11,7 @@ from cogniz_hooks.agents.wiring.entries import BOM, Entry, exact_text
 from cogniz_hooks.config import ledger
 from cogniz_hooks.redaction import redact
 from cogniz_hooks.system.files import write_atomically
-from cogniz_hooks.text import common_length, digest
+from cogniz_hooks.system.text import common_length, digest
 
 # By file: the folders that we made for it, and how to get from its text without us back to its first.
 _LEDGER = "wiring.json"

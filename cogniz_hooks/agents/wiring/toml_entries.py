@@ -10,7 +10,7 @@ from tomlkit.items import AoT, InlineTable
 from cogniz_hooks.agents.wiring.commands import SERVER_NAME, Groups, is_ours
 from cogniz_hooks.agents.wiring.entries import Commands, Entry
 from cogniz_hooks.agents.wiring.json_entries import server_commands
-from cogniz_hooks.errors import ConfigFault
+from cogniz_hooks.system.errors import ConfigFault
 
 
 @dataclass

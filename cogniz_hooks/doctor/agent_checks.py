@@ -1,0 +1,85 @@
+"""What `doctor` says of each agent: where it is registered, and whether its hooks have fired."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT, INSTALLED_ONLY
+from cogniz_hooks.agents.claude import setup as claude
+from cogniz_hooks.agents.wiring import detected, setup_of
+from cogniz_hooks.agents.wiring.commands import SCRIPTS
+from cogniz_hooks.agents.wiring.entries import Entry
+from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
+from cogniz_hooks.project.installed import is_installed
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.clock import age
+from cogniz_hooks.system.errors import ConfigFault
+
+
+def registrations(place: Place) -> tuple[list[str], list[Finding]]:
+    """The agents that are registered for this project, and what there is to say."""
+    wired, findings, present = [], [], detected()
+    for agent, title in AGENTS.items():
+        try:
+            found = list(_of_agent(agent, place))
+        except ConfigFault as fault:
+            findings.append(
+                Finding(agent, FAULT, str(fault), f"mend the file; {title} cannot use it as it is")
+            )
+            continue
+        if found:
+            wired.append(agent)
+        elif agent in present:
+            found = [
+                Finding(agent, NOTE, f"not registered; `cogniz-hooks install --agent {agent}` does that")
+            ]
+        findings += found
+    if not wired:
+        findings.append(
+            Finding("registration", FAULT, "the hooks are not registered for this project", INSTALL)
+        )
+    return wired, findings
+
+
+def activity(store: Store, wired: list[str]) -> Iterator[Finding]:
+    for agent in wired:
+        moments = {script: store.state.last_fired(agent, script) for script in SCRIPTS}
+        if any(moments.values()):
+            fired = (f"{script} {age(at) if at else 'never'}" for script, at in moments.items())
+            yield Finding(agent, OK, f"last fired: {', '.join(fired)}")
+        else:
+            step = setup_of(agent).TRUST_STEP or f"start `{agent}` here"
+            yield Finding(agent, NOTE, f"registered but never fired; {step}")
+
+
+def _of_agent(agent: str, place: Place) -> Iterator[Finding]:
+    setup = setup_of(agent)
+    yield from _of_scope(agent, place, setup.project_entries(place), INSTALL)
+    yield from _of_scope(
+        agent, place, setup.user_entries([]), f"{INSTALL}, with --user if it was so installed"
+    )
+    if agent == DEFAULT_AGENT:
+        if claude.has_our_plugin(place):
+            yield Finding(agent, OK, "enabled as a plugin")
+        for path in claude.files_that_switch_hooks_off(place):
+            yield Finding(agent, FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
+
+
+def _of_scope(agent: str, place: Place, entries: list[Entry], fix: str) -> Iterator[Finding]:
+    if not entries or not entries[0].registered():
+        return
+    for entry in entries:
+        commands = entry.registered()
+        words = {word for each in commands.values() for command in each for word in shlex.split(command)}
+        if INSTALLED_ONLY in words and not is_installed(agent, place):
+            return
+        if gone := sorted(word for word in words if os.path.isabs(word) and not os.path.exists(word)):
+            yield Finding(agent, FAULT, f"{entry.path} runs {gone[0]}, which is gone", fix)
+            return
+        if missing := [event for event in entry.wanted() if event not in commands]:
+            yield Finding(
+                agent, NOTE if missing == ["mcp"] else FAULT, f"{entry.path} lacks {', '.join(missing)}", fix
+            )
+            return
+    yield Finding(agent, OK, f"registered in {entries[0].path}")

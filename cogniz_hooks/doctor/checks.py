@@ -1,0 +1,169 @@
+"""What `doctor` looks at."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.config.paths import home
+from cogniz_hooks.doctor.agent_checks import activity, registrations
+from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
+from cogniz_hooks.install import git_guard
+from cogniz_hooks.project.locate import locate
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.search import sentence_model
+from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.store import salvage
+from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy, is_damage
+from cogniz_hooks.store.remotes import Remote
+from cogniz_hooks.sync import launch
+from cogniz_hooks.sync.backends.base import BadKey, OverQuota, RemoteFault, connect
+from cogniz_hooks.sync.link import site_of
+from cogniz_hooks.system.clock import age
+from cogniz_hooks.system.errors import ConfigFault, StoreFault
+from cogniz_hooks.system.text import clip, counted, one_line
+
+_LOCK_WAIT = 3
+_REPAIR = "run `cogniz-hooks doctor --repair`"
+
+
+def examine(*, repair: bool) -> Iterator[Finding]:
+    place = locate(os.getcwd())
+    wired, findings = registrations(place)
+    yield from findings
+    for path in git_guard.exposed_paths(place):
+        yield Finding("git", FAULT, f"`git add -A` would commit {path}", INSTALL)
+    try:
+        workspace = Workspace(place)
+    except ConfigFault as fault:
+        yield Finding("configuration", FAULT, str(fault), "mend that; until then nothing is saved or sent")
+        return
+    except (OSError, sqlite3.Error) as error:
+        yield Finding("store", FAULT, str(explain(error)), f"make {home()} a writable folder with free space")
+        return
+    yield from _configuration(workspace)
+    remote = None
+    try:
+        if repair and _is_damaged(workspace):
+            salvage.set_aside(workspace.data_path(FILE_NAME))
+        with open_store(workspace, _LOCK_WAIT) as store:
+            yield from _salvaged(store, repair=repair)
+            remote = launch.remote_of(workspace, store)
+            yield from _store(workspace, store, repair=repair)
+            yield from activity(store, wired)
+            yield from _meaning(store)
+            yield from _backlog(workspace, store)
+    except StoreFault as fault:
+        yield Finding("store", FAULT, str(fault), "upgrade: in a clone, run `git pull` and install.py")
+    except (OSError, sqlite3.Error) as error:
+        yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
+    yield from _key(workspace, remote)
+
+
+def _configuration(workspace: Workspace) -> Iterator[Finding]:
+    sources = ", ".join(workspace.settings.files) or "defaults"
+    yield Finding("configuration", OK, f"project {workspace.project.name}; {sources}")
+    if workspace.settings.disabled:
+        yield Finding("configuration", FAULT, "the hooks are switched off", "unset COGNIZ_DISABLE")
+    if is_paused(workspace):
+        yield Finding("configuration", NOTE, "capture is paused until `cogniz-hooks resume`")
+    for question, _ in workspace.project.questions:
+        fix = "run `cogniz-hooks install` to see and approve it"
+        yield Finding("configuration", FAULT, f"not approved, so not in use: {question}", fix)
+    for warning in workspace.project.warnings:
+        problem, _, fix = warning.rpartition("; ")
+        yield Finding("configuration", FAULT, problem, fix)
+
+
+def _is_damaged(workspace: Workspace) -> bool:
+    try:
+        with open_store(workspace, _LOCK_WAIT) as store:
+            return bool(store.damage())
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        return True
+
+
+def _salvaged(store: Store, *, repair: bool) -> Iterator[Finding]:
+    for path in salvage.files_set_aside(store.path, only_unread=True):
+        if not repair:
+            yield Finding("store", FAULT, f"{path} has not been salvaged", _REPAIR)
+            continue
+        count, kept = salvage.salvage(store, path)
+        saved = (
+            f"salvaged {counted(count, 'memory', 'memories')} from the damaged store, which is kept as {kept}"
+        )
+        yield Finding("store", NOTE, f"{saved}; `cogniz-hooks import` and `sync` fill any gaps")
+
+
+def _store(workspace: Workspace, store: Store, *, repair: bool) -> Iterator[Finding]:
+    if repair:
+        with store.writing():
+            store.memories.rebuild_index()
+        yield Finding("index", OK, "rebuilt")
+    if damage := store.damage():
+        raise sqlite3.DatabaseError(f"it is damaged ({clip(one_line(damage), 80)})")
+    catch_up(workspace, store)
+    with store.writing():
+        is_index_sound = store.memories.is_index_sound()
+    if not is_index_sound:
+        yield Finding("index", FAULT, "it disagrees with the memories", _REPAIR)
+    else:
+        yield Finding("store", OK, f"{counted(store.memories.count(), 'memory', 'memories')} in {store.path}")
+
+
+def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
+    path = workspace.data_path(FILE_NAME)
+    if is_busy(error):
+        return f"close the program that has {path} open"
+    if is_damage(error):
+        return f"{_REPAIR}, which sets {path} aside and salvages what it can"
+    return f"free some disk space, and make {path} and its folder writable"
+
+
+def _meaning(store: Store) -> Iterator[Finding]:
+    meanings = Meanings(store)
+    if not sentence_model.model_folder():
+        lacking = "its model" if sentence_model.has_libraries() else "the `semantic` extra"
+        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing")
+    elif meanings.similarities("probe") is None and meanings.fault:
+        yield Finding("semantic", FAULT, meanings.fault, "delete that model's folder and install again")
+    else:
+        yield Finding("semantic", OK, f"{len(meanings.backlog()):,} memories left to embed")
+    if fault := store.state.get(launch.UPKEEP_FAULT):
+        yield Finding("worker", FAULT, fault, "remove the cause; the next session tries again")
+
+
+def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
+    waiting = store.outbox.count_by_url()
+    if remote := launch.remote_of(workspace, store):
+        pending, refused = waiting.pop(remote.url, 0), store.outbox.set_aside(remote.url)
+        if remote.fault:
+            detail = f"{pending:,} undelivered; failing since {age(remote.failing_since)}: {remote.fault}"
+            yield Finding("backlog", FAULT, detail, "once the cause is gone, run `cogniz-hooks sync`")
+        elif not refused:
+            yield Finding("backlog", OK, f"{pending:,} undelivered")
+        for entry in refused:
+            fix = f"`cogniz-hooks sync` tries again; `cogniz-hooks forget {entry.memory_id}` drops it"
+            yield Finding("backlog", FAULT, f"{entry.memory_id} is set aside: {entry.refusal}", fix)
+    for url, count in waiting.items():
+        yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
+
+
+def _key(workspace: Workspace, remote: Remote | None) -> Iterator[Finding]:
+    if not (connection := workspace.connection):
+        yield Finding("key", OK, "none in use, so memories stay on this machine")
+        return
+    try:
+        with connect(connection.backend, site_of(workspace, connection, remote)) as backend:
+            account = workspace.redact_line(backend.check_key())
+        yield Finding("key", OK, f"accepted by {connection.url}" + (f" ({account})" if account else ""))
+    except RemoteFault as fault:
+        fixes = {
+            BadKey: f"replace the key in {connection.key_origin or '.claude/.env'}, or log in again",
+            OverQuota: "wait for the quota to reset, or change the plan; saves are kept meanwhile",
+        }
+        fix = fixes.get(type(fault), "check the URL and the network; saves are kept meanwhile")
+        yield Finding("key", FAULT, clip(workspace.redact_line(str(fault)), 300), fix)

@@ -1,0 +1,62 @@
+"""Hand quoted records to the agent, once however often the event is delivered."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.capture.recorder import Turn
+from cogniz_hooks.model.event import REDELIVERY_SECONDS
+from cogniz_hooks.system.text import counted
+
+if TYPE_CHECKING:
+    from cogniz_hooks.hooks.hook_run import HookRun
+    from cogniz_hooks.recall.render import Quoted
+
+BRIEF = "brief"
+
+
+def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
+    """False if the agent gets nothing of it."""
+    if not run.reply.has_room_for(quoted.text) or not (quoted.records or reason == BRIEF):
+        return False
+    try:
+        if run.is_writable and not _claim(run, quoted, reason):
+            run.reply.log("already answered")
+            return False
+    except sqlite3.OperationalError as error:
+        run.reply.log(f"injection not noted: {error}")
+    ids = ", ".join(record.lead.short_id for record in quoted.records)
+    run.reply.add_context(quoted.text)
+    run.reply.log(f"injected {ids or 'nothing'} ({reason})")
+    if reason != BRIEF:
+        run.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
+    return True
+
+
+def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
+    event, store, is_brief = run.event, run.store, reason == BRIEF
+    with store.writing(is_durable=False):
+        session, key = store.sessions.get(event.session), f"{event.fingerprint} {is_brief}"
+        if is_brief and event.carries_brief:
+            if session.is_briefed:
+                return False
+            session.is_briefed = True
+            store.sessions.save(session)
+        if not quoted.records:
+            return True
+        if store.injections.has_answered(session, key, since=event.at - REDELIVERY_SECONDS):
+            return False
+        pieces = [] if is_brief else Turn(store, event.agent, session.id, session.turn).pieces
+        number = store.injections.add(
+            session.id,
+            agent=event.agent,
+            turn_id=pieces[-1].id if pieces else "",
+            event=key,
+            at=max(time.time(), session.compacted_at),
+            reason=reason,
+            size=len(quoted.text),
+        )
+        store.injections.add_quotations(number, quoted.quotations(may_continue=is_brief))
+    return True

@@ -1,0 +1,84 @@
+"""A session in a folder of several repositories: each piece of work goes to the one that it is done in."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.capture.access import open_store
+from cogniz_hooks.capture.filters import project_path
+from cogniz_hooks.capture.recorder import Turn
+from cogniz_hooks.capture.steps import Step
+from cogniz_hooks.hooks.hook_run import LOCK_WAIT, HookRun
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.event import (
+    Answered,
+    CommandFailed,
+    CommandPassed,
+    Edited,
+    Event,
+    FileRead,
+    SessionEnded,
+)
+from cogniz_hooks.project.locate import locate
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.system.errors import StoreFault
+from cogniz_hooks.system.files import relative_to
+
+if TYPE_CHECKING:
+    from cogniz_hooks.hooks.reply import Reply
+
+
+def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> None:
+    run = HookRun(folder, event, reply)
+    inner = _repository_of(folder, event) if run.is_saving else None
+    if inner:
+        HookRun(inner, event, reply).handle(_visit(folder, inner, event))
+        return
+    run.handle()
+    if isinstance(event.action, Answered | SessionEnded) and run.is_saving and run.is_writable:
+        with open_store(folder, LOCK_WAIT) as store:
+            visited = store.sessions.get(event.session).visited
+        for root in visited.splitlines():
+            HookRun(Workspace(locate(root)), event, reply).handle()
+
+
+def _repository_of(folder: Workspace, event: Event) -> Workspace | None:
+    action = event.action
+    if isinstance(action, Edited | FileRead):
+        path = os.path.join(event.cwd, action.path)
+        if project_path(folder, path) is None:  # The folder's own exclusions hold below it too.
+            return None
+        directory = os.path.dirname(path)
+    elif isinstance(action, CommandFailed | CommandPassed):
+        words = action.command.replace(";", " ").split()
+        directory = (
+            os.path.join(event.cwd, words[1].strip("\"'")) if words[:1] == ["cd"] and words[1:] else event.cwd
+        )
+    else:
+        return None
+    place = locate(directory)
+    if not place.checkout or not relative_to(place.root, folder.root):
+        return None
+    inner = Workspace(place)
+    return None if inner.project.store_id == folder.project.store_id else inner
+
+
+def _visit(folder: Workspace, inner: Workspace, event: Event) -> Step | None:
+    """Note that the turn works in this repository. The first time, returns its prompt to be filed there."""
+    if isinstance(event.action, FileRead | CommandPassed):
+        return None
+    try:
+        with open_store(folder, LOCK_WAIT) as store, store.writing():
+            session = store.sessions.get(event.session)
+            if not session.turn:
+                return None
+            session.visited = "\n".join(dict.fromkeys([*session.visited.splitlines(), inner.root]))
+            store.sessions.save(session)
+            asked = turn.labelled(Turn(store, event.agent, event.session, session.turn).parts(), turn.ASKED)
+    except (sqlite3.Error, StoreFault):
+        return None  # The work is still saved, as an edit outside any turn.
+    prompt = inner.redact(asked[-1].text) if asked else ""
+    where = {"agent": event.agent, "session": event.session, "turn": session.turn, "branch": inner.branch()}
+    return Step(turn.ASKED, prompt, at=event.at, evidence=None, **where)

@@ -1,0 +1,33 @@
+"""The brief."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.hooks.injecting import BRIEF, inject
+from cogniz_hooks.recall.brief import Brief
+from cogniz_hooks.sync import launch
+from cogniz_hooks.system.text import counted
+
+if TYPE_CHECKING:
+    from cogniz_hooks.hooks.hook_run import HookRun
+
+
+def brief_the_agent(run: HookRun) -> None:
+    workspace, store = run.workspace, run.store
+    is_wanted = workspace.settings.session_start.enabled and run.event.takes_context
+    if run.is_writable and (is_wanted or not run.event.carries_brief):
+        launch.refresh(workspace, store, waits=is_wanted)
+    if not is_wanted:
+        return
+    brief = Brief(workspace, store, store.sessions.get(run.event.session))
+    commit_ids = brief.commit_ids()
+    if run.is_writable and run.is_saving and not all(map(store.memories.is_known, commit_ids)):
+        from cogniz_hooks.importers.git_log import take_in
+
+        take_in(workspace, store, commit_ids)
+    quoted = brief.quote(commit_ids)
+    if inject(run, quoted, BRIEF):
+        loaded = f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}"
+        run.set_status(f"{loaded}; capture is paused" if is_paused(workspace) else loaded)

@@ -1,0 +1,1 @@
+"""Bring in memories from git, from agents' transcripts and from files."""

@@ -1,0 +1,148 @@
+"""Import a JSON Lines file of memories."""
+
+import io
+import re
+import time
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from typing import BinaryIO
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from cogniz_hooks.capture.notes import make_safe
+from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.model.memory import (
+    AUDIENCES,
+    COMMIT,
+    ID_PATTERN,
+    KINDS,
+    MAX_TEXT_LENGTH,
+    ME,
+    NOTE,
+    Memory,
+    usual_spelling,
+)
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import digest
+
+MAX_LINE_LENGTH = 1_000_000
+_BATCH = 200
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    text: str = Field(min_length=1, max_length=MAX_TEXT_LENGTH)
+    id: str | None = None
+    kind: str | None = None
+    files: list[str] | None = None
+    created_at: datetime | None = None
+    session: str | None = None
+    branch: str | None = None
+    agent: str | None = None
+    author: str | None = None
+    audience: str | None = None
+    supersedes: str | None = None
+    earlier: list[str] | None = None
+    teammate: str | None = None
+
+    @field_validator("kind", "audience")
+    @classmethod
+    def _is_listed(cls, value: str | None, info: ValidationInfo) -> str | None:
+        allowed = KINDS if info.field_name == "kind" else AUDIENCES
+        value = value and usual_spelling(value)
+        if value and value not in allowed:
+            raise ValueError(f"must be one of {', '.join(allowed)}")
+        return value
+
+    @field_validator("id", "supersedes")
+    @classmethod
+    def _is_an_id(cls, value: str | None) -> str | None:
+        if value and not re.fullmatch(ID_PATTERN, value):
+            raise ValueError("must be at most 128 letters, digits and _.:/#@+-")
+        return value
+
+    @field_validator("created_at", mode="before")
+    @classmethod
+    def _blank_is_unset(cls, value: object) -> object:
+        return value.strip() or None if isinstance(value, str) else value
+
+
+def read_memories(workspace: Workspace, file: BinaryIO, name: str) -> list[Memory]:
+    """Checks every line first, so that a bad file imports nothing."""
+    memories: dict[str, tuple[Memory, int]] = {}
+    for number, line in _lines(file, name):
+        try:
+            memory = _memory(fields := Line.model_validate_json(line))
+        except ValidationError as error:
+            raise Fault(f"{name}, line {number}: {_cause(error, line)}; nothing was imported") from None
+        if any(workspace.redact(each) != each for each in (memory.id, memory.supersedes)):
+            raise Fault(f"{name}, line {number}: an id looks like a secret; nothing was imported")
+        make_safe(workspace, memory)
+        if fields.teammate:  # It stays theirs, and is never uploaded as this user's.
+            memory.owner, memory.source = workspace.redact_line(fields.teammate)[:200], "remote"
+        elif "teammate" in fields.model_fields_set and memory.kind != COMMIT:
+            memory.owner = ""
+        first, first_number = memories.setdefault(memory.id, (memory, number))
+        if first.text != memory.text:
+            raise Fault(f"{name}, line {number}: line {first_number} has the same id; nothing was imported")
+    return [memory for memory, _ in memories.values() if memory.text]
+
+
+def add_memories(workspace: Workspace, store: Store, memories: list[Memory]) -> Iterator[bool]:
+    """Yields for each whether it was new. Commits in batches, so that hooks get their turn."""
+    for start in range(0, len(memories), _BATCH):
+        with store.writing():
+            outcomes = []
+            for memory in memories[start : start + _BATCH]:
+                outcomes.append(store.memories.add(memory))
+                if outcomes[-1]:
+                    queue_upload(workspace, store, memory, happened_at=time.time())
+        yield from outcomes
+    if len(memories) > _BATCH:
+        store.index.merge()
+
+
+def _lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
+    text = io.TextIOWrapper(file, encoding="utf-8-sig")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), start=1):
+            if len(line) > MAX_LINE_LENGTH:
+                raise Fault(f"{name}, line {number}: longer than {MAX_LINE_LENGTH:,} characters")
+            if line.strip():
+                yield number, line
+    except UnicodeDecodeError:
+        raise Fault(f"{name}: not UTF-8 text; save it as UTF-8") from None
+
+
+def _memory(line: Line) -> Memory:
+    moment = line.created_at
+    if moment and not moment.tzinfo:
+        moment = moment.replace(tzinfo=timezone.utc)
+    return Memory(
+        # Made from the content, so that importing a file twice adds nothing.
+        id=line.id or digest("file", line.text, line.kind, line.files, moment, line.session),
+        kind=line.kind or NOTE,
+        text=line.text,
+        files=line.files,
+        created_at=moment.timestamp() if moment else time.time(),
+        session=line.session or "",
+        branch=line.branch or "",
+        agent=line.agent or "",
+        author=line.author or "",
+        audience=line.audience or ME,
+        supersedes=line.supersedes or "",
+        earlier=" ".join(line.earlier or ()),
+        source="file",
+    )
+
+
+def _cause(error: ValidationError, line: str) -> str:
+    problem = error.errors()[0]
+    if line.lstrip().startswith("["):
+        return "a JSON array, not an object a line; `jq -c '.[]'` converts it"
+    if not problem["loc"]:
+        return "not a JSON object on one line"
+    return f"{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}"

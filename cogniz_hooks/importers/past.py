@@ -1,0 +1,30 @@
+"""Everything that a project's past can teach: its git log, and its agents' sessions and notes."""
+
+import importlib
+from collections.abc import Iterator
+from itertools import chain
+
+from cogniz_hooks.agents import AGENTS
+from cogniz_hooks.agents.claude import history
+from cogniz_hooks.importers.git_log import import_commits
+from cogniz_hooks.importers.markdown_files import follow_edits
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+
+
+def past_imports(
+    workspace: Workspace, store: Store, *, commits: int | None = None, only_new: bool
+) -> dict[str, Iterator[bool]]:
+    """By what they import. Each does its work as it is read, and yields whether an item was new."""
+    limit = workspace.settings.history.commits if commits is None else commits
+    return {
+        "commit": import_commits(workspace, store, limit, only_new=only_new),
+        "turn": chain.from_iterable(_sessions_of(agent, workspace, store) for agent in AGENTS),
+        "note": chain(history.import_notes(workspace, store), follow_edits(workspace, store)),
+    }
+
+
+def _sessions_of(agent: str, workspace: Workspace, store: Store) -> Iterator[bool]:
+    yield from importlib.import_module(f"cogniz_hooks.agents.{agent}.history").import_sessions(
+        workspace, store
+    )

@@ -1,0 +1,1 @@
+"""What a memory is made of, and the events that it is made from."""

@@ -1,0 +1,1 @@
+"""Read text that other programs wrote: shell commands, error output and diffs."""

@@ -1,0 +1,1 @@
+"""Which project a folder belongs to, and the workspace that every operation starts from."""

@@ -1,0 +1,1 @@
+"""Rank memories against a question, and decide which are sure enough to mention."""

@@ -1,0 +1,1 @@
+"""One module for each back end's API, and what they share."""

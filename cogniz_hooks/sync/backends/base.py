@@ -1,0 +1,204 @@
+"""What the sync engine asks of a back end, and the ways in which one fails."""
+
+import importlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from cogniz_hooks.config.backends import BACKENDS
+from cogniz_hooks.sync.launch import QUOTA
+from cogniz_hooks.system.errors import Fault
+
+
+class RemoteFault(Fault):
+    """The back end as a whole is unusable for now. The request may have taken effect."""
+
+    kind = "failing"
+    longest_pause = 300.0
+
+
+class Unreachable(RemoteFault):
+    """No connection was made, so the request had no effect and cost no quota."""
+
+    kind = "unreachable"
+    longest_pause = 30.0
+
+
+class BadKey(RemoteFault):
+    kind = "key"
+
+
+class Blocked(RemoteFault):
+    """Something in front of the API answered in its place."""
+
+    kind = "blocked"
+
+
+class OverQuota(RemoteFault):
+    kind = QUOTA
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Troubled(RemoteFault):
+    """Either this record or the back end is at fault, and the answer does not say which."""
+
+
+class Refused(RemoteFault):
+    """The request itself is unacceptable, and would be again."""
+
+
+class Rewound(RemoteFault):
+    """The back end has lost what it once acknowledged, as after a restore from a backup."""
+
+
+@dataclass
+class Site:
+    """Where a back end is, and which part of it is this project's."""
+
+    url: str
+    key: str
+    project: str = ""
+    title: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+    # The back end's own notes, as JSON values. They are saved with each batch of records taken in.
+    memo: dict[str, Any] = field(default_factory=dict)
+    was_listed: Callable[[str], bool] = lambda remote_id: False
+
+
+@dataclass
+class Outgoing:
+    memory_id: str
+    text: str  # Empty for a tombstone.
+    footer: str
+    category: str
+    audience: str
+    created_at: float
+    metadata: dict[str, Any]
+
+    @property
+    def content(self) -> str:
+        """For a back end that may not give the metadata back."""
+        return f"{self.text}\n\n{self.footer}" if self.text else self.footer
+
+
+@dataclass
+class Proof:
+    """What a server that tells users apart vouches for."""
+
+    memory_id: str
+    author: str
+    is_mine: bool
+    audience: str
+    is_forgotten: bool
+    is_edited: bool
+
+
+@dataclass
+class Incoming:
+    remote_id: str
+    content: str
+    category: str = ""
+    stored_at: float | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    proof: Proof | None = None
+    is_near: bool = True  # False for a search result that is below the back end's floor of relevance.
+
+
+@dataclass
+class Question:
+    text: str
+    keywords: list[str]
+
+
+@dataclass
+class Receipt:
+    remote_id: str = ""
+    is_forgotten: bool = False
+    refusal: str = ""
+
+
+class Backend:
+    """A subclass says what its service can do, and overrides the methods for that."""
+
+    can_list = True
+    can_delete = True
+    tells_users_apart = False
+    searches_by_meaning = False
+    indexes_later = False
+    # What of a forgotten memory the service still has, as a sentence for the user.
+    keeps_after_forgetting = ""
+    # Where it is set, `store_batch` takes the place of `store`, `find` and `delete`.
+    batch_size = 0
+    user = ""  # Whom the key belongs to, where users are told apart.
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def best_dialect(self, *, ask_again: bool) -> "Backend":
+        """Another class, if the server offers more than this one speaks."""
+        return self
+
+    def check_key(self) -> str:
+        """A line about the account."""
+        raise NotImplementedError
+
+    def projects(self) -> list[str]:
+        """Those that could be adopted."""
+        return []
+
+    def store(self, record: Outgoing) -> str:
+        """The remote id."""
+        raise NotImplementedError
+
+    def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
+        """Tombstones too. Sending a record again has no further effect."""
+        raise NotImplementedError
+
+    def find(self, memory_id: str) -> list[Incoming]:
+        """The copies and tombstones of one memory, after a request whose answer never came."""
+        raise NotImplementedError
+
+    def search(self, question: Question) -> list[Incoming]:
+        """Best first."""
+        raise NotImplementedError
+
+    def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
+        """What is new since the last time, a page at a time. Each is stored before the next is asked for."""
+        raise NotImplementedError
+
+    def delete(self, remote_id: str) -> None:
+        """Where `can_delete` is false, the nearest thing to it."""
+        raise NotImplementedError
+
+    def build_index(self) -> None:
+        """Called between sessions where `indexes_later` is set."""
+
+    def survey(self, probe: Outgoing, store: Callable[[Outgoing], str]) -> Iterator[tuple[str, str]]:
+        """Questions about the service, each with the answer that trying gives while `probe` is stored.
+
+        What it writes through `store` is deleted afterwards.
+        """
+        return iter(())
+
+    def closing_survey(self) -> Iterator[tuple[str, str]]:
+        """The same, once the probes are deleted."""
+        return iter(())
+
+    def close(self) -> None:
+        pass
+
+
+def backend_class(name: str) -> type[Backend]:
+    module, _, class_name = BACKENDS[name].speaker.partition(":")
+    found: type[Backend] = getattr(importlib.import_module(module), class_name)
+    return found
+
+
+@contextmanager
+def connect(name: str, site: Site, *, ask_again: bool = True) -> Iterator[Backend]:
+    with closing(backend_class(name)(site)) as backend:
+        yield backend.best_dialect(ask_again=ask_again)

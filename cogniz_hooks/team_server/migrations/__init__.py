@@ -1,0 +1,23 @@
+"""Bring a database up to the current schema. Released files in versions/ never change."""
+
+import os
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection
+
+from cogniz_hooks.system.errors import Fault
+
+
+def upgrade(connection: Connection) -> None:
+    """The caller holds a lock that keeps other instances out until it commits."""
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", os.path.dirname(__file__).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise Fault(
+            f"the database belongs to a newer cogniz-hooks or to another program ({error}); "
+            "upgrade, or name another with --database"
+        ) from None

@@ -1,0 +1,78 @@
+"""A memory as the page shows it."""
+
+from collections.abc import Iterable
+
+from cogniz_hooks.capture.sharing import check_can_share
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import SOLUTION, TEAM, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.recall import freshness
+from cogniz_hooks.store.copies import Copies
+from cogniz_hooks.store.outbox import STORE
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip
+from cogniz_hooks.ui.stores import Opened
+
+Json = dict[str, object]
+
+_SUMMARY_LENGTH = 160
+_TONES = {
+    **dict.fromkeys((freshness.PRESENT, freshness.UNCHANGED), "good"),
+    **dict.fromkeys((freshness.REPLACED, freshness.UNDONE, freshness.GONE), "bad"),
+}
+
+
+def cards(project: Opened, memories: Iterable[Memory]) -> list[Json]:
+    judge = freshness.Freshness(project.workspace, project.store) if project.workspace else None
+    return [card(project, each, judge.label([each]) if judge else freshness.UNKNOWN) for each in memories]
+
+
+def card(project: Opened, memory: Memory, label: str) -> Json:
+    store = project.store
+    corrected = store.memories.get(memory.supersedes) if memory.supersedes else None
+    copies = Copies(store.db).of(memory.id)
+    waiting = [entry for entry in store.outbox.entries_for(memory.id) if entry.action == STORE]
+    is_with_the_team = bool(waiting or copies or not project.connection) and memory.audience == TEAM
+    return {
+        **memory.as_json(),
+        "short_id": memory.short_id,
+        "parts": parts_of(memory, memory.text),
+        "freshness": {"label": label, "tone": _TONES.get(label, "unsure")} if label else None,
+        "is_open": not memory.sealed,
+        "is_written": memory.kind in WRITTEN_KINDS and memory.source != "session",
+        "is_replaced": store.memories.is_hidden(memory.id),
+        "owner": memory.owner,
+        "disputed_by": memory.disputed_by,
+        "corrects": corrected and mention(corrected),
+        "corrections": [mention(each) for each in store.memories.corrections_of(memory.id)],
+        "times_quoted": project.browsing.times_quoted(memory.row),
+        "upload": "refused" if any(e.refusal for e in waiting) else "waiting" if waiting else None,
+        "is_uploaded": bool(copies),
+        "cannot_share": _why_not_share(project, memory)
+        or ("it is already for the team" if is_with_the_team else ""),
+    }
+
+
+def mention(memory: Memory) -> Json:
+    """Enough to name it and link to it."""
+    return {
+        "id": memory.id,
+        "short_id": memory.short_id,
+        "kind": memory.kind,
+        "author": memory.author,
+        "owner": memory.owner,
+        "summary": clip(memory.text.partition("\n")[0], _SUMMARY_LENGTH),
+    }
+
+
+def parts_of(memory: Memory, text: str) -> list[dict[str, str]]:
+    """`text` is the memory's, or some of it."""
+    parts = turn.parse(text) if memory.kind in (TURN, SOLUTION) else [turn.Part("", text)]
+    return [{"label": part.label, "text": part.text} for part in parts]
+
+
+def _why_not_share(project: Opened, memory: Memory) -> str:
+    try:
+        check_can_share(project.store, memory)
+    except Fault as fault:
+        return str(fault)
+    return ""

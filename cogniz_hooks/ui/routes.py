@@ -1,0 +1,79 @@
+"""Which function answers which path, and the one place where their failures become a status and a line."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from cogniz_hooks.store.database import explain
+from cogniz_hooks.system.errors import Fault, StoreFault
+from cogniz_hooks.ui import actions, inputs, overview, remembered, told, uploaded
+from cogniz_hooks.ui.guard import STATIC
+from cogniz_hooks.ui.stores import Missing, Opened, Stores
+
+Given = TypeVar("Given", bound=inputs.InProject)
+
+_FILES = Path(__file__).with_name("static")
+# Stated here because a system's own table can call a script plain text, which browsers refuse to run.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def application(stores: Stores) -> Starlette:
+    def route(method: str, name: str, model: type[Given], answer: Callable[[Opened, Given], object]) -> Route:
+        def in_one_thread(given: Given) -> Response:
+            with stores.opened(given.project) as project:
+                return JSONResponse(answer(project, given))
+
+        async def endpoint(request: Request) -> Response:
+            if method == "POST":
+                given = model.model_validate_json(await request.body())
+            else:
+                given = model.model_validate(dict(request.query_params))
+            return await run_in_threadpool(in_one_thread, given)
+
+        return Route(f"/api/{name}", endpoint, methods=[method])
+
+    routes = [
+        _file("/", _FILES / "index.html"),
+        *(
+            _file(f"{STATIC}/{path.relative_to(_FILES).as_posix()}", path)
+            for path in _FILES.rglob("*")
+            if path.suffix in _MEDIA_TYPES and path.name != "index.html"
+        ),
+        Route("/api/projects", lambda request: JSONResponse(stores.listing())),
+        route("GET", "overview", inputs.InProject, overview.overview),
+        route("GET", "activity", inputs.Days, overview.activity),
+        route("GET", "timeline", inputs.Timeline, remembered.timeline),
+        route("GET", "search", inputs.Search, remembered.search),
+        route("GET", "memory", inputs.OneMemory, remembered.with_corrections),
+        route("GET", "injections", inputs.Injections, told.injections),
+        route("GET", "sync", inputs.InProject, uploaded.state),
+        route("GET", "backlog", inputs.Backlog, uploaded.backlog),
+        route("GET", "held", inputs.Page, uploaded.held),
+        route("POST", "correct", inputs.Correction, actions.correct),
+        route("POST", "share", inputs.OneMemory, actions.share),
+        route("POST", "forget", inputs.OneMemory, actions.forget),
+    ]
+    expected = (ValidationError, Fault, sqlite3.Error, OSError, ClientDisconnect)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _explained))
+
+
+def _file(url_path: str, path: Path) -> Route:
+    return Route(url_path, lambda request: Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix]))
+
+
+def _explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return PlainTextResponse(": ".join([*map(str, first["loc"]), first["msg"]]), 400)
+    if isinstance(error, sqlite3.Error | OSError):
+        return PlainTextResponse(f"{explain(error)}. Run `cogniz-hooks doctor`", 503)
+    status = 404 if isinstance(error, Missing) else 503 if isinstance(error, StoreFault) else 409
+    return PlainTextResponse(str(error), status)

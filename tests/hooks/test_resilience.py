@@ -1,0 +1,136 @@
+import json
+import os
+import sqlite3
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from support.machine import CLONE, Reply, code
+
+HOOKS = ("session-start", "search-memories", "auto-save")
+ODD_FIELDS = '{"hook_event_name":"PostToolUse","tool_name":"Edit","tool_input":[],"cwd":5,"session_id":{}}'
+
+
+@pytest.mark.parametrize("hook", HOOKS)
+def test_bad_input_is_ignored_in_silence(project, hook):
+    for stdin in (b"", b"{", b"[]", b"null", b"{}", b"\xff\xfe\x00", b"[" * 100_000, ODD_FIELDS):
+        assert project.hook(hook, stdin) == Reply()
+
+
+def test_a_huge_payload_is_refused_with_a_word(project):
+    reply = project.hook("search-memories", b'{"prompt": "' + b"a " * 10_000_000 + b'"}')
+    assert reply == Reply(notice="cogniz-hooks: an event of over 16 MB was not saved")
+
+
+def test_unknown_arguments_do_not_fail_the_hook(project):
+    for arguments in (["--agent"], ["--agent", "nobody"], ["--what"]):
+        assert project.run([sys.executable, CLONE / "hooks/auto-save.py", *arguments], "{}").returncode == 0
+
+
+def test_fifty_hooks_on_a_new_store_lose_nothing(project):
+    shared = project.session()
+
+    def save(number):
+        (shared if number % 2 else project.session()).write(f"f{number}.py", code(f"name_{number}"))
+
+    with ThreadPoolExecutor(50) as pool:
+        list(pool.map(save, range(50)))
+    assert sorted(name for each in project.memories() for name in each["files"]) == sorted(
+        f"f{n}.py" for n in range(50)
+    )
+
+
+def test_a_locked_store_still_recalls_and_keeps_the_save(project):
+    project.remember("Invoices are numbered per tenant")
+    project.machine.settle()
+    session = project.session()
+    with closing(sqlite3.connect(project.store_path())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        replies = [
+            session.prompt("What did we decide on invoices?"),
+            session.write("a.py", code("total")),
+            session.stop(),
+        ]
+    assert "per tenant" in replies[0].context
+    assert ["locked" in reply.notice for reply in replies] == [True, False, False]
+    (text,) = project.texts("turn")
+    assert text.startswith("Asked: What did") and "def total" in text and text.endswith("Answer: Done.")
+
+
+@pytest.mark.parametrize("fault", ["corrupt", "newer"])
+def test_an_unusable_store_is_reported_once_and_left_as_it_is(project, fault):
+    path = project.store_path()
+    if fault == "corrupt":
+        path.write_bytes(b"not a database" * 500)
+    else:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    session = project.session()
+    notices = [session.write(f"{name}.py", code(name)).notice for name in "ab"]
+    assert "doctor" in notices[0] and notices[1] == "" and path.read_bytes() == before
+    assert "doctor" in project.session().start().notice
+    assert "Fix:" in project.cli("doctor", status=1).stdout
+    path.unlink()
+    assert len(project.memories()) == 2
+
+
+def test_a_full_disk_is_reported_once(project):
+    project.remember("Before the disk filled")
+    project.machine.settle()
+    payload = f'{{"hook_event_name":"Stop","cwd":"{project.root}","last_assistant_message":"It uses 60 s."}}'
+    full = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", sys.executable, CLONE / "hooks/auto-save.py"]
+    first, second = (Reply.of(project.run(full, payload)) for _ in range(2))
+    assert "doctor" in first.notice and second == Reply()
+    assert project.texts() == ["Before the disk filled"]
+
+
+def test_a_read_only_store_is_reported_once(project):
+    project.remember("Before it became read-only")
+    project.machine.settle()
+    subprocess.run(["chmod", "-R", "a-w", project.machine.data], check=True)
+    # Root ignores modes unless it gives that power up.
+    powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    payload = f'{{"cwd":"{project.root}","prompt":"Add a cart total"}}'
+    command = [*powerless, sys.executable, CLONE / "hooks/search-memories.py"]
+    try:
+        first, second = (Reply.of(project.run(command, payload)) for _ in range(2))
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", project.machine.data], check=True)
+    assert "Permission denied" in first.notice and second == Reply()
+
+
+def test_data_is_private_and_durable(project, server):
+    project.cli("login", "--url", server.url, stdin=server.key)
+    project.session().turn("Add a cart total", files={"a.py": code("total")})
+    project.machine.settle()
+    for path in (project.machine.data, *project.machine.data.rglob("*")):
+        assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
+    with closing(sqlite3.connect(project.store_path())) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+def test_a_usual_hook_run_imports_nothing_heavy(project, server):
+    project.connect(server).remember("Invoice numbers are allocated per tenant")
+    project.cli("sync")
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": code("total")}}
+    runs = [
+        ("session-start", {"hook_event_name": "SessionStart"}),
+        ("search-memories", {"hook_event_name": "UserPromptSubmit", "prompt": "Invoice numbers per tenant"}),
+        ("auto-save", {"hook_event_name": "PostToolUse", **edit}),
+        ("auto-save", {"hook_event_name": "Stop", "last_assistant_message": "Done."}),
+    ]
+
+    def imported(*arguments, stdin=""):
+        log = project.run([sys.executable, "-X", "importtime", *arguments], stdin).stderr.decode()
+        return {line.rpartition("|")[2].strip().split(".")[0] for line in log.splitlines()[1:]}
+
+    at_start = imported("-c", "pass")
+    for hook, payload in runs:
+        modules = imported(CLONE / "hooks" / f"{hook}.py", stdin=json.dumps(payload)) - at_start
+        assert modules - set(sys.stdlib_module_names) == {"cogniz_hooks"}
+    assert len(project.memories()) == 2
