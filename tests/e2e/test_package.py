@@ -15,6 +15,8 @@ from support.machine import DATA, Reply, code
 PYTHONS = os.environ.get("PACKAGE_PYTHONS", sys.executable).split(os.pathsep)
 UV = Path(sys.executable).with_name("uv")
 
+pytestmark = pytest.mark.slow
+
 
 def must(project, *command):
     done = project.run(command, **DOWNLOADS | {"HF_HUB_OFFLINE": "1"})

@@ -66,6 +66,7 @@ def test_install_for_the_user(project):
     assert not path.exists()
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_beside_existing_settings_from_demo_to_deletion(machine):
     source = publish(machine.project("source"))
     project = machine.project("""it's my "shöp" $HOME""")
