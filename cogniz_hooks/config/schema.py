@@ -133,12 +133,17 @@ class Export(Section):
     markdown: Annotated[str, AfterValidator(_checked_folder)] = ""
 
 
+class Mcp(Section):
+    audience: Literal["me", "team"] = "me"
+
+
 class Config(Section):
     cogniz: Cogniz = Cogniz()
     projects: Projects = Projects()
     hooks: Hooks = Hooks()
     history: History = History()
     export: Export = Export()
+    mcp: Mcp = Mcp()
 
 
 class Variables(Section):

@@ -86,6 +86,7 @@ class Settings(_Fields):
     show_status: bool
     adopts_folder_project: bool
     markdown_folder: str
+    mcp_audience: str  # Who may see what an agent writes through MCP: "me" or "team".
     author: str
     keys: list[KeyPointer]
     files: list[str]

@@ -56,6 +56,8 @@ def _guarded_values(layer: Layer) -> dict[str, str]:
         del guarded["cogniz.backend"]
     if values.get("cogniz.upload") == "turns":
         guarded["cogniz.upload"] = "turns"
+    if values.get("mcp.audience") == "team":
+        guarded["mcp.audience"] = "team"
     for mapping in values.get(_MAPPINGS, []):
         if mapping.get("cogniz_project_id"):
             guarded[f"the project of {mapping['directory_pattern']!r}"] = mapping["cogniz_project_id"]

@@ -61,6 +61,7 @@ def build_settings(place: Place, project_files: list[str]) -> dict[str, Any]:
         "show_status": values["hooks.show_status"],
         "adopts_folder_project": values["projects.auto-detect"],
         "markdown_folder": values.get("export.markdown", ""),
+        "mcp_audience": values["mcp.audience"],
         "author": _author(place),
         "keys": [key_pointer(layer) for layer in every_layer if "cogniz.api_key" in layer.values],
         "files": [layer.origin for layer in (*in_project, *at_home) if layer.values],
