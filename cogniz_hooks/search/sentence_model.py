@@ -42,12 +42,19 @@ def model_folder() -> str | None:
 def download() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # Xet has an HTTP client of its own, which follows other rules for proxies and certificates.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-        # One quick try first: offline, the download itself retries for half a minute.
-        get_hf_file_metadata(hf_hub_url(REPOSITORY, TOKENIZER), token=False, timeout=_PROBE_SECONDS)
-        for name in (TOKENIZER, WEIGHTS):
-            hf_hub_download(REPOSITORY, name, token=False)
+        from cogniz_hooks.system.network import plain_proxy_settings
+
+        url = hf_hub_url(REPOSITORY, TOKENIZER)
+        with plain_proxy_settings(url):
+            # One quick try first: offline, the download itself retries for half a minute.
+            get_hf_file_metadata(url, token=False, timeout=_PROBE_SECONDS)
+            for name in (TOKENIZER, WEIGHTS):
+                hf_hub_download(REPOSITORY, name, token=False)
     except Exception as error:  # The library raises its own errors, its HTTP client's and the system's.
-        raise Fault(f"{REPOSITORY} could not be downloaded ({type(error).__name__})") from None
+        reason = str(error) if isinstance(error, Fault) else type(error).__name__
+        raise Fault(f"{REPOSITORY} could not be downloaded ({reason})") from None

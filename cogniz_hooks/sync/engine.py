@@ -95,11 +95,11 @@ def _prepare(link: Link, *, by_hand: bool) -> None:
 
 def _round(link: Link, *, by_hand: bool) -> None:
     jobs, backend = link.store.jobs, link.backend
-    empty_outbox = push_in_batches if backend.batch_size else push
+    empty_outbox = push_in_batches if backend.is_idempotent else push
 
     def serve_waiting_hooks() -> None:
-        # A back end that takes batches has a feed, which is as cheap as a search and misses nothing.
-        if jobs.waiting(PULL) or (backend.batch_size and jobs.waiting(SEARCH)):
+        # A feed is as cheap as a search, and misses nothing.
+        if jobs.waiting(PULL) or (backend.has_feed and jobs.waiting(SEARCH)):
             _pull(link, everything=False)
         _serve_searches(link)
 
@@ -109,7 +109,7 @@ def _round(link: Link, *, by_hand: bool) -> None:
     serve_waiting_hooks()
     indexing = jobs.waiting(INDEX)
     empty_outbox(link, serve_waiting_hooks)
-    if backend.batch_size and not by_hand:
+    if backend.has_feed and not by_hand:
         _pull(link, everything=False)
     if backend.indexes_later and (by_hand or indexing):
         backend.build_index()
@@ -119,7 +119,7 @@ def _round(link: Link, *, by_hand: bool) -> None:
 
 def _pull(link: Link, *, everything: bool) -> None:
     requests = link.store.jobs.waiting(PULL)
-    if not link.backend.batch_size:
+    if not link.backend.has_feed:
         _serve_searches(link)
     for records in link.backend.arrivals(everything=everything) if link.backend.can_list else ():
         take_in(link, records, was_listed=True)

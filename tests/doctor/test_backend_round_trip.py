@@ -4,18 +4,19 @@ import pytest
 from support.fake_cogniz import LOSE_REPLY
 from support.fake_targets import speaker
 
-from cogniz_hooks.doctor.probe import RoundTrip
+from cogniz_hooks.doctor.findings import FAULT
+from cogniz_hooks.doctor.round_trip import RoundTrip
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Incoming
 
 
 def steps_on(server):
     with speaker("cogniz", server.url, server.key) as cogniz:
-        return {step.name: step for step in RoundTrip(cogniz).steps()}
+        return {finding.detail.partition(": ")[0]: finding for finding in RoundTrip(cogniz).findings()}
 
 
 def failures(steps):
-    return [name for name, step in steps.items() if step.has_failed]
+    return [name for name, step in steps.items() if step.level == FAULT]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_the_open_questions_are_settled_by_trying(server, manners, answers):
 
     server.fault = counts_stores
     steps = steps_on(server)
-    said = {name: step.detail for name, step in steps.items()}
+    said = {name: step.detail.partition(": ")[2] for name, step in steps.items()}
     assert (said["list order"], said["offset"], said["delete route"]) == answers
     assert (said["a repeated store"], said["metadata"]) == ("makes a second copy", "does not come back")
     assert said["search"] == "finds part of a word, and misses words in another order"

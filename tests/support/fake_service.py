@@ -61,6 +61,7 @@ class FakeService:
     def __init__(self):
         self.requests = []
         self.fault = lambda request: None
+        self.headers = {}  # Sent with every reply.
         self.port = 0
         self._server = None
         self.start()
@@ -134,7 +135,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", given_type[0] if given_type else usual_type)
         self.send_header("Content-Length", str(len(body)))
+        for name, value in fake.headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
-    do_POST = do_DELETE = do_GET
+    do_HEAD = do_POST = do_DELETE = do_GET

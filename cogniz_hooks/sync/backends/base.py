@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cogniz_hooks.config.backends import BACKENDS
-from cogniz_hooks.sync.launch import QUOTA
 from cogniz_hooks.system.errors import Fault
 
 
@@ -26,6 +25,8 @@ class Unreachable(RemoteFault):
 
 
 class BadKey(RemoteFault):
+    """The key or password was refused."""
+
     kind = "key"
 
 
@@ -35,8 +36,14 @@ class Blocked(RemoteFault):
     kind = "blocked"
 
 
+class NoRoute(Blocked):
+    """The server does not know the path that was asked for."""
+
+
 class OverQuota(RemoteFault):
-    kind = QUOTA
+    """The back end takes no more requests for `retry_after` seconds."""
+
+    kind = "quota"
 
     def __init__(self, message: str, retry_after: float) -> None:
         super().__init__(message)
@@ -71,6 +78,8 @@ class Site:
 
 @dataclass
 class Outgoing:
+    """A memory or a tombstone, ready to be sent."""
+
     memory_id: str
     text: str  # Empty for a tombstone.
     footer: str
@@ -81,8 +90,10 @@ class Outgoing:
 
     @property
     def content(self) -> str:
-        """For a back end that may not give the metadata back."""
-        return f"{self.text}\n\n{self.footer}" if self.text else self.footer
+        """The text with its footer, for a back end that may not give the metadata back."""
+        if not self.text:
+            return self.footer
+        return f"{self.text}\n\n{self.footer}"
 
 
 @dataclass
@@ -99,6 +110,8 @@ class Proof:
 
 @dataclass
 class Incoming:
+    """A record as the back end holds it, which another tool may have written."""
+
     remote_id: str
     content: str
     category: str = ""
@@ -126,44 +139,44 @@ class Backend:
 
     can_list = True
     can_delete = True
+    has_feed = False  # `arrivals` reads a feed of changes, which is cheap and misses nothing.
+    is_idempotent = False  # Sending a record twice does no harm, and a tombstone replaces the record.
     tells_users_apart = False
     searches_by_meaning = False
     indexes_later = False
-    # What of a forgotten memory the service still has, as a sentence for the user.
-    keeps_after_forgetting = ""
-    # Where it is set, `store_batch` takes the place of `store`, `find` and `delete`.
-    batch_size = 0
+    batch_size = 0  # How many records `store_batch` takes.
+    keeps_after_forgetting = ""  # A sentence for the user on what the service keeps of a forgotten memory.
     user = ""  # Whom the key belongs to, where users are told apart.
 
     def __init__(self, site: Site) -> None:
         self.site = site
 
     def best_dialect(self, *, ask_again: bool) -> "Backend":
-        """Another class, if the server offers more than this one speaks."""
+        """This back end, or a more capable one if the server offers more."""
         return self
 
     def check_key(self) -> str:
-        """A line about the account."""
+        """Raise unless the key is accepted, and return a line about the account."""
         raise NotImplementedError
 
     def projects(self) -> list[str]:
-        """Those that could be adopted."""
+        """The names of the account's projects, where the service has projects."""
         return []
 
     def store(self, record: Outgoing) -> str:
-        """The remote id."""
+        """Store one record, and return its remote id."""
         raise NotImplementedError
 
     def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
-        """Tombstones too. Sending a record again has no further effect."""
+        """Store records and tombstones, and return a receipt for each, in order."""
         raise NotImplementedError
 
     def find(self, memory_id: str) -> list[Incoming]:
-        """The copies and tombstones of one memory, after a request whose answer never came."""
+        """The copies and tombstones of one memory. It is asked after a request whose answer never came."""
         raise NotImplementedError
 
     def search(self, question: Question) -> list[Incoming]:
-        """Best first."""
+        """The records that answer a question, best first."""
         raise NotImplementedError
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
@@ -171,22 +184,11 @@ class Backend:
         raise NotImplementedError
 
     def delete(self, remote_id: str) -> None:
-        """Where `can_delete` is false, the nearest thing to it."""
+        """Delete one copy, or hide it where `can_delete` is false."""
         raise NotImplementedError
 
     def build_index(self) -> None:
-        """Called between sessions where `indexes_later` is set."""
-
-    def survey(self, probe: Outgoing, store: Callable[[Outgoing], str]) -> Iterator[tuple[str, str]]:
-        """Questions about the service, each with the answer that trying gives while `probe` is stored.
-
-        What it writes through `store` is deleted afterwards.
-        """
-        return iter(())
-
-    def closing_survey(self) -> Iterator[tuple[str, str]]:
-        """The same, once the probes are deleted."""
-        return iter(())
+        """Make new records searchable. It is called between sessions where `indexes_later` is set."""
 
     def close(self) -> None:
         pass

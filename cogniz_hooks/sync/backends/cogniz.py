@@ -1,6 +1,8 @@
-"""The Cogniz Memory Platform's REST API, and servers that imitate it."""
+"""The Cogniz Memory Platform's REST API, in any of the shapes that its own clients accept."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -9,69 +11,72 @@ from cogniz_hooks.sync.backends.base import (
     Backend,
     Blocked,
     Incoming,
+    NoRoute,
     Outgoing,
     Question,
     Refused,
     Site,
     Troubled,
 )
-from cogniz_hooks.sync.backends.cogniz_replies import (
-    NoRoute,
-    checked,
-    first,
-    has_no_route,
-    id_in,
-    incoming,
-    items_in,
-    message_in,
-)
-from cogniz_hooks.sync.backends.cogniz_survey import Survey
-from cogniz_hooks.sync.backends.http import Http
+from cogniz_hooks.sync.backends.http import Http, Reply
 from cogniz_hooks.sync.backends.listing import Page, read_listing
-from cogniz_hooks.sync.backends.replies import objects_in
+from cogniz_hooks.sync.backends.rest import RestBackend, key_header, parse_time
 from cogniz_hooks.sync.backends.team import EXTENSION, TeamServer
+from cogniz_hooks.system.clock import HOUR
+from cogniz_hooks.system.json_fields import JsonObject, field_in, object_in, only_objects, text_in, texts_in
 from cogniz_hooks.system.text import digest
 
+TIME_FIELDS = ("stored_at", "created_at", "timestamp")
+
 _SEARCH_LIMIT, _PAGE_SIZE = 25, 100
-# The vendor's own clients disagree on which of these exists.
-_DELETE_ROUTES = ("/memory/{}", "/delete/{}")
 
 
-class Cogniz(Backend):
+class Cogniz(RestBackend):
+    name = "Cogniz"
+    quota_pause = HOUR
+
     def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        headers = {"X-Memory-Platform-Client": "cogniz-hooks"}
-        self._http = Http(site.url, headers | ({"Authorization": f"Bearer {site.key}"} if site.key else {}))
-        self._wildcard = ""
-        self._stats: dict[str, Any] = {}
-        self._delete_routes = list(_DELETE_ROUTES)
-        self._count_before = "", 0
+        headers = key_header("Authorization", site.key, "Bearer ")
+        super().__init__(site, Http(site.url, headers | {"X-Memory-Platform-Client": "cogniz-hooks"}))
+        # The vendor's own clients disagree on which of these exists. The first deletion settles it.
+        self.delete_routes = ["/memory/{id}", "/delete/{id}"]
+        self._listing_query = ""
+        self._stats: JsonObject = {}
 
     def best_dialect(self, *, ask_again: bool) -> Backend:
         """Calls to the hosted service count against a quota, so the answer is kept for each key."""
-        memo, key = self.site.memo, digest(self.site.key, length=8)
-        if ask_again or memo.get("key") != key:
+        memo = self.site.memo
+        key_digest = digest(self.site.key, length=8)
+        if ask_again or memo.get("key") != key_digest:
             try:
-                extensions = self._user_stats().get("extensions")
+                stats = self._user_stats()
             except NoRoute:
+                # A team server behind a proxy's 404 is down. It has not become another kind of server.
+                if memo.get("user"):
+                    raise
                 return self
-            is_ours = isinstance(extensions, list) and EXTENSION in extensions
-            user = first(self._stats, "user") if is_ours else ""
+            user = text_in(stats, "user") if EXTENSION in texts_in(stats, "extensions") else ""
             if user != memo.get("user"):
                 memo.clear()
-            memo.update(key=key, user=user)
-        return TeamServer(self.site, self._http) if memo["user"] else self
+            memo.update(key=key_digest, user=user)
+        if memo["user"]:
+            return TeamServer(self.site, self.http)
+        return self
 
     def check_key(self) -> str:
         stats = self._user_stats()
-        facts = [f"plan {plan}"] if (plan := first(stats, "plan_name", "plan")) else []
-        if (used := first(stats, "api_calls_month")) and (limit := first(stats, "api_calls_limit")):
-            facts.append(f"{used} of {'unlimited' if limit == '-1' else limit} calls used this month")
+        facts = []
+        if plan := first_of(stats, "plan_name", "plan"):
+            facts.append(f"plan {plan}")
+        used = first_of(stats, "api_calls_month")
+        limit = first_of(stats, "api_calls_limit").replace("-1", "unlimited")
+        if used and limit:
+            facts.append(f"{used} of {limit} calls used this month")
         return ", ".join(facts)
 
     def projects(self) -> list[str]:
-        items = items_in(self._call("GET", "/projects"), "projects")
-        return [first(item, "project_id") for item in items if isinstance(item, dict)]
+        items = self._list_in(self.call("GET", "/projects"), "projects")
+        return [first_of(item, "project_id") for item in only_objects(items)]
 
     def store(self, record: Outgoing) -> str:
         body = {
@@ -84,87 +89,114 @@ class Cogniz(Backend):
             "infer": False,
             "auto_expire": False,
         }
-        answer = self._call("POST", "/store", json=body)
-        if isinstance(answer, dict) and (remote_id := id_in(answer, "memory_id")):
+        reply = self.request("POST", "/store", json=body)
+        if remote_id := _id_in(self.checked(reply), "memory_id"):
             return remote_id
-        raise Troubled(f"the server answered without a memory id{message_in(answer)}")
+        raise Troubled(f"the server answered without a memory id ({self.describe(reply)})")
 
     def find(self, memory_id: str) -> list[Incoming]:
-        return self._search(query=wire.search_term(memory_id), limit=_SEARCH_LIMIT).records
+        return self.results(wire.search_term(memory_id), limit=_SEARCH_LIMIT).records
 
     def search(self, question: Question) -> list[Incoming]:
         # The server matches substrings, so a question as a whole would find nothing.
         found = []
         for keyword in question.keywords:
-            try:
-                found += self._search(query=keyword, limit=_SEARCH_LIMIT).records
-            except Refused:
-                continue
+            with suppress(Refused):
+                found += self.results(keyword, limit=_SEARCH_LIMIT).records
         return found
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
         return read_listing(self.site, self.page, _PAGE_SIZE, everything=everything)
 
     def page(self, offset: int) -> Page:
+        """A listing is a search for nothing, or for `*` on a server that refuses that."""
         try:
-            return self._search(query=self._wildcard, limit=_PAGE_SIZE, offset=offset)
+            return self.results(self._listing_query, limit=_PAGE_SIZE, offset=offset)
         except Refused:
-            if self._wildcard:
+            if self._listing_query:
                 raise
-            self._wildcard = "*"
+            self._listing_query = "*"
             return self.page(offset)
+
+    def results(self, query: str, **paging: int) -> Page:
+        items = self.raw_results(query, **paging)
+        records = [record for record in map(_incoming, items) if record.remote_id and record.content]
+        return Page(records, len(items))
+
+    def raw_results(self, query: str, **paging: int) -> list[object]:
+        parameters = {"project_id": self.site.project, "query": query, **paging}
+        return self._list_in(self.call("GET", "/search", params=parameters), "results")
 
     def delete(self, remote_id: str) -> None:
         # An empty id or a dot would leave the URL of the route that deletes everything.
         if not remote_id.strip("./ "):
             raise Refused("the copy has no usable id")
-        for route in self._delete_routes:
-            reply = self._http.request("DELETE", route.format(quote(remote_id, safe="")))
-            if has_no_route(reply):
+        for route in self.delete_routes:
+            reply = self.request("DELETE", route.format(id=quote(remote_id, safe="")))
+            if _lacks_the_route(reply):
                 continue
-            self._delete_routes = [route]
-            if reply.status not in (204, 404):
-                checked(reply)
+            self.delete_routes = [route]
+            if reply.status != 404:
+                self.checked(reply)
             return
         raise Refused("the server has no route for deleting")
 
-    def survey(self, probe: Outgoing, store: Callable[[Outgoing], str]) -> Iterator[tuple[str, str]]:
-        self._count_before = self._calls_counted(), self._http.requests_made
-        return Survey(probe, lambda **asked: objects_in(self._items(**asked)), store).answers()
-
-    def closing_survey(self) -> Iterator[tuple[str, str]]:
-        if len(self._delete_routes) == 1:
-            yield "delete route", f"DELETE {self._delete_routes[0].format('{id}')}"
-        counted, made = self._count_before
-        if counted.isdigit() and (now := self._calls_counted()).isdigit():
-            yield (
-                "quota",
-                f"{int(now) - int(counted)} of the last {self._http.requests_made - made} calls counted",
+    def checked(self, reply: Reply) -> Any:
+        said = self.describe(reply)
+        is_challenge_page = reply.data is None and reply.status in (200, 403, 415)
+        if is_challenge_page or "imunify360" in said.lower():
+            raise Blocked(
+                f"blocked by the site's bot protection (HTTP {reply.status}); ask it to allow this address"
             )
+        if reply.status in (403, 413) and re.search(r"quota|storage|plan|upgrade", said.lower()):
+            raise self.over_quota(reply)
+        if reply.status < 400 and field_in(reply.data, "success") is False:
+            raise Troubled(f"the server failed ({said})")
+        return super().checked(reply)
 
-    def close(self) -> None:
-        self._http.close()
-
-    def _user_stats(self) -> dict[str, Any]:
+    def _user_stats(self) -> JsonObject:
         if not self._stats:
-            stats = self._call("GET", "/user-stats")
-            if not isinstance(stats, dict) or not stats.keys() - {"message", "code", "error"}:
-                raise Blocked("the answer is not that of a Cogniz API")
+            stats = self.call("GET", "/user-stats")
+            if not isinstance(stats, dict) or stats.keys() <= {"message", "code", "error"}:
+                raise self.wrong_server()
             self._stats = stats
         return self._stats
 
-    def _calls_counted(self) -> str:
-        stats = self._http.request("GET", "/user-stats").data
-        return first(stats, "api_calls_month") if isinstance(stats, dict) else ""
+    def _list_in(self, answer: object, name: str) -> list[object]:
+        for items in (answer, field_in(answer, name), field_in(answer, "memories")):
+            if isinstance(items, list):
+                return items
+        raise self.wrong_server()
 
-    def _items(self, **parameters: object) -> list[Any]:
-        answer = self._call("GET", "/search", params={"project_id": self.site.project, **parameters})
-        return items_in(answer, "results")
 
-    def _search(self, **parameters: object) -> Page:
-        items = self._items(**parameters)
-        records = [incoming(item) for item in items if isinstance(item, dict)]
-        return Page([record for record in records if record.remote_id and record.content], len(items))
+def first_of(item: object, *names: str) -> str:
+    """The first of these fields that holds a text or a whole number."""
+    for name in names:
+        value = field_in(item, name)
+        if type(value) in (str, int) and value != "":
+            return str(value)
+    return ""
 
-    def _call(self, method: str, path: str, **options: Any) -> Any:
-        return checked(self._http.request(method, path, **options))
+
+def _incoming(item: object) -> Incoming:
+    return Incoming(
+        remote_id=_id_in(item, "memory_id") or _id_in(item, "id"),
+        content=first_of(item, "content", "memory"),
+        category=first_of(item, "category"),
+        stored_at=parse_time(first_of(item, *TIME_FIELDS)),
+        metadata=object_in(item, "metadata"),
+    )
+
+
+def _id_in(item: object, name: str) -> str:
+    remote_id = first_of(item, name).strip()
+    if remote_id == "0" or not remote_id.isprintable():
+        return ""
+    return remote_id
+
+
+def _lacks_the_route(reply: Reply) -> bool:
+    """Any other 404 says that the memory is gone already."""
+    if reply.status == 404:
+        return not isinstance(reply.data, dict) or text_in(reply.data, "code") == "rest_no_route"
+    return reply.status == 405

@@ -3,84 +3,91 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from cogniz_hooks.model.memory import MAX_TEXT_LENGTH
-from cogniz_hooks.sync.backends.base import Outgoing, Refused, Troubled
-from cogniz_hooks.sync.backends.cogniz_replies import first, incoming
+from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Refused, Troubled
+from cogniz_hooks.sync.backends.cogniz import TIME_FIELDS, Cogniz, first_of
+from cogniz_hooks.sync.backends.rest import parse_time
 from cogniz_hooks.system.clock import HOUR
+from cogniz_hooks.system.json_fields import object_in
 
 _LARGE_LIMIT, _USUAL_LIMIT = 1000, 100
 
-Item = dict[str, Any]
+Answers = Iterator[tuple[str, str]]  # Each a question and its answer.
 
 
 class Survey:
-    """`search` takes the parameters of the search route and gives its items as they came."""
+    """The probe is stored already. The caller deletes it, and whatever is written through `store`."""
 
-    def __init__(
-        self, probe: Outgoing, search: Callable[..., list[Item]], store: Callable[[Outgoing], str]
-    ) -> None:
+    def __init__(self, cogniz: Cogniz, probe: Outgoing, store: Callable[[Outgoing], str]) -> None:
+        self._cogniz = cogniz
         self._probe = probe
-        self._search = search
         self._store = store
+        self._counted_before = self._calls_counted()
+        self._made_before = cogniz.http.requests_made
 
-    def answers(self) -> Iterator[tuple[str, str]]:
-        for trial in (self._as_stored, self._repeated, self._listed, self._large_limit, self._worded):
+    def while_stored(self) -> Answers:
+        for trial in (self._fields, self._repetition, self._listing, self._large_limit, self._matching):
             try:
                 yield from trial()
             except (Refused, Troubled) as refusal:
                 yield "not settled", str(refusal)
 
-    def _copies(self) -> list[Item]:
-        return self._search(query=self._probe.memory_id, limit=10)
+    def once_deleted(self) -> Answers:
+        if len(self._cogniz.delete_routes) == 1:
+            yield "delete route", f"DELETE {self._cogniz.delete_routes[0]}"
+        if self._counted_before.isdecimal() and (counted_now := self._calls_counted()).isdecimal():
+            made = self._cogniz.http.requests_made - self._made_before
+            yield "quota", f"{int(counted_now) - int(self._counted_before)} of the last {made} calls counted"
 
-    def _as_stored(self) -> Iterator[tuple[str, str]]:
-        for item in self._copies()[:1]:
-            record = incoming(item)
-            is_kept = self._probe.metadata.items() <= record.metadata.items()
+    def _fields(self) -> Answers:
+        for item in self._cogniz.raw_results(self._probe.memory_id, limit=1)[:1]:
+            is_kept = self._probe.metadata.items() <= object_in(item, "metadata").items()
             yield "metadata", "comes back" if is_kept else "does not come back"
-            stamp = first(item, "stored_at", "created_at", "timestamp")
-            if record.stored_at is None:
+            stamp = first_of(item, *TIME_FIELDS)
+            if (stored_at := parse_time(stamp)) is None:
                 yield "timestamps", f"unreadable: {stamp!r}"
+            elif quarter_hours := round((stored_at - time.time()) / HOUR * 4):
+                yield "timestamps", f"like {stamp!r}, {quarter_hours / 4:+g} hours from UTC"
             else:
-                hours = round((record.stored_at - time.time()) / HOUR * 4) / 4
-                yield (
-                    "timestamps",
-                    f"like {stamp!r}, " + (f"{hours:+g} hours from UTC" if hours else "in UTC"),
-                )
+                yield "timestamps", f"like {stamp!r}, in UTC"
 
-    def _repeated(self) -> Iterator[tuple[str, str]]:
+    def _repetition(self) -> Answers:
         self._store(self._probe)
-        yield "a repeated store", "makes a second copy" if len(self._copies()) > 1 else "makes no second copy"
+        is_doubled = len(self._copies(self._probe.memory_id)) > 1
+        yield "a repeated store", "makes a second copy" if is_doubled else "makes no second copy"
 
-    def _listed(self) -> Iterator[tuple[str, str]]:
+    def _listing(self) -> Answers:
         filler = " ".join(f"filler{number}" for number in range(MAX_TEXT_LENGTH // 8))
         long = replace(self._probe, text=f"{self._probe.memory_id} {filler}"[:MAX_TEXT_LENGTH])
         long_id = self._store(long)
-        texts = [record.content for record in map(incoming, self._copies()) if record.remote_id == long_id]
-        outcome = "intact" if long.content in texts else f"as {len(''.join(texts)):,}"
+        texts = {copy.remote_id: copy.content for copy in self._copies(self._probe.memory_id)}
+        returned = texts.get(long_id, "")
+        outcome = "intact" if returned == long.content else f"as {len(returned):,}"
         yield "long text", f"{len(long.content):,} characters come back {outcome}"
-        top, shifted = (self._listed_ids(limit=2, offset=offset) for offset in (0, 1))
+        top = self._listed_ids(limit=2, offset=0)
         yield "list order", "newest first" if top[:1] == [long_id] else "not newest first"
-        yield "offset", "honoured" if len(top) == 2 and shifted[:1] == top[1:] else "ignored"
+        is_shifted = len(top) == 2 and self._listed_ids(limit=2, offset=1)[:1] == top[1:]
+        yield "offset", "honoured" if is_shifted else "ignored"
 
-    def _large_limit(self) -> Iterator[tuple[str, str]]:
+    def _large_limit(self) -> Answers:
         rows = len(self._listed_ids(limit=_LARGE_LIMIT))
         verdict = "too few to show a cap" if rows < _USUAL_LIMIT else "all there are, or the cap"
         yield "largest limit", f"limit={_LARGE_LIMIT} is accepted and gave {rows:,} rows: {verdict}"
 
-    def _worded(self) -> Iterator[tuple[str, str]]:
+    def _matching(self) -> Answers:
         probe_id = self._probe.memory_id
-        by_part, by_words = (
-            any(probe_id in first(item, "content", "memory") for item in self._search(query=query, limit=10))
-            for query in (probe_id[-16:-2], f"{self._probe.text.split()[2]} {probe_id}")
-        )
-        yield (
-            "search",
-            f"{'finds' if by_part else 'misses'} part of a word, "
-            f"and {'finds' if by_words else 'misses'} words in another order",
-        )
+        later_word = self._probe.text.split()[2]
+        by_part = "finds" if self._copies(probe_id[-16:-2]) else "misses"
+        by_words = "finds" if self._copies(f"{later_word} {probe_id}") else "misses"
+        yield "search", f"{by_part} part of a word, and {by_words} words in another order"
 
-    def _listed_ids(self, **parameters: int) -> list[str]:
-        return [incoming(item).remote_id for item in self._search(query="", **parameters)]
+    def _copies(self, query: str) -> list[Incoming]:
+        records = self._cogniz.results(query, limit=10).records
+        return [record for record in records if self._probe.memory_id in record.content]
+
+    def _listed_ids(self, **paging: int) -> list[str]:
+        return [record.remote_id for record in self._cogniz.results("", **paging).records]
+
+    def _calls_counted(self) -> str:
+        return first_of(self._cogniz.request("GET", "/user-stats").data, "api_calls_month")

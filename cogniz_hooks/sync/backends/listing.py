@@ -1,47 +1,50 @@
 """Read what is new in a paged listing, with as few calls as its unknown order allows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cogniz_hooks.sync.backends.base import Incoming, Site
 
 
-@dataclass
-class Page:
+class Page(NamedTuple):
     records: list[Incoming]
     size: int  # Counts unreadable records too, which still take a place in the listing.
 
 
 def read_listing(
-    site: Site, page_at: Callable[[int], Page], size: int, *, everything: bool
+    site: Site, page_at: Callable[[int], Page], page_size: int, *, everything: bool
 ) -> Iterator[list[Incoming]]:
-    # Short cuts are only sound after a listing that was read to its end.
-    known = 0 if everything else site.memo.get("listed", 0)
+    """The memo holds the listing's length. Without it, as after a broken reading, every page is read."""
+    former_length = site.memo.get("listed", 0)
     site.memo["listed"] = 0
+    may_skip = former_length > 0 and not everything
     seen: set[str] = set()
-    offset, arrivals, has_jumped = 0, 0, False
+    offset = new_count = 0
+    page = page_at(0)
     while True:
-        page = page_at(offset)
-        ids = {record.remote_id for record in page.records}
-        is_new = [not site.was_listed(record.remote_id) for record in page.records]
+        ids = [record.remote_id for record in page.records]
+        new_ids = [remote_id for remote_id in ids if not site.was_listed(remote_id)]
         yield page.records
-        arrivals += sum(is_new)
-        if has_jumped and known and (not is_new or is_new[0]):
-            offset, known = size, 0  # Deletions have moved the end, so there may be a gap before here.
-            continue
-        if page.size < size or ids <= seen:
+        # A server that ignores the offset gives the same page again.
+        if page.size < page_size or seen.issuperset(ids):
             site.memo["listed"] = offset + page.size
             return
-        seen |= ids
-        offset += size
-        if known and not is_new[-1]:
+        seen.update(ids)
+        new_count += len(new_ids)
+        offset += page_size
+        if may_skip and ids[-1] not in new_ids:
             if _runs_newest_first(page):
-                site.memo["listed"] = known + arrivals
+                site.memo["listed"] = former_length + new_count
                 return
-            if not has_jumped and known - size // 2 > offset:
-                offset, has_jumped = known - size // 2, True
-        elif has_jumped:
-            known = 0
+            may_skip = False
+            near_the_end = former_length - page_size // 2
+            if near_the_end > offset:
+                page = page_at(near_the_end)
+                # Unless it starts with a known record, deletions have moved the end, and we would miss some.
+                if page.records and site.was_listed(page.records[0].remote_id):
+                    offset = near_the_end
+                    continue
+        page = page_at(offset)
 
 
 def _runs_newest_first(page: Page) -> bool:

@@ -2,26 +2,16 @@
 
 import re
 import time
-from typing import Any
 
 from cogniz_hooks.model.memory import ANTI_PATTERN, DECISION, PROBLEM, SOLUTION, TURN
-from cogniz_hooks.sync.backends import replies, scope
-from cogniz_hooks.sync.backends.base import (
-    Backend,
-    Blocked,
-    Incoming,
-    Outgoing,
-    Question,
-    RemoteFault,
-    Site,
-    Troubled,
-)
+from cogniz_hooks.sync.backends import scope
+from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Question, RemoteFault, Site, Troubled
 from cogniz_hooks.sync.backends.http import Http
-from cogniz_hooks.sync.backends.replies import field_in, number_in, text_in
+from cogniz_hooks.sync.backends.rest import MODEL_SECONDS, RestBackend, key_header
 from cogniz_hooks.system.clock import DAY, to_iso
+from cogniz_hooks.system.json_fields import JsonObject, field_in, number_in, text_in
 from cogniz_hooks.system.text import digest
 
-_NAME = "Mnemo Cortex"
 _MOST_RESULTS, _SEARCH_LIMIT = 20, 10
 # A cosine of 0.5, whether a tier reports that or 1 / (1 + distance). Unrelated rows come at about 0.41.
 _LEAST_RELEVANCE = 0.5
@@ -38,7 +28,8 @@ _CATEGORIES = {
 }
 
 
-class Mnemo(Backend):
+class Mnemo(RestBackend):
+    name = "Mnemo Cortex"
     can_list = False
     can_delete = False
     searches_by_meaning = True
@@ -48,9 +39,8 @@ class Mnemo(Backend):
     )
 
     def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        self._http = Http(site.url, {"X-API-KEY": site.key} if site.key else {}, replies.MODEL_SECONDS)
-        self._can_index = False
+        super().__init__(site, Http(site.url, key_header("X-API-KEY", site.key), MODEL_SECONDS))
+        self._is_health_checked = False
 
     def check_key(self) -> str:
         health = self._health()
@@ -60,24 +50,21 @@ class Mnemo(Backend):
 
     def store(self, record: Outgoing) -> str:
         # With its embedder down the server still says `archived`, of a row that no search would find.
-        if not self._can_index and field_in(self._health().get("embedding"), "healthy") is False:
+        if not self._is_health_checked and field_in(self._health().get("embedding"), "healthy") is False:
             raise RemoteFault("the server's embedding model is down")
-        self._can_index = True
+        self._is_health_checked = True
         return self._write(
             record.memory_id,
             record.created_at,
-            summary=scope.marked_content(record, self.site.project),
+            summary=scope.tagged_content(record, self.site.project),
             category=_CATEGORIES.get(record.category, _USUAL_CATEGORY),
             source="tool" if record.category == TURN else "user",
         )
 
     def find(self, memory_id: str) -> list[Incoming]:
         """It may miss. Writing again does no harm, and a forgotten row is hidden whenever it turns up."""
-        return [
-            each
-            for each in self._context(memory_id, _MOST_RESULTS)
-            if scope.is_about(each.content, memory_id)
-        ]
+        records = self._context(memory_id, _MOST_RESULTS)
+        return [record for record in records if scope.is_copy_of(record.content, memory_id)]
 
     def search(self, question: Question) -> list[Incoming]:
         return self._context(question.text, _SEARCH_LIMIT)
@@ -87,22 +74,19 @@ class Mnemo(Backend):
         fields = {"summary": f"Withdrawn: {remote_id}", "category": _HIDDEN_CATEGORY, "source": "tool"}
         self._write(f"withdrawn {remote_id}", 0, supersedes=[remote_id], **fields)
 
-    def close(self) -> None:
-        self._http.close()
-
     @property
     def _agent(self) -> str:
         return self.site.options.get("agent_id") or scope.name_for(self.site.project)
 
     def _write(self, subject: str, created_at: float, **fields: object) -> str:
         """The row's id follows from the session id and timestamp, so a forced retry lands on the same row."""
-        fixed = {
+        body = {
             "session_id": f"cogniz-{digest(self.site.project, subject)}",
             "timestamp": to_iso(int(created_at)),
+            "agent_id": self._agent,
+            "force": True,
         }
-        answer = self._call(
-            "POST", "/writeback", json=fixed | fields | {"agent_id": self._agent, "force": True}
-        )
+        answer = self.call("POST", "/writeback", json=body | fields)
         status, remote_id = text_in(answer, "status"), _id_in(answer)
         if status == "paused":
             raise RemoteFault("capture is paused on the server")
@@ -111,33 +95,31 @@ class Mnemo(Backend):
         return remote_id
 
     def _context(self, prompt: str, limit: int) -> list[Incoming]:
-        # With `expand`, an LLM would rephrase a weak query.
-        body = {"prompt": prompt, "agent_id": self._agent, "max_results": limit, "expand": False}
-        body["exclude_categories"] = [_HIDDEN_CATEGORY]
-        chunks = replies.listed(field_in(self._call("POST", "/context", json=body), "chunks"), _NAME)
+        body = {
+            "prompt": prompt,
+            "agent_id": self._agent,
+            "max_results": limit,
+            "expand": False,  # Or an LLM would rephrase a weak query.
+            "exclude_categories": [_HIDDEN_CATEGORY],
+        }
+        chunks = self.as_objects(field_in(self.call("POST", "/context", json=body), "chunks"))
         # A chunk without an id is a second copy of a row, which outlives that row's hiding.
-        return [
-            _incoming(chunk)
-            for chunk in chunks
-            if _id_in(chunk) and scope.concerns(text_in(chunk, "content"), self.site.project)
-        ]
+        records = [_incoming(chunk) for chunk in chunks if _id_in(chunk)]
+        return [record for record in records if scope.belongs_to(record.content, self.site.project)]
 
-    def _health(self) -> dict[str, Any]:
-        health = self._call("GET", "/health")
+    def _health(self) -> JsonObject:
+        health = self.call("GET", "/health")
         if not isinstance(health, dict) or "embedding" not in health:
-            raise Blocked(f"the answer is not that of a {_NAME} server")
+            raise self.wrong_server()
         return health
 
-    def _call(self, method: str, path: str, **options: Any) -> Any:
-        return replies.checked(self._http.request(method, path, **options), _NAME, [self.site.key])
 
-
-def _id_in(item: Any) -> str:
+def _id_in(item: object) -> str:
     remote_id = text_in(item, "memory_id")
     return remote_id if re.fullmatch(r"[\w-]{1,128}", remote_id) else ""
 
 
-def _incoming(chunk: dict[str, Any]) -> Incoming:
+def _incoming(chunk: JsonObject) -> Incoming:
     return Incoming(
         remote_id=_id_in(chunk),
         content=text_in(chunk, "content"),

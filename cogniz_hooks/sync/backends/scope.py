@@ -21,21 +21,23 @@ def name_for(project: str) -> str:
     return f"{stem}--{digest(project, length=16)}"
 
 
-def mark_of(project: str) -> str:
+def tag_of(project: str) -> str:
+    """What a project's records are tagged with, as several may be set to use one agent id or dataset."""
     return digest(project, length=12)
 
 
-def marked_content(record: Outgoing, project: str) -> str:
-    """Several projects may be set to use one agent id or dataset."""
-    return wire.with_fact(record, "project", mark_of(project)).content
+def tagged_content(record: Outgoing, project: str) -> str:
+    return wire.with_fact(record, "project", tag_of(project)).content
 
 
-def concerns(content: str, project: str) -> bool:
+def belongs_to(content: str, project: str) -> bool:
     """True of this project's records and of other tools'. False of ours where the service spoilt the id."""
-    facts = wire.footer_of(content)[1]
-    is_readable = "id" not in facts or re.fullmatch(ID_PATTERN, unquote(facts["id"]))
-    return bool(is_readable) and facts.get("project") in (None, mark_of(project))
+    _, facts = wire.footer_of(content)
+    if "id" in facts and not re.fullmatch(ID_PATTERN, unquote(facts["id"])):
+        return False
+    return facts.get("project") in (None, tag_of(project))
 
 
-def is_about(content: str, memory_id: str) -> bool:
-    return wire.footer_of(content)[1].get("id") == wire.search_term(memory_id)
+def is_copy_of(content: str, memory_id: str) -> bool:
+    _, facts = wire.footer_of(content)
+    return facts.get("id") == wire.search_term(memory_id)

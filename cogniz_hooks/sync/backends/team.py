@@ -6,9 +6,7 @@ from typing import Any
 
 from cogniz_hooks.model.memory import ME, TEAM
 from cogniz_hooks.sync.backends.base import (
-    Backend,
     BadKey,
-    Blocked,
     Incoming,
     Outgoing,
     Proof,
@@ -18,37 +16,47 @@ from cogniz_hooks.sync.backends.base import (
     Site,
     Troubled,
 )
-from cogniz_hooks.sync.backends.cogniz_replies import checked, first, id_in, incoming, items_in
-from cogniz_hooks.sync.backends.http import Http
+from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.rest import RestBackend, parse_time
+from cogniz_hooks.system.json_fields import JsonObject, field_in, object_in, text_in
 
 EXTENSION = "cogniz-hooks-sync/1"
 
 _LONGEST_WAIT, _MOST_TRIES = 5, 4
 
 
-class TeamServer(Backend):
+class TeamServer(RestBackend):
     """The memo holds the feed's cursor and the last batch's receipt. A restored server knows neither."""
 
+    name = "cogniz-hooks"
+    has_feed = True
+    is_idempotent = True
     tells_users_apart = True
     batch_size = 200
 
     def __init__(self, site: Site, http: Http) -> None:
-        super().__init__(site)
-        self._http = http
+        super().__init__(site, http)
         self.user = site.memo["user"]
 
     def check_key(self) -> str:
-        self._call("GET", "/changes", params={"project_id": self.site.project, "limit": 1})
+        answer = self.call("GET", "/changes", params={"project_id": self.site.project, "limit": 1})
+        self.as_objects(field_in(answer, "changes"))
         return f"as {self.user}"
 
     def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
-        body = {"project_id": self.site.project, "project_name": self.site.title, "seen": self._tokens()}
-        answer = self._call("POST", "/batch", json=body | {"records": list(map(_as_sent, records))})
-        results = [each for each in items_in(answer, "results") if isinstance(each, dict)]
-        if [each.get("id") for each in results] != [record.memory_id for record in records]:
+        body = {
+            "project_id": self.site.project,
+            "project_name": self.site.title,
+            "seen": self._seen(),
+            "records": [_as_json(record) for record in records],
+        }
+        answer = self.call("POST", "/batch", json=body)
+        results = self.as_objects(field_in(answer, "results"))
+        if [text_in(result, "id") for result in results] != [record.memory_id for record in records]:
             raise Troubled("the server's answer does not match the batch")
-        receipts = list(map(_receipt, results))
-        self.site.memo["receipt"] = first(answer, "receipt") or self.site.memo.get("receipt", "")
+        receipts = [_receipt(result) for result in results]
+        if batch_receipt := text_in(answer, "receipt"):
+            self.site.memo["receipt"] = batch_receipt
         return receipts
 
     def search(self, question: Question) -> list[Incoming]:
@@ -56,63 +64,71 @@ class TeamServer(Backend):
         return []
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
-        memo, has_more = self.site.memo, True
+        has_more = True
         while has_more:
-            asked = {
-                "project_id": self.site.project,
-                "cursor": memo.get("cursor", ""),
-                "seen": self._tokens(),
-            }
-            answer = self._call("GET", "/changes", params=asked)
-            changes = [_change(each) for each in items_in(answer, "changes") if isinstance(each, dict)]
-            has_more = answer.get("more") is True and first(answer, "cursor") != asked["cursor"]
-            memo["cursor"] = first(answer, "cursor")
-            yield changes
+            cursor = self.site.memo.get("cursor", "")
+            parameters = {"project_id": self.site.project, "cursor": cursor, "seen": self._seen()}
+            answer = self.call("GET", "/changes", params=parameters)
+            changes = self.as_objects(field_in(answer, "changes"))
+            next_cursor = text_in(answer, "cursor")
+            has_more = field_in(answer, "more") is True and next_cursor != cursor
+            self.site.memo["cursor"] = next_cursor
+            yield [_incoming(change) for change in changes]
 
-    def _tokens(self) -> list[str]:
-        return [token for name in ("cursor", "receipt") if (token := self.site.memo.get(name))]
-
-    def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+    def request(self, method: str, path: str, **options: Any) -> Reply:
+        """Waits out a short rate limit."""
         for _ in range(_MOST_TRIES):
-            reply = self._http.request(method, path, **options)
-            pause = reply.retry_after() if reply.status == 429 else None
-            if pause is None or not 0 <= pause <= _LONGEST_WAIT:
+            reply = super().request(method, path, **options)
+            pause = reply.retry_after()
+            if reply.status != 429 or pause is None or not 0 <= pause <= _LONGEST_WAIT:
                 break
             time.sleep(pause)
-        if isinstance(reply.data, dict) and reply.data.get("code") == "history_changed":
+        return reply
+
+    def checked(self, reply: Reply) -> Any:
+        code = text_in(reply.data, "code")
+        if code == "history_changed":
             self.site.memo.update(cursor="", receipt="")
             raise Rewound("the server was restored from a backup")
-        if isinstance(reply.data, dict) and reply.data.get("code") == "project_forbidden":
+        if code == "project_forbidden":
             fix = f"cogniz-hooks keys create {self.user} --project {self.site.project}"
             raise BadKey(f"the key does not reach this project; ask for one made with `{fix}`")
-        if not isinstance(answer := checked(reply), dict):
-            raise Blocked("the answer is not that of a cogniz-hooks server")
-        return answer
+        return super().checked(reply)
+
+    def _seen(self) -> list[str]:
+        """The points in the server's history that we have been told of."""
+        return [self.site.memo[name] for name in ("cursor", "receipt") if self.site.memo.get(name)]
 
 
-def _as_sent(record: Outgoing) -> dict[str, object]:
-    sent: dict[str, object] = {"id": record.memory_id, "audience": record.audience}
+def _as_json(record: Outgoing) -> JsonObject:
+    identity: JsonObject = {"id": record.memory_id, "audience": record.audience}
     if not record.text:
-        return sent | {"forgotten": True}
-    return sent | {"content": record.text, "category": record.category, "metadata": record.metadata}
+        return identity | {"forgotten": True}
+    return identity | {"content": record.text, "category": record.category, "metadata": record.metadata}
 
 
-def _receipt(result: dict[str, Any]) -> Receipt:
-    if result.get("status") == "refused":
-        return Receipt(refusal=first(result, "reason") or "no reason was given")
-    if not (remote_id := id_in(result, "memory_id")):
+def _receipt(result: JsonObject) -> Receipt:
+    status = text_in(result, "status")
+    if status == "refused":
+        return Receipt(refusal=text_in(result, "reason") or "no reason was given")
+    if not (remote_id := text_in(result, "memory_id")):
         raise Troubled("the server answered without a memory id")
-    return Receipt(remote_id, is_forgotten=result.get("status") == "forgotten")
+    return Receipt(remote_id, is_forgotten=status == "forgotten")
 
 
-def _change(item: dict[str, Any]) -> Incoming:
-    record = incoming(item)
-    record.proof = Proof(
-        memory_id=first(item, "id"),
-        author=first(item, "author") or "unknown",
-        is_mine=item.get("mine") is True,
-        audience=TEAM if item.get("audience") == TEAM else ME,
-        is_forgotten=item.get("forgotten") is True,
-        is_edited=item.get("edited") is True,
+def _incoming(change: JsonObject) -> Incoming:
+    return Incoming(
+        remote_id=text_in(change, "memory_id"),
+        content=text_in(change, "content"),
+        category=text_in(change, "category"),
+        stored_at=parse_time(text_in(change, "stored_at")),
+        metadata=object_in(change, "metadata"),
+        proof=Proof(
+            memory_id=text_in(change, "id"),
+            author=text_in(change, "author") or "unknown",
+            is_mine=change.get("mine") is True,
+            audience=TEAM if change.get("audience") == TEAM else ME,
+            is_forgotten=change.get("forgotten") is True,
+            is_edited=change.get("edited") is True,
+        ),
     )
-    return record

@@ -23,7 +23,7 @@ def test_our_id_is_in_metadata_under_a_name_that_mem0_keeps(fake, mem0):
     mem0.store(outgoing("Retries cap at 60s", "k3f9"))
     (row,) = fake.rows
     assert (row["metadata"]["uid"], row["agent_id"], fake.model_calls) == ("k3f9", "shop", 0)
-    assert not {"id", "created_at"} & fake.requests[0].body["metadata"].keys()
+    assert not {"id", "created_at"} & fake.calls("POST /memories")[0].body["metadata"].keys()
 
 
 @pytest.mark.parametrize("obstacle", ["a full listing", "an index that misses"])
@@ -69,11 +69,19 @@ def test_projects_that_are_set_to_one_agent_stay_apart(fake):
         assert shop.pull() == shop.find("k3f9") == shop.search(Question("refunds on the blog", [])) == []
 
 
-def test_a_server_that_would_rewrite_is_refused_and_its_rewrite_removed(fake, mem0):
+def test_a_server_that_would_rewrite_gets_no_text(fake, mem0):
     fake.is_old = True
     for attempt in (mem0.check_key, lambda: mem0.store(outgoing("Retries cap at 60s"))):
-        with pytest.raises(Refused, match="upgrade"):
+        with pytest.raises(RemoteFault, match="upgrade"):
             attempt()
+    assert fake.model_calls == 0
+
+
+def test_the_rewrite_of_a_server_that_hides_its_schema_is_removed(fake, mem0):
+    fake.is_old = True
+    fake.fail_next("GET /openapi.json", (404, {"detail": "Not Found"}))
+    with pytest.raises(Refused, match="upgrade"):
+        mem0.store(outgoing("Retries cap at 60s"))
     assert fake.rows == []
 
 
