@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cogniz_hooks.config.backends import BACKENDS, NO_BACKEND
-from cogniz_hooks.config.patterns import compile_globs
+from cogniz_hooks.config.globs import compile_globs
 
 PLACEHOLDER_KEYS = ("your_api_key", "your_api_key_here", "your_key_here")
 LOOKING_BACK = (

@@ -4,7 +4,7 @@ import getpass
 from pathlib import Path
 from typing import Any
 
-from cogniz_hooks.config import ledger, patterns, trust
+from cogniz_hooks.config import globs, ledger, trust
 from cogniz_hooks.config.connection import choose_connection, key_pointer, login_layer
 from cogniz_hooks.config.paths import in_home
 from cogniz_hooks.config.schema import Config, Mapping
@@ -35,8 +35,8 @@ def build_settings(place: Place, project_files: list[str]) -> dict[str, Any]:
             **vars(identity),
             "title": (mapping and mapping.cogniz_project_name) or identity.name,
             "is_named": is_named,
-            "directories": mapping and patterns.compile_directory_pattern(mapping.directory_pattern),
-            "file_types": patterns.compile_file_types(file_types),
+            "directories": mapping and globs.compile_directory_pattern(mapping.directory_pattern),
+            "file_types": globs.compile_file_types(file_types),
             "configured_backend": choice.configured_backend,
             "configured_scopes": choice.configured_scopes,
             "configured_urls": choice.configured_urls,
@@ -70,9 +70,9 @@ def build_settings(place: Place, project_files: list[str]) -> dict[str, Any]:
         "history": _section(values, "history."),
         "auto_save": {
             **_section(values, "hooks.auto_save."),
-            "excluded": patterns.compile_globs(values["hooks.auto_save.exclude_patterns"]),
-            "sensitive": patterns.compile_globs(patterns.SENSITIVE, ignore_case=True),
-            "generated": patterns.compile_globs(patterns.GENERATED),
+            "excluded": globs.compile_globs(values["hooks.auto_save.exclude_patterns"]),
+            "sensitive": globs.compile_globs(globs.SENSITIVE, ignore_case=True),
+            "generated": globs.compile_globs(globs.GENERATED),
         },
         "projects": choices,
     }
