@@ -164,6 +164,10 @@ def _obstacle(sources: _Sources, backend: str, url: str) -> str:
         other = login if login.values else other
         problem = f"the key in {other.origin} is for {sources.owner(other, _KEY)}, not {backend}"
         return f"{problem}; run `cogniz-hooks login`, or set the backend that you mean"
+    is_a_guess = not sources.value(_BACKEND) and url == default_url(backend)
+    if is_a_guess and key_layer and key_layer is not login and not backends.issuer_of(key_layer.values[_KEY]):
+        problem = f"the key in {key_layer.origin} does not look like one of hosted Cogniz"
+        return f"{problem}; run `cogniz-hooks login`, or set the backend that it is for"
     for name, value in sources.options(backend).items():
         if problem := backends.option_problem(backend, name, value):
             return f"for {backend}, {name} {problem}; change it"

@@ -71,6 +71,7 @@ def test_a_key_or_url_serves_only_the_back_end_it_was_set_for(choose, sources, e
     "sources, cause",
     [
         ({"shell": {"api_key": "m0sk_1"}}, "is for mem0, not cogniz"),
+        ({"shell": {"api_key": "admin"}}, "does not look like one of hosted Cogniz"),
         ({"project": {"backend": "cogniz"}, "home": MEM0_WITH_KEY}, "is for mem0, not cogniz"),
         ({"shell": {"backend": "cogniz"}, "login": MEM0_WITH_KEY}, "is for mem0, not cogniz"),
         ({"shell": {"backend": "mnemo", "api_url": OWN}, "login": MEM0_WITH_KEY}, "is for mem0, not mnemo"),
