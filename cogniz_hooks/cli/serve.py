@@ -1,10 +1,11 @@
-"""serve, keys."""
+"""The commands `serve` and `keys`, which run a team server and manage its keys.
+
+The server's libraries are an optional extra, so its modules are imported only once a command runs.
+"""
 
 import ipaddress
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +13,6 @@ from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_t
 from cogniz_hooks.system.clock import to_iso
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import counted
-
-if TYPE_CHECKING:
-    from cogniz_hooks.team_server.database import Database
 
 _SERVER_LIBRARIES = ("alembic", "fastapi", "psycopg", "sqlalchemy", "uvicorn")
 
@@ -42,16 +40,18 @@ database_option = click.option(
 )
 def serve(port: int, host: str, address: str | None, rate_limit: int) -> None:
     """Run a server that shares memories within a team."""
-    with _opened(address) as database:
-        from cogniz_hooks.team_server import API_ROOT, app, keys
+    _require_server_extra()
+    from cogniz_hooks.team_server import API_ROOT, app, keys
+    from cogniz_hooks.team_server.database import Database
 
+    with closing(Database(address)) as database:
         listener = app.listen(host, port)
         bound, port = listener.getsockname()[:2]
         site = f"http://[{bound}]:{port}" if ":" in bound else f"http://{bound}:{port}"
         say(f"Serving {site}{API_ROOT} from {database.name}")
         if not ipaddress.ip_address(bound).is_loopback:
             say("This is plain HTTP: put a reverse proxy with TLS in front of it.")
-        if not keys.every(database):
+        if not keys.list_all(database):
             say("There is no key yet. Make one with `cogniz-hooks keys create USER`.")
         try:
             app.run(app.build(database, rate_limit), listener)
@@ -70,9 +70,11 @@ def key_commands() -> None:
 @database_option
 def create(user: str, projects: tuple[str, ...], address: str | None) -> None:
     """Print a new key for USER."""
-    with _opened(address) as database:
-        from cogniz_hooks.team_server import keys
+    _require_server_extra()
+    from cogniz_hooks.team_server import keys
+    from cogniz_hooks.team_server.database import Database
 
+    with closing(Database(address)) as database:
         click.echo(keys.create(database, user, projects))
     say(f"The key works with {database.name}, and cannot be shown again.")
 
@@ -82,27 +84,25 @@ def create(user: str, projects: tuple[str, ...], address: str | None) -> None:
 @database_option
 def list_keys(as_json: bool, address: str | None) -> None:
     """Show each key's id, user and projects."""
-    with _opened(address) as database:
-        from cogniz_hooks.team_server import keys
+    _require_server_extra()
+    from cogniz_hooks.team_server import keys
+    from cogniz_hooks.team_server.database import Database
 
-        found = keys.every(database)
+    with closing(Database(address)) as database:
+        found = keys.list_all(database)
     if as_json:
-        print_json(
-            [
-                vars(key)
-                | {
-                    "created_at": to_iso(key.created_at),
-                    "revoked_at": key.revoked_at and to_iso(key.revoked_at),
-                }
-                for key in found
-            ]
-        )
+        listed = []
+        for key in found:
+            facts = {"id": key.id, "user": key.user, "projects": key.projects}
+            revoked_at = key.revoked_at and to_iso(key.revoked_at)
+            listed.append({**facts, "created_at": to_iso(key.created_at), "revoked_at": revoked_at})
+        print_json(listed)
     elif found:
-        rows = [
-            (key.id, key.user, ", ".join(key.projects) or "all", _day(key.created_at), _day(key.revoked_at))
-            for key in found
-        ]
-        print_table([("ID", "USER", "PROJECTS", "CREATED", "REVOKED"), *rows])
+        rows = [("ID", "USER", "PROJECTS", "CREATED", "REVOKED")]
+        for key in found:
+            projects = ", ".join(key.projects) or "all"
+            rows.append((key.id, key.user, projects, _day(key.created_at), _day(key.revoked_at)))
+        print_table(rows)
     else:
         say(f"There is no key in {database.name}.")
 
@@ -112,22 +112,24 @@ def list_keys(as_json: bool, address: str | None) -> None:
 @database_option
 def revoke(name: str, address: str | None) -> None:
     """Revoke one key, or all of a user's. Their memories stay."""
-    with _opened(address) as database:
-        from cogniz_hooks.team_server import keys
-
-        revoked = keys.revoke(database, name)
-    say(f"Revoked {counted(len(revoked), 'key')} of {revoked[0].user}." if revoked else "Already revoked.")
-
-
-@contextmanager
-def _opened(address: str | None) -> Iterator["Database"]:
-    if not all(map(find_spec, _SERVER_LIBRARIES)):
-        raise Fault("the `server` extra is missing; in a clone, `python3 install.py --server` adds it")
+    _require_server_extra()
+    from cogniz_hooks.team_server import keys
     from cogniz_hooks.team_server.database import Database
 
     with closing(Database(address)) as database:
-        yield database
+        revoked = keys.revoke(database, name)
+    if revoked:
+        say(f"Revoked {counted(len(revoked), 'key')} of {revoked[0].user}.")
+    else:
+        say("Already revoked.")
+
+
+def _require_server_extra() -> None:
+    if not all(map(find_spec, _SERVER_LIBRARIES)):
+        raise Fault("the `server` extra is missing; in a clone, `python3 install.py --server` adds it")
 
 
 def _day(moment: float | None) -> str:
-    return to_iso(moment).partition("T")[0] if moment else ""
+    if moment is None:
+        return ""
+    return to_iso(moment).partition("T")[0]

@@ -1,4 +1,4 @@
-"""Put the routes together, and serve them."""
+"""Put the routes together, and serve them with uvicorn."""
 
 import socket
 from collections.abc import AsyncIterator
@@ -11,16 +11,17 @@ from sqlalchemy import select
 
 from cogniz_hooks import __version__
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.team_server import API_ROOT, cogniz_routes, reference, replies, sync_routes
+from cogniz_hooks.team_server import API_ROOT, cogniz_routes, docs_page, replies, sync_routes
+from cogniz_hooks.team_server.access import RateLimit
 from cogniz_hooks.team_server.database import Database
-from cogniz_hooks.team_server.problems import answer_failures
-from cogniz_hooks.team_server.rate import RateLimit
-from cogniz_hooks.team_server.tables import projects
+from cogniz_hooks.team_server.errors import add_error_handlers
+from cogniz_hooks.team_server.tables import Project
 
 
 def build(database: Database, requests_a_minute: int) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        database.erase_traces()  # The last run may have been killed just after a deletion.
         yield
         database.close()  # After a signal, uvicorn ends the process without returning.
 
@@ -37,28 +38,27 @@ def build(database: Database, requests_a_minute: int) -> FastAPI:
     app.state.rate_limit = RateLimit(requests_a_minute)
     app.include_router(cogniz_routes.router)
     app.include_router(sync_routes.router)
-    answer_failures(app)
+    add_error_handlers(app)
 
     @app.get(f"{API_ROOT}/health", include_in_schema=False)
     @app.get("/health")
     def health() -> replies.Health:
         """Answers 503 while the database cannot be read."""
-        with database.reading() as connection:
-            connection.execute(select(projects.c.number).limit(1))
+        with database.reading() as session:
+            session.execute(select(Project.number).limit(1))
         return replies.Health()
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> HTMLResponse:
-        return HTMLResponse(reference.page(app.openapi()))
+        return HTMLResponse(docs_page.render(app.openapi()))
 
     return app
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise Fault(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from None

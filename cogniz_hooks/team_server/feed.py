@@ -1,54 +1,57 @@
-"""A page of the change feed."""
+"""Read a project's changes in order, and check the tokens that name them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
 
-from cogniz_hooks.team_server import history, limits, shelves
-from cogniz_hooks.team_server.tables import records
+from cogniz_hooks.team_server import limits
+from cogniz_hooks.team_server.errors import ApiError
+from cogniz_hooks.team_server.tables import Collection, Project, StoredMemory, Token
 
-_FIELD_NAMES_BYTES = 400
+_FIELD_NAMES_BYTES = 400  # What JSON adds to each change in a page.
 
-_AFTER = (records.c.shelf == bindparam("shelf"), records.c.change > bindparam("after"))
-_SIZES = select(records.c.change, records.c.size).where(*_AFTER).order_by(records.c.change)
-_NEXT_SIZES = _SIZES.limit(bindparam("count"))
-_UP_TO = select(*(column for column in records.c if column is not records.c.terms)).where(
-    *_AFTER, records.c.change <= bindparam("last")
+_NAMED_CHANGES = (
+    select(Token.token, Token.change)
+    .join(Project, Project.number == Token.project)
+    .where(Project.id == bindparam("project_id"), Token.token.in_(bindparam("tokens", expanding=True)))
+)
+_NEXT_CHANGES = (
+    select(StoredMemory.change, StoredMemory.number, StoredMemory.size)
+    .where(StoredMemory.collection == bindparam("collection"), StoredMemory.change > bindparam("after"))
+    .order_by(StoredMemory.change)
+    .limit(bindparam("count"))
 )
 
 
-@dataclass
-class Page:
-    rows: list[Row[Any]]
-    more: bool
+def require_tokens(session: Session, project_id: str, tokens: Iterable[str]) -> dict[str, int]:
+    """Return the change that each token names. An unknown one means that a backup was restored."""
+    wanted = set(tokens) - {""}
+    if not wanted:
+        return {}
+    rows = session.execute(_NAMED_CHANGES, {"project_id": project_id, "tokens": list(wanted)})
+    changes = {row.token: row.change for row in rows}
+    if len(changes) < len(wanted):
+        message = "This project's history is not the one you saw. Start again with no tokens, and resend."
+        raise ApiError(409, "history_changed", message)
+    return changes
 
 
 def page(
-    connection: Connection, project_id: str, user: str, cursor: str, seen: Sequence[str], limit: int
-) -> Page:
-    after = history.require(connection, project_id, [cursor, *seen]).get(cursor, 0)
-    ranges = [
-        {"shelf": shelf.number, "after": after} for shelf in shelves.visible(connection, project_id, user)
-    ]
-    waiting = sorted(
-        (row.change, row.size)
-        for each in ranges
-        for row in connection.execute(_NEXT_SIZES, each | {"count": limit + 1}).all()
-    )
-    if not waiting:
-        return Page([], more=False)
-    last = _last_that_fits(waiting[:limit])
-    rows = [row for each in ranges for row in connection.execute(_UP_TO, each | {"last": last}).all()]
-    return Page(sorted(rows, key=lambda row: row.change), more=waiting[-1][0] > last)
+    session: Session, collections: list[Collection], after: int, limit: int
+) -> tuple[list[StoredMemory], bool]:
+    """Return the memories changed since the change `after`, and whether more follow them."""
+    waiting: list[tuple[int, int, int]] = []
+    for collection in collections:  # One at a time, the database can walk an index and stop early.
+        parameters = {"collection": collection.number, "after": after, "count": limit + 1}
+        waiting += map(tuple, session.execute(_NEXT_CHANGES, parameters))
 
-
-def _last_that_fits(waiting: list[tuple[int, int]]) -> int:
-    last, total = waiting[0][0], 0
-    for change, size in waiting:
-        total += size + _FIELD_NAMES_BYTES
-        if total > limits.PAGE_BYTES:
+    numbers = []
+    page_size = 0
+    for _, number, size in sorted(waiting)[:limit]:
+        page_size += size + _FIELD_NAMES_BYTES
+        if page_size > limits.PAGE_BYTES:
             break
-        last = change
-    return last
+        numbers.append(number)
+    memories = select(StoredMemory).where(StoredMemory.number.in_(numbers)).order_by(StoredMemory.change)
+    return list(session.scalars(memories)), len(numbers) < len(waiting)

@@ -1,6 +1,5 @@
 """What clients send. Whatever passes here, both databases can store."""
 
-import json
 import math
 import re
 from typing import Annotated, Any, Literal
@@ -10,17 +9,14 @@ from pydantic_core import PydanticCustomError
 
 from cogniz_hooks.model.memory import ID_PATTERN
 from cogniz_hooks.team_server import limits
-from cogniz_hooks.team_server.problems import TOO_LARGE
+from cogniz_hooks.team_server.errors import TOO_LARGE
+from cogniz_hooks.team_server.tables import compact_json
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def is_storable(text: str) -> bool:
     return not _UNSTORABLE.search(text)
-
-
-def as_json(metadata: dict[str, Any]) -> str:
-    return json.dumps(metadata, ensure_ascii=False, separators=(",", ":"))
 
 
 def _checked_text(value: object) -> object:
@@ -37,23 +33,26 @@ def _checked_content(value: object) -> object:
 
 def _checked_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     _check_json(metadata, depth=1)
-    if len(as_json(metadata).encode()) > limits.METADATA_BYTES:
-        raise _too_large(f"{limits.METADATA_BYTES >> 10} kB ({limits.METADATA_BYTES:,} bytes) of JSON")
+    if len(compact_json(metadata).encode()) > limits.METADATA_BYTES:
+        raise _too_large(f"{limits.METADATA_BYTES // 1024} kB ({limits.METADATA_BYTES:,} bytes) of JSON")
     return metadata
 
 
 def _check_json(value: object, depth: int) -> None:
-    if isinstance(value, dict | list):
+    if isinstance(value, dict):
+        _check_json([*value.keys(), *value.values()], depth)
+    elif isinstance(value, list):
         if depth > limits.METADATA_DEPTH:
             message = "It may be nested at most {limit} deep"
             raise PydanticCustomError("too_deep", message, {"limit": limits.METADATA_DEPTH})
-        for part in (*value, *value.values()) if isinstance(value, dict) else value:
-            _check_json(part, depth + 1)
-    elif (isinstance(value, int) and value.bit_length() > 64) or (
-        isinstance(value, float) and not math.isfinite(value)
-    ):
-        raise PydanticCustomError("unstorable", "Numbers must be finite and fit in 64 bits")
-    _checked_text(value)
+        for item in value:
+            _check_json(item, depth + 1)
+    elif isinstance(value, int) and value.bit_length() > 64:
+        raise PydanticCustomError("unstorable", "Whole numbers must fit in 64 bits")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise PydanticCustomError("unstorable", "Numbers must be finite")
+    else:
+        _checked_text(value)
 
 
 def _too_large(limit: str) -> PydanticCustomError:
@@ -64,7 +63,7 @@ _Storable = BeforeValidator(_checked_text)
 
 Label = Annotated[str, Field(max_length=limits.NAME_CHARACTERS), _Storable]
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARACTERS), _Storable]
-Words = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS), _Storable]
+QueryText = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS), _Storable]
 Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$"), _Storable]
 Content = Annotated[
     str, Field(min_length=1, max_length=limits.CONTENT_CHARACTERS), BeforeValidator(_checked_content)
@@ -80,11 +79,11 @@ class NewMemory(BaseModel):
     category: Label | None = None
     audience: Audience | None = Field(None, description="By default `metadata.audience`, or else `me`.")
     metadata: Metadata | None = None
-    user_id: Label | None = Field(None, description="A label for bulk deletion. The key decides the author.")
-    agent_id: Label | None = Field(None, description="A label for bulk deletion.")
+    user_id: Label | None = Field(None, description="A label to filter by. The key decides the author.")
+    agent_id: Label | None = Field(None, description="A label to filter by.")
 
 
-class Amendment(BaseModel):
+class MemoryUpdate(BaseModel):
     memory_id: Name
     content: Content | None = None
     metadata: Metadata | None = Field(None, description="Replaces the old metadata whole.")

@@ -12,10 +12,4 @@ SEEN_TOKENS = 1000
 PAGE_RECORDS = 1000
 PAGE_BYTES = 4 * 1024 * 1024
 OFFSET = 1_000_000
-
 QUERY_CHARACTERS = 2000
-QUERY_TERMS = 24
-TERMS_OF_A_RECORD = 5000
-# These two keep the cost of a search the same however much is stored.
-NEWEST_OF_A_TERM = 1000
-MATCHES = 300

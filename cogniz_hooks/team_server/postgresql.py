@@ -1,4 +1,4 @@
-"""What is particular to PostgreSQL."""
+"""Connect to PostgreSQL, with the settings that the server relies on."""
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
 from sqlalchemy.engine.interfaces import DBAPIConnection, IsolationLevel
@@ -8,8 +8,8 @@ from cogniz_hooks.system.errors import Fault
 _WAIT_SECONDS = 20
 _MIGRATION_LOCK = int.from_bytes(b"cogniz", "big")
 _SESSION_SETTINGS = (
-    # Each query is written to walk an index and stop early. Other plans read all of a common term.
-    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;"
+    # Feeds and listings walk an index and stop early. Other plans would read a whole collection.
+    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; SET work_mem = '32MB';"
     # An instance that freezes must not keep a project locked.
     f"SET lock_timeout = '{_WAIT_SECONDS}s'; SET idle_in_transaction_session_timeout = '60s';"
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
@@ -21,13 +21,14 @@ def name_of(url: URL) -> str:
 
 
 def engines(url: URL) -> tuple[Engine, Engine]:
-    """One for readers and one for writers, who must see what was committed while they waited for a lock."""
+    """Return an engine for readers, and one for writers, who see what was committed while they waited."""
     return _engine(url, "REPEATABLE READ", connections=6), _engine(url, "READ COMMITTED", connections=4)
 
 
 def prepare_to_migrate(connection: Connection) -> None:
-    """Wait for any other instance that is migrating, however long it takes."""
-    if (encoding := connection.scalar(select(func.current_setting("server_encoding")))) != "UTF8":
+    """Check the encoding, and wait for any other instance that is migrating, however long it takes."""
+    encoding = connection.scalar(select(func.current_setting("server_encoding")))
+    if encoding != "UTF8":
         raise Fault(f"the database is encoded in {encoding}; make one with `createdb -E UTF8 -T template0`")
     connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
     connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

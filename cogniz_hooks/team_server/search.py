@@ -1,105 +1,140 @@
-"""Find memories on the caller's shelves: the newest, or those that best match some words."""
+"""Search and list memories, and keep the full-text index: FTS5 in SQLite, a tsvector in PostgreSQL.
 
-import math
+A row of `search_index` holds a memory's number as `rowid`, its terms, and a factor that favours brevity.
+Terms are indexed as hashes, since both databases keep a deleted word in their index until it is rebuilt.
+
+The database finds the matches, but its ranking function is not used. FTS5's takes a word's rarity from all
+rows, which would tell what others' private memories hold, and PostgreSQL's ignores rarity.
+"""
+
+import json
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
+from hashlib import blake2b
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Integer, Select, cast, column, func, select, text
+from sqlalchemy.orm import Session
 
 from cogniz_hooks.store.terms import terms_of
-from cogniz_hooks.team_server import index, limits
-from cogniz_hooks.team_server.number_lists import joined, statement
-from cogniz_hooks.team_server.shelves import Shelf
-from cogniz_hooks.team_server.tables import records
+from cogniz_hooks.team_server.tables import Collection, StoredMemory
 
-Spot = tuple[int, int]  # A shelf and a place on it.
-Postings = dict[int, dict[bytes, list[int]]]  # By shelf and term.
-Hit = tuple[Row[Any], float | None]
+# A memory loses relevance with its length, up to a point. Holding another word should count for more.
+_PENALTY_PER_TERM = 0.0016
+_LARGEST_PENALTY = 0.4
 
-# BM25, set so that matching another word counts for more than repeating one or being short.
-_SATURATION = 0.4
-_LENGTH_EFFECT = 0.3
-_USUAL_TERMS = 60
-_LONGEST = 4  # Times the usual length; longer records are marked down no further.
-
-_AT_PLACES = "FROM records WHERE shelf = :shelf AND place {is_among_numbers}"
-_TERMS = f"SELECT place, shelf, arrival, terms {_AT_PLACES}"
-_WHOLE = f"SELECT place, memory_id, author, audience, category, content, metadata, stored_at {_AT_PLACES}"
-_NEWEST = (
-    select(records.c.shelf, records.c.place, records.c.arrival)
-    .where(records.c.shelf == bindparam("shelf"), records.c.place.is_not(None))
-    .order_by(records.c.place.desc())
-    .limit(bindparam("count"))
-)
+_ADD = text("INSERT INTO search_index (rowid, brevity, terms) VALUES (:number, :brevity, :terms)")
+_REMOVE = text("DELETE FROM search_index WHERE rowid = :number")
+# `:wanted` is a JSON object that maps each indexed form to its term.
+_MATCHES = {
+    "sqlite": """
+        SELECT wanted.value AS term, search_index.rowid AS number, brevity
+        FROM json_each(:wanted) AS wanted CROSS JOIN search_index WHERE search_index MATCH wanted.key
+    """,
+    "postgresql": """
+        SELECT wanted.value AS term, rowid AS number, brevity
+        FROM json_each_text(CAST(:wanted AS json)) AS wanted
+        JOIN search_index ON terms @@ CAST(wanted.key AS tsquery)
+    """,
+}
 
 
-def newest(connection: Connection, shelves: list[Shelf], limit: int, offset: int) -> list[Hit]:
-    rows = [
-        row
-        for shelf in shelves
-        for row in connection.execute(_NEWEST, {"shelf": shelf.number, "count": offset + limit}).all()
-    ]
-    rows.sort(key=lambda row: row.arrival, reverse=True)
-    spots = [(row.shelf, row.place) for row in rows[offset : offset + limit]]
-    return [(row, None) for row in _at(connection, _WHOLE, spots)]
+def add_to_index(session: Session, memories: Sequence[StoredMemory]) -> None:
+    rows = []
+    for memory in memories:
+        if memory.forgotten:
+            continue
+        terms = terms_of(memory.content)
+        penalty = min(len(terms) * _PENALTY_PER_TERM, _LARGEST_PENALTY)
+        indexed = " ".join(_indexed_form(term, memory.collection) for term in set(terms))
+        rows.append({"number": memory.number, "brevity": 1 / (1 + penalty), "terms": indexed})
+    if rows:
+        session.execute(_ADD, rows)
 
 
-def best(connection: Connection, shelves: list[Shelf], query: str, limit: int, offset: int) -> list[Hit]:
-    """The newest records of each term nominate candidates, which are then ranked on all of the terms."""
-    terms = [index.hashed(term) for term in dict.fromkeys(terms_of(query))][: limits.QUERY_TERMS]
-    postings = {shelf.number: index.newest_places(connection, shelf.number, terms) for shelf in shelves}
-    weights = {term: weight for term in terms if (weight := _rarity(term, shelves, postings))}
-    candidates = _at(connection, _TERMS, _nominated(postings, weights))
-    scored = [
-        (_relevance(held, weights), arrival, (shelf, place)) for place, shelf, arrival, held in candidates
-    ]
-    ranked = sorted(scored, reverse=True)[offset : offset + limit]
-    rows = _at(connection, _WHOLE, [spot for _, _, spot in ranked])
-    return [(row, round(relevance, 4)) for row, (relevance, _, _) in zip(rows, ranked, strict=True)]
+def remove_from_index(session: Session, memories: Sequence[StoredMemory]) -> None:
+    if memories:
+        session.execute(_REMOVE, [{"number": memory.number} for memory in memories])
 
 
-def _rarity(term: bytes, shelves: list[Shelf], postings: Postings) -> float:
-    """Zero for a term that no record holds."""
-    total = sum(shelf.memories for shelf in shelves)
-    holders = sum(_holders(shelf, postings[shelf.number][term]) for shelf in shelves)
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5)) if holders else 0
+def fill_empty_index(session: Session) -> None:
+    """Index every memory if none is indexed. When terms change, a migration need only empty the index."""
+    if session.scalar(text("SELECT 1 FROM search_index LIMIT 1")):
+        return
+    everything = select(StoredMemory).order_by(StoredMemory.number).execution_options(yield_per=500)
+    for memories in session.scalars(everything).partitions():
+        add_to_index(session, memories)
 
 
-def _holders(shelf: Shelf, newest_places: list[int]) -> float:
-    """Where the list was cut, the rest of the shelf is taken to hold the term as often."""
-    if len(newest_places) < limits.NEWEST_OF_A_TERM:
-        return len(newest_places)
-    share = len(newest_places) / (shelf.last_place - min(newest_places) + 1)
-    return max(len(newest_places), share * shelf.memories)
+def newest(
+    session: Session, collections: list[Collection], labels: dict[str, str], limit: int, offset: int
+) -> list[tuple[StoredMemory, float | None]]:
+    """List the memories that have these labels, newest first and with no relevance."""
+    numbers: list[int] = []
+    for collection in collections:  # One at a time, the database can walk an index and stop early.
+        newest_first = _labelled([collection], labels).order_by(StoredMemory.number.desc())
+        numbers += session.scalars(newest_first.limit(offset + limit))
+    page = sorted(numbers, reverse=True)[offset : offset + limit]
+    return _with_memories(session, dict.fromkeys(page))
 
 
-def _nominated(postings: Postings, weights: dict[bytes, float]) -> list[Spot]:
-    scored = []
-    for shelf, places_by_term in postings.items():
-        scores: dict[int, float] = {}
-        for term, weight in weights.items():
-            for place in places_by_term[term]:
-                scores[place] = scores.get(place, 0) + weight
-        places = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
-        scored += [(scores[place], place, shelf) for place in places[: limits.MATCHES]]
-    return [(shelf, place) for _, place, shelf in sorted(scored, reverse=True)[: limits.MATCHES]]
+def best_matches(
+    session: Session,
+    collections: list[Collection],
+    labels: dict[str, str],
+    query: str,
+    limit: int,
+    offset: int,
+) -> list[tuple[StoredMemory, float | None]]:
+    """Rank the memories that hold any term of the query, each with a relevance from 0 to 1."""
+    wanted = {}
+    for term in terms_of(query):
+        for collection in collections:
+            wanted[_indexed_form(term, collection.number)] = term
+    dialect = session.get_bind().dialect.name
+    if dialect == "postgresql":  # A GIN index can be read in no other way.
+        session.execute(text("SET LOCAL enable_bitmapscan = on"))
+    matching = text(_MATCHES[dialect]).bindparams(wanted=json.dumps(wanted))
+    matches = matching.columns(column("term"), column("number"), column("brevity")).cte("matches")
+
+    # BM25's measure of rarity. As whole numbers, weights add up alike in any order, so that ties are exact.
+    memory_count = sum(collection.memory_count for collection in collections)
+    rarity = func.ln((memory_count + 1) / (func.count() + 0.5))
+    weight = cast(1000 * rarity + 1, Integer).label("weight")
+    weights = select(matches.c.term, weight).group_by(matches.c.term).cte("weights")
+    all_weight = select(func.sum(weights.c.weight)).scalar_subquery()
+
+    relevance = (func.sum(weights.c.weight) * func.min(matches.c.brevity) / all_weight).label("relevance")
+    ranking = (
+        select(matches.c.number, relevance)
+        .join(weights, weights.c.term == matches.c.term)
+        .group_by(matches.c.number)
+        .order_by(relevance.desc(), matches.c.number.desc())
+    )
+    if labels:
+        ranking = ranking.where(matches.c.number.in_(_labelled(collections, labels)))
+    page = session.execute(ranking.limit(limit).offset(offset))
+    return _with_memories(session, {row.number: round(float(row.relevance), 4) for row in page})
 
 
-def _relevance(terms: bytes, weights: dict[bytes, float]) -> float:
-    length = min(len(terms) / index.TERM.size / _USUAL_TERMS, _LONGEST)
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
-    score = 0.0
-    for term, weight in weights.items():
-        if count := terms.count(term):
-            score += weight * count / (count + damping)
-    return score / sum(weights.values())
+def _indexed_form(term: str, collection: int) -> str:
+    """The collection is part of the word, so that a search reads only what its caller may see."""
+    return f"{collection}x{_hashed(term)}"
 
 
-def _at(connection: Connection, template: str, spots: Sequence[Spot]) -> list[Any]:
-    """In the order of the spots. The template's first column is the place."""
-    found = {}
-    for shelf in {shelf for shelf, _ in spots}:
-        given = {"shelf": shelf, "numbers": joined(place for on, place in spots if on == shelf)}
-        for row in connection.execute(statement(connection, template), given).all():
-            found[shelf, row[0]] = row
-    return [found[spot] for spot in spots]
+@lru_cache(maxsize=50_000)
+def _hashed(term: str) -> str:
+    return blake2b(term.encode(), digest_size=6).hexdigest()
+
+
+def _labelled(collections: list[Collection], labels: dict[str, str]) -> Select[int]:
+    """Select the numbers of the memories in these collections that have these labels."""
+    is_visible = StoredMemory.collection.in_([collection.number for collection in collections])
+    return select(StoredMemory.number).where(is_visible).filter_by(forgotten=False, **labels)
+
+
+def _with_memories(
+    session: Session, relevances: dict[int, float | None]
+) -> list[tuple[StoredMemory, float | None]]:
+    memories = session.scalars(select(StoredMemory).where(StoredMemory.number.in_(relevances)))
+    by_number = {memory.number: memory for memory in memories}
+    return [(by_number[number], relevance) for number, relevance in relevances.items()]

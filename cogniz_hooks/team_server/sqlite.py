@@ -1,5 +1,6 @@
-"""What is particular to SQLite."""
+"""Connect to a SQLite file, and erase deleted text from it."""
 
+import math
 import os
 import sqlite3
 from contextlib import closing
@@ -18,7 +19,7 @@ def name_of(url: URL) -> str:
 
 
 def engines(url: URL) -> tuple[Engine, Engine]:
-    """One for readers and one for writers."""
+    """Return an engine for readers and one for writers."""
     path = name_of(url)
     create_private_file(path)
     # Of two processes that change the journal mode at once, one fails without waiting.
@@ -27,9 +28,13 @@ def engines(url: URL) -> tuple[Engine, Engine]:
     return _engine(path, "BEGIN", connections=8), _engine(path, "BEGIN IMMEDIATE", connections=1)
 
 
-def empty_log(connection: PoolProxiedConnection) -> None:
-    """The write-ahead log keeps old pages. A long reader, such as a backup, puts this off to a later call."""
+def erase_traces(connection: PoolProxiedConnection) -> None:
+    """Rewrite the full-text index, which only marks its deletions, and empty the write-ahead log.
+
+    A long reader, such as a backup, keeps the log from being emptied until a later call.
+    """
     with closing(connection.cursor()) as cursor:
+        cursor.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")
         cursor.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_SECONDS * 1000}")
         try:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -49,6 +54,7 @@ def _engine(path: str, begin: str, connections: int) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.create_function("ln", 1, math.log, deterministic=True)  # Not every SQLite has it.
         connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
         )

@@ -1,6 +1,7 @@
 """What the team server answers, on both databases."""
 
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import cogniz
@@ -10,11 +11,10 @@ import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
-from sqlalchemy import func, select
 from support.postgres import BOTH_DATABASES, server_on
 from support.team_server import Member, answer, members_of, record, refusal, tombstone
 
-from cogniz_hooks.team_server import API_ROOT, limits, tables
+from cogniz_hooks.team_server import API_ROOT, limits
 
 JSON = {"Content-Type": "application/json"}
 
@@ -278,19 +278,16 @@ class TestBatch:
         assert sorted(replies) == [["exists"] * 10] * 5 + [["stored"] * 10]
         assert len(dana.fed("id")) == 10
 
-    def test_a_tombstone_keeps_nothing(self, team_server, dana):
-        with team_server.opened_database() as database:
+    def test_metadata_of_newer_clients_comes_back_whole(self, dana, eli):
+        more = {"version": 2, "parts": [{"kind": "unheard of", "text": "é\n" * 2000, "links": [None, 1.5]}]}
+        sent = [{"more": more}, {"more": json.dumps(more)}]
+        dana.batch(record("a", metadata=sent[0]), record("b", metadata=sent[1]))
+        assert eli.fed("metadata") == sent
+        assert [found["metadata"] for found in eli.search()] == sent[::-1]
 
-            def count_postings():
-                with database.reading() as connection:
-                    return connection.scalar(select(func.count()).select_from(tables.postings))
-
-            before = count_postings()
-            dana.batch(record("a", "Private zebra", "me"))
-            dana.batch(record("a", "Shared giraffe", category="secret", metadata={"x": "secret"}))
-            assert count_postings() == before + 2
-            dana.batch(tombstone("a"))
-            assert count_postings() == before
+    def test_a_tombstone_keeps_nothing(self, dana):
+        dana.batch(record("a", "Shared giraffe", category="secret", metadata={"x": "secret"}))
+        dana.batch(tombstone("a"))
         assert dana.fed("content", "category", "metadata") == [("", "", {})]
 
 
@@ -362,12 +359,39 @@ class TestSearch:
         for query in ("", "*", "all"):
             assert dana.texts(query, limit=3, offset=1) == ["Text 4", "Text 3", "Text 2"]
 
-    def test_an_old_memory_is_found_behind_more_matches_than_are_read(self, dana):
-        dana.batch(record("old", "The deploy needs a zebra"), record("other", "The picnic needs a zebra"))
-        for start in range(0, limits.NEWEST_OF_A_TERM + 1, 200):
-            dana.batch(*(record(f"r{at}", "Another deploy") for at in range(start, start + 200)))
-        assert dana.texts("zebra deploy", limit=2) == ["The deploy needs a zebra", "The picnic needs a zebra"]
-        assert len(dana.texts("deploy", limit=1000)) == limits.MATCHES
+    def test_an_old_memory_is_found_though_each_of_its_words_is_in_many_newer_ones(self, dana):
+        dana.batch(record("old", "The deploy needs a zebra"))
+        for start in range(0, 1200, 200):
+            texts = {at: ("Deploy", "Zebra")[at % 2] for at in range(start * 2, start * 2 + 400)}
+            records = [record(f"r{at}", text) for at, text in texts.items()]
+            dana.batch(*records[:200])
+            dana.batch(*records[200:])
+        assert dana.texts("zebra deploy", limit=1) == ["The deploy needs a zebra"]
+        assert len(dana.texts("deploy", limit=1000, offset=1000)) == 201
+
+    def test_every_word_of_a_long_query_or_memory_counts(self, dana):
+        dana.store(" ".join(f"w{number}" for number in range(7000)) + " zebra")
+        assert len(dana.texts(" ".join(f"q{number}" for number in range(300)) + " zebra")) == 1
+
+    def test_the_largest_vocabulary_fits_the_index(self, dana):
+        chance = random.Random(0)
+        text = "".join(chr(chance.randrange(0x4E00, 0x9FFF)) for _ in range(limits.CONTENT_CHARACTERS))
+        dana.store(text)
+        assert dana.texts(text[-4:]) == [text]
+
+    def test_of_equal_matches_the_shorter_and_then_the_newer_leads(self, dana):
+        texts = ["Zebra crossing", "Zebra stripes", "Zebra " + "filler " * 100]
+        dana.batch(*(record(f"r{at}", text) for at, text in enumerate(texts)))
+        assert dana.texts("zebra") == [texts[1], texts[0], texts[2]]
+
+    def test_labels_narrow_searches_and_listings(self, dana):
+        dana.store("Alice likes tea", user_id="alice")
+        dana.store("Alice's bot makes tea", user_id="alice", agent_id="bot")
+        dana.store("Bob likes tea", user_id="bob")
+        for query in ("", "tea"):
+            assert sorted(dana.texts(query, user_id="alice")) == ["Alice likes tea", "Alice's bot makes tea"]
+            assert dana.texts(query, user_id="alice", agent_id="bot") == ["Alice's bot makes tea"]
+            assert len(dana.texts(query, user_id="")) == 3
 
 
 class TestBadInput:
@@ -411,6 +435,7 @@ class TestBadInput:
         assert [refusal(reply)[0] for reply in replies] == [400] * len(replies)
         assert dana.fed("id") == []
 
+    @pytest.mark.slow
     def test_schemathesis_finds_no_failure(self, team_server, stranger):
         schema = schemathesis.openapi.from_dict(answer(stranger.get("/openapi.json")))
         key, statuses = team_server.create_key("fuzzer"), set()

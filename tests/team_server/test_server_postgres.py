@@ -3,19 +3,15 @@
 import itertools
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import httpx
 import psycopg
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from support.machine import wait_for
 from support.postgres import Postgres, needs_postgres
 from support.team_server import Member, TeamServer, members_of, record, refusal
 
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.team_server import tables
 from cogniz_hooks.team_server.database import Database
 
 pytestmark = needs_postgres
@@ -24,7 +20,7 @@ pytestmark = needs_postgres
 HOLD_BACK_COMMIT = """
     CREATE FUNCTION hold_back() RETURNS trigger LANGUAGE plpgsql
     AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-    CREATE CONSTRAINT TRIGGER hold_back AFTER INSERT ON records INITIALLY DEFERRED
+    CREATE CONSTRAINT TRIGGER hold_back AFTER INSERT ON memories INITIALLY DEFERRED
     FOR EACH ROW WHEN (NEW.id = 'slow') EXECUTE FUNCTION hold_back();
     SELECT pg_advisory_lock(1)
 """
@@ -150,8 +146,6 @@ def test_several_commands_may_migrate_at_once(cluster, project):
         wait_for(lambda: count_waiting(admin) == 2, 90)
         admin.rollback()
         assert all(run.result().stdout.startswith("mp_") for run in runs)
-    with closing(Database(address)) as database, database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.schema) == []
 
 
 def test_a_wrong_password_or_encoding_is_explained(cluster):

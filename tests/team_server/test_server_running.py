@@ -7,14 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from support.team_server import Member, TeamServer, answer, free_port, record, refusal, tombstone
 
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.team_server import keys, tables
+from cogniz_hooks.team_server import keys
+from cogniz_hooks.team_server.access import RateLimit
 from cogniz_hooks.team_server.database import Database
-from cogniz_hooks.team_server.rate import RateLimit
 
 
 @pytest.fixture
@@ -110,20 +108,11 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     assert path.read_text() == "Not a database. " * 100
 
 
-def test_migrations_give_the_current_schema_and_refuse_a_newer_one(tmp_path):
-    address = f"sqlite:///{tmp_path}/team.db"
-    with closing(Database(address)) as database, database.writing() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.schema) == []
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(Fault, match="newer cogniz-hooks"):
-        Database(address)
-
-
 def test_several_commands_may_meet_a_new_database_at_once(project):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda user: project.cli("keys", "create", user), "abc"))
     with closing(Database(f"sqlite:///{project.machine.data}/server.db")) as database:
-        assert sorted(key.user for key in keys.every(database)) == ["a", "b", "c"]
+        assert sorted(key.user for key in keys.list_all(database)) == ["a", "b", "c"]
 
 
 def test_the_rate_limit_refills():

@@ -11,7 +11,7 @@ from cogniz_hooks.system.errors import Fault
 
 
 def upgrade(connection: Connection) -> None:
-    """The caller holds a lock that keeps other instances out until it commits."""
+    """Apply the missing migrations in the caller's transaction, whose lock keeps other instances out."""
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", os.path.dirname(__file__).replace("%", "%%"))
     try:
