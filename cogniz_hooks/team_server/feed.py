@@ -1,6 +1,7 @@
 """Read a project's changes in order, and check the tokens that name them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
@@ -41,17 +42,18 @@ def page(
     session: Session, collections: list[Collection], after: int, limit: int
 ) -> tuple[list[StoredMemory], bool]:
     """Return the memories changed since the change `after`, and whether more follow them."""
-    waiting: list[tuple[int, int, int]] = []
+    waiting: list[Any] = []
     for collection in collections:  # One at a time, the database can walk an index and stop early.
         parameters = {"collection": collection.number, "after": after, "count": limit + 1}
-        waiting += map(tuple, session.execute(_NEXT_CHANGES, parameters))
+        waiting += session.execute(_NEXT_CHANGES, parameters)
 
+    waiting.sort(key=lambda row: row.change)
     numbers = []
     page_size = 0
-    for _, number, size in sorted(waiting)[:limit]:
-        page_size += size + _FIELD_NAMES_BYTES
+    for row in waiting[:limit]:
+        page_size += row.size + _FIELD_NAMES_BYTES
         if page_size > limits.PAGE_BYTES:
             break
-        numbers.append(number)
+        numbers.append(row.number)
     memories = select(StoredMemory).where(StoredMemory.number.in_(numbers)).order_by(StoredMemory.change)
     return list(session.scalars(memories)), len(numbers) < len(waiting)

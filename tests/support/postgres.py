@@ -46,7 +46,7 @@ class Postgres:
         self.password = secrets.token_hex(8)
         self._settings = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
         self._settings |= settings
-        self._process = None
+        self.process = None
         self._databases = 0
 
     def __enter__(self):
@@ -69,14 +69,14 @@ class Postgres:
         settings = [f"--{name}={value}" for name, value in self._settings.items()]
         with (self.folder / "log").open("ab") as log:
             command = [PROGRAMS / "postgres", "-D", "data", *settings]
-            self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._options)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self._options)
         wait_for(self._answers, 90)
 
     def stop(self, how=signal.SIGINT):
         """SIGQUIT is as a crash: nothing more is written."""
-        if self._process and self._process.poll() is None:
-            self._process.send_signal(how)
-            self._process.wait(120)
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(how)
+            self.process.wait(120)
 
     def url(self, name):
         return f"postgresql://cogniz:{self.password}@127.0.0.1:{self.port}/{name}"
@@ -102,7 +102,7 @@ class Postgres:
         self.run("initdb", "-D", "data", "--encoding=UTF8", "--no-sync", *login)
 
     def _answers(self):
-        assert self._process.poll() is None, (self.folder / "log").read_text()
+        assert self.process.poll() is None, (self.folder / "log").read_text()
         try:
             psycopg.connect(self.url("postgres")).close()
         except psycopg.OperationalError:

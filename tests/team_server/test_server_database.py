@@ -157,7 +157,8 @@ def test_a_newer_schema_is_refused(address):
 def test_terms_are_those_that_servers_have_indexed():
     """If terms change, add a migration that empties `search_index`. Otherwise old memories are missed."""
     sample = "The retries of parseInvoice --no-cache failed: notifications, deployment, café, 再試行"
-    assert terms_of(sample) == TERMS
+    expected = "retri pars invoic parseinvoic cach nocach fail notific deploi cafe 再試 試行"
+    assert terms_of(sample) == expected.split()
 
 
 def test_the_index_holds_no_words_and_loses_the_rows_of_replaced_text(address):
