@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cogniz_hooks.capture.filters import is_excluded
+from cogniz_hooks.capture.filters import may_be_kept
 from cogniz_hooks.capture.uploads import queue_upload
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import (
@@ -25,7 +25,7 @@ from cogniz_hooks.model.memory import (
     Memory,
     new_id,
 )
-from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, marks_of_file
+from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, evidence_of_file
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.evidence import EvidenceTable
@@ -108,9 +108,9 @@ def is_inside(path: str) -> bool:
 def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
     evidence = {}
     for path in paths:
-        data = None if is_excluded(workspace, path) else read_inside(workspace.root, path, MAX_FILE_BYTES)
-        if data is not None:
-            evidence[path] = marks_of_file(
+        data = read_inside(workspace.root, path, MAX_FILE_BYTES)
+        if data is not None and may_be_kept(workspace, path):
+            evidence[path] = evidence_of_file(
                 workspace.redact_and_clip(data.decode("utf-8-sig", "replace"), 20_000), data
             )
     return evidence

@@ -26,7 +26,10 @@ def import_the_past(workspace: Workspace, store: Store, commits: int | None = No
     with store.writing():
         note_checkout(workspace, store, time.time())
     imports = past_imports(workspace, store, commits=commits, only_new=False)
-    return {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
+    counts = {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
+    if workspace.git_fault:
+        say(f"Warning: {workspace.git_fault}.")
+    return counts
 
 
 def in_words(counts: dict[str, int]) -> str:

@@ -27,7 +27,11 @@ GENERATED = (
 
 
 def matches(globs: list[Glob], path: str) -> bool:
-    """As in .gitignore, the last pattern that matches decides."""
+    return last_match(globs, path) is True
+
+
+def last_match(globs: list[Glob], path: str) -> bool | None:
+    """As in .gitignore, the last pattern that matches decides: False for a `!` pattern, None for none."""
     lowered = path.lower()
     for expression, literal, is_positive in reversed(globs):
         if not expression:
@@ -36,7 +40,7 @@ def matches(globs: list[Glob], path: str) -> bool:
         # The literal is tried first, because compiling every expression would double a hook's time.
         elif literal in lowered and re.search(expression, path):
             return is_positive
-    return False
+    return None
 
 
 def compile_globs(patterns: Iterable[str], *, ignore_case: bool = False) -> list[Glob]:

@@ -11,12 +11,18 @@ from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import ConfigFault, Fault
+from cogniz_hooks.system.process import time_allowance
 
 if TYPE_CHECKING:
     from cogniz_hooks.hooks.reply import Reply
     from cogniz_hooks.model.event import Event
 
 
+# For all the git commands of one event together. The agent waits for them.
+_GIT_SECONDS = 4
+
+
+@time_allowance(_GIT_SECONDS)
 def dispatch(event: Event, reply: Reply) -> None:
     workspace, cause = None, ""
     if os.environ.get("COGNIZ_DISABLE", "").lower() in ("1", "true", "yes", "on"):

@@ -54,6 +54,8 @@ class HookRun:
         if self.workspace.settings.disabled:
             return
         self.step = step_for(self.workspace, self.event) if self.is_saving else None
+        if self.workspace.git_fault:
+            self.reply.report(self.workspace.git_fault)
         steps = [step for step in (opening, self.step) if step] if self.step else []
         self.reply.log(f"step {self.step.label if self.step else 'none'}")
         try:

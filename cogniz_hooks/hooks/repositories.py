@@ -1,16 +1,14 @@
 """A session in a folder of several repositories: each piece of work goes to the one that it is done in."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
-from typing import TYPE_CHECKING
 
 from cogniz_hooks.capture.access import open_store
-from cogniz_hooks.capture.filters import project_path
+from cogniz_hooks.capture.filters import is_excluded, paths_in_project
 from cogniz_hooks.capture.recorder import Turn
 from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.hooks.hook_run import LOCK_WAIT, HookRun
+from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (
     Answered,
@@ -26,14 +24,10 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.errors import StoreFault
 from cogniz_hooks.system.files import relative_to
 
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.reply import Reply
-
 
 def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> None:
     run = HookRun(folder, event, reply)
-    inner = _repository_of(folder, event) if run.is_saving else None
-    if inner:
+    if run.is_saving and (inner := _repository_of(folder, event)):
         HookRun(inner, event, reply).handle(_visit(folder, inner, event))
         return
     run.handle()
@@ -45,24 +39,28 @@ def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> Non
 
 
 def _repository_of(folder: Workspace, event: Event) -> Workspace | None:
+    """The repository below the folder in which the event took place, if that is another project."""
     action = event.action
     if isinstance(action, Edited | FileRead):
-        path = os.path.join(event.cwd, action.path)
-        if project_path(folder, path) is None:  # The folder's own exclusions hold below it too.
+        names = paths_in_project(folder, os.path.join(event.cwd, action.path))
+        # The folder's own exclusions hold below it too.
+        if not names or any(is_excluded(folder, name) for name in names):
             return None
-        directory = os.path.dirname(path)
+        directory = os.path.dirname(os.path.join(folder.root, names[0]))
     elif isinstance(action, CommandFailed | CommandPassed):
+        directory = event.cwd
         words = action.command.replace(";", " ").split()
-        directory = (
-            os.path.join(event.cwd, words[1].strip("\"'")) if words[:1] == ["cd"] and words[1:] else event.cwd
-        )
+        if len(words) > 1 and words[0] == "cd":
+            directory = os.path.join(event.cwd, words[1].strip("\"'"))
     else:
         return None
     place = locate(directory)
     if not place.checkout or not relative_to(place.root, folder.root):
         return None
     inner = Workspace(place)
-    return None if inner.project.store_id == folder.project.store_id else inner
+    if inner.project.store_id == folder.project.store_id:
+        return None
+    return inner
 
 
 def _visit(folder: Workspace, inner: Workspace, event: Event) -> Step | None:

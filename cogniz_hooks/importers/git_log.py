@@ -1,141 +1,254 @@
 """Read the git log into memories."""
 
-from __future__ import annotations
-
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from cogniz_hooks.capture.filters import is_excluded, is_wanted_type
 from cogniz_hooks.capture.forgetting import lasting_id
+from cogniz_hooks.capture.off_record import past_pauses
+from cogniz_hooks.config.globs import matches
 from cogniz_hooks.model.memory import COMMIT, ME, Memory
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.git import Checkout
+from cogniz_hooks.system.errors import GitFault
+from cogniz_hooks.system.git import Checkout, fault_of
+from cogniz_hooks.system.process import NOT_FOUND, TIMED_OUT
+from cogniz_hooks.system.text import digest
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-_MESSAGE_LENGTH, _MOST_FILES, _BATCH, _MOST_TIPS = 4000, 40, 200, 30
+_MESSAGE_LENGTH = 4000
+_MOST_FILES = 40
+_MOST_TIPS = 30
+_BATCH = 200
 _TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "acked-by:", "tested-by:", "change-id:")
-_TIPS = "git:tips"
+# In the state: the heads that have been read, and the commits at which a shallow clone ended then.
+_TIPS, _SHALLOW = "git:tips", "git:shallow"
+# Each record is an empty field, six more, and then its paths.
+_LOG = (
+    "log",
+    "--no-walk=unsorted",
+    "-z",
+    "--no-renames",
+    "--format=%x00%H%x00%at%x00%ct%x00%an%x00%cn%x00%B",
+)
 
 
-class Commit:
-    def __init__(self, id: str, at: float, author: str, message: str, paths: list[str]) -> None:
-        self.id = id
-        self.at = at
-        self.author = author
-        self.message = message
-        self.paths = paths
+class Commit(NamedTuple):
+    id: str
+    authored_at: int  # An amended, rebased or cherry-picked commit keeps this time.
+    committed_at: int
+    author: str
+    committer: str
+    message: str
+    paths: list[str]
 
 
 def import_commits(workspace: Workspace, store: Store, limit: int, *, only_new: bool) -> Iterator[bool]:
     """Yields for each commit whether it was added. `only_new` stops at the heads that were read before."""
     checkout = workspace.checkout
-    head = checkout.head() if checkout else ""
-    tips: list[str] = store.state.get(_TIPS, [])
-    if not checkout or not head or not limit or (only_new and head in tips):
+    if not checkout or not checkout.head() or not limit:
         return
-    commits = _log(checkout, f"-{limit}", head, *(f"^{tip}" for tip in tips if only_new))
-    rewritten = _unreachable(checkout, tips)
-    wanted = _WantedPaths(workspace)
-    for start in range(0, len(commits), _BATCH):
-        yield from _add_batch(store, commits[start : start + _BATCH], wanted, rewritten)
-    if len(commits) > _BATCH:
-        store.index.merge()
-    store.state.set(_TIPS, [head, *(tip for tip in tips if tip != head)][:_MOST_TIPS])
+    try:
+        yield from _Importer(workspace, store, checkout).import_log(limit, only_new=only_new)
+    except GitFault as fault:
+        workspace.git_fault = workspace.redact_line(f"the git log was not read: {fault}")
 
 
 def take_in(workspace: Workspace, store: Store, ids: list[str]) -> None:
     """Add these few commits now, ahead of the worker."""
-    if workspace.checkout and (unknown := [each for each in ids if not store.memories.is_known(each)]):
-        commits = _log(workspace.checkout, "--no-walk=unsorted", *unknown)
-        rewritten = _unreachable(workspace.checkout, store.state.get(_TIPS, []))
-        _add_batch(store, commits, _WantedPaths(workspace), rewritten)
+    if workspace.checkout:
+        with suppress(GitFault):  # The worker will try again.
+            _Importer(workspace, store, workspace.checkout).add(ids)
 
 
 def keep_out(workspace: Workspace, store: Store, *, since: float, older_tips: list[str]) -> None:
-    """See that the commits which the user has made since then are never imported, even once rebased."""
-    if not workspace.checkout:
-        return
-    wanted = _WantedPaths(workspace)
-    made = _log(workspace.checkout, "--all", "--reflog", f"--since=@{int(since)} +0000", "--not", *older_tips)
-    memories = [
-        memory for each in made if each.at >= int(since) and (memory := _memory(workspace, each, wanted))
-    ]
-    with store.writing():
-        for memory in memories:
-            if not memory.owner and not store.memories.is_known(memory.id):
-                store.memories.bury(memory.id, since)
-                store.memories.bury(lasting_id(memory), since)
+    """See that the user's commits since then are never imported, even once amended, rebased or squashed."""
+    if workspace.checkout:
+        with suppress(GitFault):  # The times of the pause still keep them out.
+            _Importer(workspace, store, workspace.checkout).keep_out(since, older_tips)
 
 
-def _add_batch(store: Store, commits: list[Commit], wanted: _WantedPaths, rewritten: set[str]) -> list[bool]:
-    unknown = [each for each in commits if not store.memories.is_known(each.id)]
-    memories = [memory for each in unknown if (memory := _memory(wanted.workspace, each, wanted))]
-    with store.writing():
-        return [_add(store, memory, rewritten) for memory in memories]
+class _Importer:
+    def __init__(self, workspace: Workspace, store: Store, checkout: Checkout) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._checkout = checkout
+        self._pauses = past_pauses(workspace)
+        self._tips: list[str] = store.state.get(_TIPS, [])
+        self._stored_paths: dict[str, str] = {}  # A history repeats few paths many times.
 
+    def import_log(self, limit: int, *, only_new: bool) -> Iterator[bool]:
+        state, head = self._store.state, self._checkout.head()
+        shallow, shallow_before = self._checkout.shallow_commits(), state.get(_SHALLOW)
+        revisions = [head]
+        if shallow != shallow_before:
+            # The history has grown at its old end. Without a record, what was stored of that end is in doubt.
+            self._correct_files(shallow if shallow_before is None else set(shallow_before) - set(shallow))
+        elif only_new:
+            if head in self._tips:
+                return
+            revisions += [f"^{tip}" for tip in self._tips]
+        ids = self._list(f"-{limit}", "--no-merges", "--reverse", *revisions)
+        for start in range(0, len(ids), _BATCH):
+            yield from self.add(ids[start : start + _BATCH])
+        if len(ids) > _BATCH:
+            self._store.index.merge()
+        state.set(_TIPS, list(dict.fromkeys([head, *self._tips]))[:_MOST_TIPS])
+        state.set(_SHALLOW, shallow)
 
-def _add(store: Store, memory: Memory, rewritten: set[str]) -> bool:
-    if store.memories.is_forgotten(lasting_id(memory)):
+    def add(self, ids: list[str]) -> list[bool]:
+        memories = []
+        for commit in self._read([each for each in ids if not self._store.memories.is_known(each)]):
+            if not self._is_from_a_pause(commit) and (memory := self._memory(commit)):
+                memories.append(memory)
+        if not memories:
+            return []
+        rewritten = set(self._list(*self._tips, "--not", "HEAD", "--branches", "--tags"))
+        with self._store.writing():
+            return [self._add_or_replace(memory, rewritten) for memory in memories]
+
+    def keep_out(self, since: float, older_tips: list[str]) -> None:
+        recent = f"--since=@{int(since)} +0000"
+        # git counts whole seconds. What came just before the pause goes in while it can be told apart.
+        if self._workspace.settings.history.enabled and self._workspace.settings.auto_save.enabled:
+            self.add(self._list(recent, "--no-merges", "--reverse", *older_tips))
+        made_here = set()
+        for entry in self._checkout.read("log", "--walk-reflogs", "--all", "--format=%H %gs", recent).split(
+            "\n"
+        ):
+            commit_id, _, action = entry.partition(" ")
+            if action.startswith(("commit", "revert")):
+                made_here.add(commit_id)
+        ids = self._list(recent, "--no-merges", "--all", "--reflog", "--not", *older_tips)
+        for commit in self._read([each for each in ids if not self._store.memories.is_known(each)]):
+            if commit.id not in made_here and not self._is_own(commit):
+                continue
+            subject = commit.message.partition("\n")[0].strip()
+            keys = [commit.id, _time_key(commit), _subject_key(subject)]
+            keys += [_subject_key(subject, path) for path in commit.paths[:_MOST_FILES] or [""]]
+            with self._store.writing():
+                for key in keys:
+                    self._store.memories.bury(key, since)
+            if commit.authored_at == int(time.time()):
+                time.sleep(1 - time.time() % 1)  # Or the next commit would be taken for this one, amended.
+
+    def _is_from_a_pause(self, commit: Commit) -> bool:
+        for start, end in self._pauses:
+            # A second that lies only partly in the pause is left to the keys below.
+            is_inside = any(start <= at <= end - 1 for at in (commit.authored_at, commit.committed_at))
+            if is_inside and self._is_own(commit):
+                return True
+        is_forgotten = self._store.memories.is_forgotten
+        if is_forgotten(_time_key(commit)):
+            return True
+        # A squash has another time, but quotes the subjects of its commits and has their files.
+        for line in commit.message[:_MESSAGE_LENGTH].split("\n"):
+            subject = line.strip().removeprefix("* ")
+            if not subject or not is_forgotten(_subject_key(subject)):
+                continue
+            if any(is_forgotten(_subject_key(subject, path)) for path in commit.paths or [""]):
+                return True
         return False
-    # An amended, rebased or cherry-picked commit keeps its author's time.
-    for twin in store.memories.made_at(COMMIT, memory.created_at, None if rewritten else memory.text):
-        if twin.id in rewritten and (twin.text == memory.text or set(twin.files) & set(memory.files)):
-            store.memories.remove(twin)
-        elif (twin.text, twin.files) == (memory.text, memory.files):
+
+    def _is_own(self, commit: Commit) -> bool:
+        return self._workspace.settings.author in (commit.author, commit.committer)
+
+    def _add_or_replace(self, memory: Memory, rewritten: set[str]) -> bool:
+        """A commit takes the place of the one that it was amended or rebased from."""
+        memories = self._store.memories
+        if memories.is_forgotten(lasting_id(memory)):
             return False
-    return store.memories.add(memory)
+        for twin in memories.made_at(COMMIT, memory.created_at, None if rewritten else memory.text):
+            if twin.id in rewritten and (twin.text == memory.text or set(twin.files) & set(memory.files)):
+                memories.remove(twin)
+            elif (twin.text, twin.files) == (memory.text, memory.files):
+                return False
+        return memories.add(memory)
+
+    def _correct_files(self, ids: Iterable[str]) -> None:
+        memories = self._store.memories
+        for commit in self._read(list(filter(memories.get, ids))):
+            with self._store.writing():
+                stored, memory = memories.get(commit.id), self._memory(commit)
+                if stored and (not memory or memory.files != stored.files):
+                    memories.remove(stored)
+                    if memory:
+                        memories.add(memory)
+
+    def _list(self, *revisions: str) -> list[str]:
+        # With `--stdin`, git accepts that no commit is named.
+        return self._checkout.read("rev-list", "--ignore-missing", "--stdin", *revisions, "--").split()
+
+    def _read(self, ids: list[str], *, with_paths: bool = True) -> Iterator[Commit]:
+        if not ids:
+            return
+        paths_option = "--name-only" if with_paths else "--no-patch"
+        result = self._checkout.run(*_LOG, paths_option, "--ignore-missing", "--stdin", stdin="\n".join(ids))
+        if result.status in (NOT_FOUND, TIMED_OUT) or (result.status != 0 and not with_paths):
+            raise fault_of(result)
+        if len(ids) > 1 and (result.is_cut or result.status != 0):
+            for commit_id in ids:
+                yield from self._read([commit_id], with_paths=with_paths)
+            return
+        if result.status != 0:  # A partial clone may lack the commit's trees.
+            yield from self._read(ids, with_paths=False)
+            return
+        shallow = self._checkout.shallow_commits()
+        fields = iter(result.output.split("\0")[1:-1])
+        for commit_id, authored_at, committed_at, author, committer, message in zip(
+            *[fields] * 6, strict=False
+        ):
+            paths = [path.lstrip("\n") for path in takewhile(bool, fields)]
+            if commit_id in shallow:  # Without its parent, git credits it with every file.
+                paths = []
+            yield Commit(
+                commit_id, int(authored_at or 0), int(committed_at or 0), author, committer, message, paths
+            )
+
+    def _memory(self, commit: Commit) -> Memory | None:
+        """None if the commit has no message, or touches only files that are never kept."""
+        workspace = self._workspace
+        files = self._files(commit)
+        lines = workspace.redact_and_clip(commit.message, _MESSAGE_LENGTH).split("\n")
+        text = "\n".join(line for line in lines if not line.lower().startswith(_TRAILERS)).strip()
+        if not text or (commit.paths and not files):
+            return None
+        author = workspace.redact_line(commit.author)
+        return Memory(
+            id=commit.id,
+            kind=COMMIT,
+            text=text,
+            files=files,
+            created_at=float(commit.authored_at),
+            author=author,
+            owner="" if author == workspace.settings.author else author,
+            audience=ME,
+            source="git",
+        )
+
+    def _files(self, commit: Commit) -> list[str]:
+        workspace, paths = self._workspace, commit.paths
+        if len(paths) > _MOST_FILES:  # The project's own files go before those that it vendors.
+            paths = sorted(paths, key=lambda path: matches(workspace.settings.auto_save.generated, path))
+        files = []
+        for path in paths:
+            if path not in self._stored_paths:
+                is_wanted = is_wanted_type(workspace, path) and not is_excluded(workspace, path)
+                self._stored_paths[path] = workspace.redact_line(path) if is_wanted else ""
+            if self._stored_paths[path]:
+                files.append(self._stored_paths[path])
+            if len(files) == _MOST_FILES:
+                break
+        return files
 
 
-def _log(checkout: Checkout, *revisions: str) -> list[Commit]:
-    """Oldest first. Each record is an empty field, four more, and then its paths."""
-    options = ("--no-merges", "--no-renames", "--no-show-signature", "--root", "--encoding=UTF-8")
-    layout = ("-z", "--name-only", "--no-relative", "--format=%x00%H%x00%at%x00%an%x00%B")
-    output = checkout.run("log", *options, *layout, "--ignore-missing", *revisions, "--").output
-    fields = iter(output.split("\0")[1:])
-    commits = []
-    for commit_id, at, author, message in zip(fields, fields, fields, fields, strict=False):
-        paths = [path.lstrip("\n") for path in takewhile(bool, fields)]
-        commits.append(Commit(commit_id, float(at or 0), author, message, paths))
-    return commits[::-1]
+def _time_key(commit: Commit) -> str:
+    """The id of a tombstone for a paused commit and its rewritten versions."""
+    return digest("paused commit", commit.authored_at, commit.author)
 
 
-def _unreachable(checkout: Checkout, tips: list[str]) -> set[str]:
-    if not tips:
-        return set()
-    kept = ("--not", "HEAD", "--branches", "--tags")
-    return set(checkout.ask("rev-list", "--ignore-missing", *tips, *kept, "--").split())
-
-
-class _WantedPaths(dict[str, str]):
-    """Each path as it is stored, or "" if it is filtered out. A history repeats few paths many times."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-
-    def __missing__(self, path: str) -> str:
-        is_wanted = not is_excluded(self.workspace, path) and is_wanted_type(self.workspace, path)
-        self[path] = self.workspace.redact_line(path) if is_wanted else ""
-        return self[path]
-
-
-def _memory(workspace: Workspace, commit: Commit, wanted: _WantedPaths) -> Memory | None:
-    files = [wanted[path] for path in commit.paths if wanted[path]]
-    lines = workspace.redact_and_clip(commit.message, _MESSAGE_LENGTH).split("\n")
-    text = "\n".join(line for line in lines if not line.lower().startswith(_TRAILERS)).strip()
-    if not text or (commit.paths and not files):
-        return None
-    author = workspace.redact_line(commit.author)
-    return Memory(
-        id=commit.id,
-        kind=COMMIT,
-        text=text,
-        files=files[:_MOST_FILES],
-        created_at=commit.at,
-        author=author,
-        owner="" if author == workspace.settings.author else author,
-        audience=ME,
-        source="git",
-    )
+def _subject_key(subject: str, *path: str) -> str:
+    """The id of a tombstone for a paused commit's subject, alone or with one of its files."""
+    return digest("paused subject", subject, *path)

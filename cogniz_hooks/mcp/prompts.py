@@ -4,8 +4,8 @@ from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.mcp.tools import Tools, labelled
 from cogniz_hooks.model.memory import RULE_KINDS, Memory
 from cogniz_hooks.operations.searching import Searcher
-from cogniz_hooks.parsing.diffs import patches_between
 from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.recall.git_diffs import uncommitted_diffs
 from cogniz_hooks.recall.on_tool import notes_on_file
 from cogniz_hooks.recall.render import quote
 from cogniz_hooks.store.database import Store
@@ -59,12 +59,10 @@ def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
     """Those about its files, then those that share its words, then the newest."""
     paths, lines = [], []
     if checkout := workspace.checkout:
-        patches = [
-            each for each in patches_between(checkout, "HEAD", []) if not is_excluded(workspace, each.path)
-        ]
-        paths = [patch.path or patch.old_path for patch in patches]
+        diffs = [diff for diff in uncommitted_diffs(checkout) if not is_excluded(workspace, diff.path)]
+        paths = [diff.path or diff.old_path for diff in diffs]
         paths += checkout.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
-        lines = [line for patch in patches for line in patch.added[:40]]
+        lines = [line for diff in diffs for line in diff.added[:40]]
     found = [memory for path in filter(None, paths[:_MOST_FILES]) for memory in notes_on_file(store, path)]
     searcher = Searcher(workspace, store, _MOST_RULES // 3, by_meaning=False)
     for kind in RULE_KINDS:

@@ -1,162 +1,238 @@
 """Fingerprints of changed lines, by which a change is later found in a file, or missed.
 
 They ignore whitespace, quotes, commas, semicolons and round brackets, which is what formatters alter.
+The types here are stored as JSON, so they are plain tuples and dictionaries whose keys must not change.
 """
 
-from __future__ import annotations
-
+import math
 from binascii import crc32
-from typing import TYPE_CHECKING
+from enum import Enum
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import TypedDict
 
 from cogniz_hooks.system.text import common_length
 
-if TYPE_CHECKING:
-    from typing import TypedDict
+# Of one line: its checksum, its length, a few characters from its middle to look for (the anchor),
+# and whether it is only a fragment of a statement.
+Fingerprint = tuple[int, int, str, bool]
 
-    # The line's checksum and length, a few characters from its middle to look for, and whether it is
-    # only a part of a statement.
-    Mark = tuple[int, int, str, bool]
 
-    class FileMarks(TypedDict, total=False):
-        added: list[Mark]
-        removed: list[Mark]
-        came: list[int]  # Checksums of all the lines added and removed, until the change is combined.
-        went: list[int]
-        excerpt: str  # Of edits too short for the turn's text, kept in case they prove to be a fix.
-        seam: tuple[int, int]  # Short checksums of the two lines that the change came between.
-        whole: int  # For a note about the file: the checksum of all of it, with `added` as a sample.
+class FileEvidence(TypedDict, total=False):
+    added: list[Fingerprint]
+    removed: list[Fingerprint]
+    came: list[int]  # Checksums of all the added lines, until the change is combined with another.
+    went: list[int]  # Likewise of all the removed lines.
+    excerpt: str  # Of edits too short for the turn's text, kept in case they prove to be a fix.
+    seam: tuple[int, int]  # Short checksums of the two lines that an addition came between.
+    whole: int  # For a note about the file: the checksum of all of it, with `added` as a sample.
 
-    Evidence = dict[str, FileMarks]
+
+# What a memory did to each file, by path.
+Evidence = dict[str, FileEvidence]
 
 MAX_FILE_BYTES = 1_000_000
-WHOLE, INSIDE, ABSENT = 2, 1, 0
+# A line shorter than this turns up in unrelated files by chance.
+DISTINCTIVE_LENGTH = 16
 
 _IGNORED = b" \t\r\f\v\"'`,;()\\"
-_SHORTEST, _ANCHOR, _MOST_MARKS, _EXCERPT_LENGTH = 3, 4, 12, 600
+_SHORTEST_LINE = 3
+_ANCHOR_LENGTH = 4
+_MOST_FINGERPRINTS = 12
+_MOST_CHECKSUMS = 1000
+_EXCERPT_LENGTH = 600
+
+
+class Presence(Enum):
+    WHOLE = "as one or more entire lines"
+    INSIDE = "as part of a longer line"
+    ABSENT = "not at all"
 
 
 class Content:
-    """A text, ready to be searched for marks."""
+    """A text, ready to be searched for fingerprints."""
 
     def __init__(self, data: bytes) -> None:
         self._lines = data.removeprefix(b"\xef\xbb\xbf").translate(None, _IGNORED).split(b"\n")
         self.flat = b"".join(self._lines)
-        self._sums: set[int] | None = None
-        self._breaks: set[int] | None = None
+
+    @classmethod
+    def of_text(cls, text: str) -> "Content":
+        return cls(text.encode("utf-8", "replace"))
 
     def checksum(self) -> int:
         return crc32(self.flat)
 
-    def find(self, mark: Mark) -> int:
-        """WHOLE as one or more entire lines, INSIDE as part of a longer line, or ABSENT."""
-        checksum, length, anchor, _ = mark
-        if self._sums is None:
-            self._sums = set(map(crc32, self._lines))
-        if checksum in self._sums:
-            return WHOLE
-        needle, offset, best = anchor.encode("latin-1"), _anchor_offset(length), ABSENT
+    def find(self, fingerprint: Fingerprint) -> Presence:
+        checksum, length, anchor, _ = fingerprint
+        if checksum in self._line_checksums:
+            return Presence.WHOLE
+        needle, offset = anchor.encode("latin-1"), _anchor_offset(length)
+        presence = Presence.ABSENT
         start = self.flat.find(needle, offset) - offset
         while start >= 0:
             if crc32(self.flat[start : start + length]) == checksum:
-                if {start, start + length} <= self._line_breaks():
-                    return WHOLE
-                best = INSIDE
+                if {start, start + length} <= self._line_breaks:
+                    return Presence.WHOLE
+                presence = Presence.INSIDE
             start = self.flat.find(needle, start + offset + 1) - offset
-        return best
+        return presence
 
-    def line_sums(self) -> list[int]:
-        """Too short to guess a line from. Zero stands for either end."""
+    def missing(self, fingerprints: list[Fingerprint]) -> list[Fingerprint]:
+        """Those whose lines this text lacks."""
+        presences = [self.find(fingerprint) for fingerprint in fingerprints]
+        # Lines that a formatter joined are each inside the longer one. So is `x = 1` in `x = 10`, but alone.
+        were_joined = Presence.ABSENT not in presences and presences.count(Presence.INSIDE) > 1
+        missing = []
+        for fingerprint, presence in zip(fingerprints, presences, strict=True):
+            may_be_inside = were_joined or fingerprint[3]
+            if presence is Presence.ABSENT or (presence is Presence.INSIDE and not may_be_inside):
+                missing.append(fingerprint)
+        return missing
+
+    def has_most_of(self, fingerprints: list[Fingerprint]) -> bool:
+        return 2 * len(self.missing(fingerprints)) <= len(fingerprints)
+
+    def short_checksums(self) -> list[int]:
+        """One for each line, too short to guess the line from, with a zero for either end of the text."""
         return [0, *(crc32(line) % 65535 + 1 for line in self._lines if line), 0]
 
     def has_seam(self, seam: tuple[int, int]) -> bool:
-        from itertools import pairwise
+        """Whether the two lines stand next to each other."""
+        above, below = seam
+        return (above, below) in pairwise(self.short_checksums())
 
-        return (seam[0], seam[1]) in pairwise(self.line_sums())
+    @cached_property
+    def _line_checksums(self) -> set[int]:
+        return set(map(crc32, self._lines))
 
+    @cached_property
     def _line_breaks(self) -> set[int]:
-        if self._breaks is None:
-            from itertools import accumulate
-
-            self._breaks = set(accumulate(map(len, self._lines), initial=0))
-        return self._breaks
+        return set(accumulate(map(len, self._lines), initial=0))
 
 
-def marks_of_change(removed: list[str], added: list[str], before: str, after: str) -> FileMarks:
-    """Only lines that tell the two versions apart. The lines must be redacted; the versions are not kept."""
-    old, new = (Content(text.encode("utf-8", "replace")) for text in (before, after))
+def evidence_of_change(removed: list[str], added: list[str], before: str, after: str) -> FileEvidence:
+    """Of the lines that tell two versions apart. The lines must be redacted; the versions are not kept."""
+    old, new = Content.of_text(before), Content.of_text(after)
     if old.flat == new.flat:
         return {}
-    came, went = ([crc32(squeezed(line)) for line in lines[:1000]] for lines in (added, removed))
-    return {"added": _telling(added, old), "removed": _telling(removed, new), "came": came, "went": went}
+    return {
+        "added": _fingerprints(added, absent_from=old),
+        "removed": _fingerprints(removed, absent_from=new),
+        "came": [crc32(squeezed(line)) for line in added[:_MOST_CHECKSUMS]],
+        "went": [crc32(squeezed(line)) for line in removed[:_MOST_CHECKSUMS]],
+    }
+
+
+def evidence_of_file(redacted: str, data: bytes) -> FileEvidence:
+    sample = _fingerprints(redacted.split("\n"), absent_from=Content(b""))
+    return {"whole": Content(data).checksum(), "added": sample}
 
 
 def seam_of(before: str, after: str) -> tuple[int, int]:
-    old, new = (Content(text.encode("utf-8", "replace")).line_sums() for text in (before, after))
+    """The short checksums of the two old lines between which the versions first differ."""
+    old = Content.of_text(before).short_checksums()
+    new = Content.of_text(after).short_checksums()
     at = min(common_length(old, new), len(old) - 1)
     return old[at - 1], old[at]
-
-
-def marks_of_file(redacted: str, data: bytes) -> FileMarks:
-    return {"whole": Content(data).checksum(), "added": _telling(redacted.split("\n"), Content(b""))}
 
 
 def combined(earlier: Evidence, later: Evidence) -> Evidence:
     """The net change of two that followed each other."""
     result = dict(earlier)
     for path, second in later.items():
-        first = earlier.get(path, {})
-        came = second.get("came") or _checksums(second.get("added", []))
-        went = second.get("went") or _checksums(second.get("removed", []))
-        old_added, old_removed = first.get("added", []), first.get("removed", [])
-        added = _without(old_added, went) + _without(
-            second.get("added", []), _checksums(old_added + old_removed)
-        )
-        removed = _without(old_removed, came) + _without(
-            second.get("removed", []), _checksums(old_added + old_removed)
-        )
-        result[path] = {"added": added[-2 * _MOST_MARKS :], "removed": removed[:_MOST_MARKS]}
-        if seam := first.get("seam") or second.get("seam"):
-            result[path]["seam"] = seam
-        if excerpt := "\n".join(dict.fromkeys(filter(None, (first.get("excerpt"), second.get("excerpt"))))):
-            result[path]["excerpt"] = excerpt[-_EXCERPT_LENGTH:]
+        result[path] = _net_change(earlier.get(path, {}), second)
     return result
 
 
+def checked_evidence(value: object) -> Evidence:
+    """What is well-formed of evidence that came from outside, or is about to leave. It holds no excerpt."""
+    evidence: Evidence = {}
+    if not isinstance(value, dict):
+        return evidence
+    for path, given in value.items():
+        if not isinstance(given, dict):
+            continue
+        evidence[path] = {"added": _checked(given.get("added")), "removed": _checked(given.get("removed"))}
+        match given.get("seam"):
+            case [int(above), int(below)]:
+                evidence[path]["seam"] = above, below
+        if isinstance(given.get("whole"), int):
+            evidence[path]["whole"] = given["whole"]
+    return evidence
+
+
 def squeezed(line: str) -> bytes:
+    """The line without what formatters alter."""
     return line.encode("utf-8", "replace").translate(None, _IGNORED)
 
 
-def _telling(lines: list[str], other: Content) -> list[Mark]:
-    marks: dict[int, Mark] = {}
-    for line in sorted(_spread(lines, 4 * _MOST_MARKS), key=len, reverse=True):
+def total_length(fingerprints: list[Fingerprint]) -> int:
+    return sum(length for _, length, _, _ in fingerprints)
+
+
+def _net_change(first: FileEvidence, second: FileEvidence) -> FileEvidence:
+    first_added, first_removed = first.get("added", []), first.get("removed", [])
+    second_added, second_removed = second.get("added", []), second.get("removed", [])
+    already_changed = _checksums(first_added + first_removed)
+    still_added = _without(first_added, second.get("went") or _checksums(second_removed))
+    still_removed = _without(first_removed, second.get("came") or _checksums(second_added))
+    added = still_added + _without(second_added, already_changed)
+    removed = still_removed + _without(second_removed, already_changed)
+    net: FileEvidence = {"added": added[-2 * _MOST_FINGERPRINTS :], "removed": removed[:_MOST_FINGERPRINTS]}
+    if seam := first.get("seam") or second.get("seam"):
+        net["seam"] = seam
+    excerpts = dict.fromkeys([first.get("excerpt"), second.get("excerpt")])
+    if excerpt := "\n".join(filter(None, excerpts)):
+        net["excerpt"] = excerpt[-_EXCERPT_LENGTH:]
+    return net
+
+
+def _fingerprints(lines: list[str], absent_from: Content) -> list[Fingerprint]:
+    """Of the longest lines in an even sample."""
+    step = math.ceil(len(lines) / (4 * _MOST_FINGERPRINTS)) or 1
+    by_checksum: dict[int, Fingerprint] = {}
+    for line in sorted(lines[::step], key=len, reverse=True):
         text = squeezed(line)
-        if len(text) < _SHORTEST or "[redacted]" in line or "[private]" in line:
+        if len(text) < _SHORTEST_LINE or "[redacted]" in line or "[private]" in line:
             continue
-        offset = _anchor_offset(len(text))
-        is_fragment = line.rstrip().endswith((",", "(", "[", "\\")) or line.lstrip().startswith(
-            (".", ")", "]")
-        )
-        mark = (crc32(text), len(text), text[offset : offset + _ANCHOR].decode("latin-1"), is_fragment)
-        # A line that only lost its end is inside the old one, and still tells the versions apart.
-        found_elsewhere = other.find(mark) if text in other.flat else ABSENT
-        if found_elsewhere == ABSENT or (found_elsewhere == INSIDE and len(lines) == 1):
-            marks[mark[0]] = mark if found_elsewhere == ABSENT else (*mark[:3], False)
-        if len(marks) == _MOST_MARKS:
+        checksum, offset = crc32(text), _anchor_offset(len(text))
+        anchor = text[offset : offset + _ANCHOR_LENGTH].decode("latin-1")
+        fingerprint = (checksum, len(text), anchor, _is_fragment(line.strip()))
+        if text not in absent_from.flat:
+            by_checksum[checksum] = fingerprint
+        elif len(lines) == 1 and absent_from.find(fingerprint) is Presence.INSIDE:
+            # A line that only lost its end is inside the old one, and still tells the versions apart.
+            by_checksum[checksum] = (checksum, len(text), anchor, False)
+        if len(by_checksum) == _MOST_FINGERPRINTS:
             break
-    return list(marks.values())
+    return list(by_checksum.values())
 
 
-def _spread(lines: list[str], count: int) -> list[str]:
-    return lines[:: -(-len(lines) // count) or 1]
+def _checked(given: object) -> list[Fingerprint]:
+    if not isinstance(given, list):
+        return []
+    fingerprints = []
+    for item in given[: 2 * _MOST_FINGERPRINTS]:
+        match item:
+            case [int(checksum), int(length), str(anchor), bool(is_fragment)]:
+                is_anchor = _SHORTEST_LINE <= len(anchor) <= _ANCHOR_LENGTH and max(anchor) <= "\xff"
+                if is_anchor and 0 < length <= MAX_FILE_BYTES:
+                    fingerprints.append((checksum, length, anchor, is_fragment))
+    return fingerprints
 
 
-def _checksums(marks: list[Mark]) -> list[int]:
-    return [mark[0] for mark in marks]
+def _is_fragment(line: str) -> bool:
+    return line.endswith((",", "(", "[", "\\")) or line.startswith((".", ")", "]"))
 
 
-def _without(marks: list[Mark], checksums: list[int]) -> list[Mark]:
-    return [mark for mark in marks if mark[0] not in checksums]
+def _checksums(fingerprints: list[Fingerprint]) -> list[int]:
+    return [fingerprint[0] for fingerprint in fingerprints]
+
+
+def _without(fingerprints: list[Fingerprint], checksums: list[int]) -> list[Fingerprint]:
+    return [fingerprint for fingerprint in fingerprints if fingerprint[0] not in checksums]
 
 
 def _anchor_offset(length: int) -> int:
-    return max(length - _ANCHOR, 0) // 2
+    return max(length - _ANCHOR_LENGTH, 0) // 2

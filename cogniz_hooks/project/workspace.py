@@ -29,7 +29,8 @@ class Workspace:
             if project.directories is None or matches(project.directories, probe)
         )
         self.connection = self.project.connection
-        self.ignored: dict[str, bool | None] = {}  # Git's answers so far, by path.
+        self.ignored: dict[str, bool] = {}  # Git's answers so far, by path.
+        self.git_fault = ""  # Why something was left out that git could not tell us about.
         self._branch: str | None = None
         self._keys: list[str] | None = None
         self._last_passage = "", ""

@@ -1,43 +1,42 @@
-"""Marks for commits, read from their diffs, and the moves of code that those diffs show."""
+"""Evidence for commits, read from their diffs, and the moves of code that those diffs show."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from typing import TYPE_CHECKING
-
-from cogniz_hooks.parsing.diffs import FilePatch, patches_of_commits
-from cogniz_hooks.parsing.fingerprints import combined, marks_of_change, seam_of, squeezed
+from cogniz_hooks.parsing.diffs import FileDiff
+from cogniz_hooks.parsing.fingerprints import (
+    DISTINCTIVE_LENGTH,
+    Evidence,
+    combined,
+    evidence_of_change,
+    seam_of,
+    squeezed,
+)
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.recall.git_diffs import diffs_of_commits
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from cogniz_hooks.parsing.fingerprints import Evidence
-    from cogniz_hooks.project.workspace import Workspace
-    from cogniz_hooks.store.database import Store
-
-_MOST_FILES = 6
-
 _BATCH = 25
-_TELLING_LENGTH = 16  # A shorter line turns up in unrelated files by chance.
+_MOST_FILES = 6
 _MOST_LINES = 400
+_LONGEST_LINE = 500
 
 
 def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) -> Iterator[None]:
-    """Done ahead of time, so that recalling a commit needs no call to git. Yields after each batch.
+    """Read the diffs ahead of time, so that recall need not. Yields after each batch. Raises GitFault.
 
     `reached` is the checkout's time of last move and its head, from before the commits were imported.
     """
-    if not (checkout := workspace.checkout):
+    checkout = workspace.checkout
+    if not checkout:
         return
     table = EvidenceTable(store.db)
     while ids := table.unread_commits(_BATCH):
-        patches = patches_of_commits(checkout, ids)
-        found = {each: _evidence(workspace, store, each, patches.get(each, [])) for each in ids}
-        moves = [
-            (workspace.redact_line(old), workspace.redact_line(new))
-            for each in patches.values()
-            for old, new in _moves(each)
-        ]
+        found, moves = {}, set()
+        for commit_id, diffs in diffs_of_commits(checkout, ids):
+            found[commit_id] = _evidence(workspace, store, commit_id, diffs)
+            for old, new in _moves(diffs):
+                moves.add((workspace.redact_line(old), workspace.redact_line(new)))
         with store.writing():
             for commit_id, evidence in found.items():
                 table.put(commit_id, evidence)
@@ -48,31 +47,45 @@ def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) 
 
 
 def evidence_of_commit(workspace: Workspace, store: Store, commit_id: str) -> Evidence:
-    """For a commit that the worker has not reached yet."""
-    patches = patches_of_commits(workspace.checkout, [commit_id]) if workspace.checkout else {}
-    return _evidence(workspace, store, commit_id, patches.get(commit_id, []))
+    """For a commit that the worker has not reached yet. Raises GitFault."""
+    if not workspace.checkout:
+        return {}
+    _, diffs = next(diffs_of_commits(workspace.checkout, [commit_id]))
+    return _evidence(workspace, store, commit_id, diffs)
 
 
-def _evidence(workspace: Workspace, store: Store, commit_id: str, patches: list[FilePatch]) -> Evidence:
+def _evidence(workspace: Workspace, store: Store, commit_id: str, diffs: list[FileDiff]) -> Evidence:
     memory = store.memories.get(commit_id)
-    kept = [patch for patch in patches if memory and patch.path in memory.files]
+    if not memory:
+        return {}
+    kept = [diff for diff in diffs if diff.path in memory.files]
+    kept.sort(key=lambda diff: len(diff.added), reverse=True)
     evidence: Evidence = {}
-    for patch in sorted(kept, key=lambda patch: -len(patch.added))[:_MOST_FILES]:
-        before, after = ("\n".join(lines) for lines in (patch.removed, patch.added))
-        removed, added = (
-            workspace.redact("\n".join(line for line in lines[:_MOST_LINES] if len(line) < 500)).split("\n")
-            for lines in (patch.removed, patch.added)
-        )
-        evidence[patch.path] = marks_of_change(removed, added, before, after)
-        if not patch.old_path:
-            evidence[patch.path]["seam"] = seam_of("", after)
+    for diff in kept[:_MOST_FILES]:
+        before, after = "\n".join(diff.removed), "\n".join(diff.added)
+        removed, added = _redacted(workspace, diff.removed), _redacted(workspace, diff.added)
+        evidence[diff.path] = evidence_of_change(removed, added, before, after)
+        if not diff.old_path:
+            evidence[diff.path]["seam"] = seam_of("", after)
     return combined({}, evidence)
 
 
-def _moves(patches: list[FilePatch]) -> set[tuple[str, str]]:
-    moves = {(patch.old_path, patch.path or DELETED) for patch in patches if patch.old_path != patch.path}
-    sources = {squeezed(line): patch.old_path for patch in patches for line in patch.removed}
-    for patch in patches:
-        lines = (text for text in map(squeezed, patch.added) if len(text) >= _TELLING_LENGTH)
-        moves |= {(sources[text], patch.path) for text in lines if text in sources and patch.path}
+def _redacted(workspace: Workspace, lines: list[str]) -> list[str]:
+    short_lines = [line for line in lines[:_MOST_LINES] if len(line) < _LONGEST_LINE]
+    return workspace.redact("\n".join(short_lines)).split("\n")
+
+
+def _moves(diffs: list[FileDiff]) -> set[tuple[str, str]]:
+    """Pairs of a path and where its code went, by a rename, a deletion or the move of single lines."""
+    moves = set()
+    sources = {}
+    for diff in diffs:
+        moves.add((diff.old_path, diff.path or DELETED))
+        for text in map(squeezed, diff.removed):
+            if len(text) >= DISTINCTIVE_LENGTH:
+                sources[text] = diff.old_path
+    for diff in diffs:
+        for text in map(squeezed, diff.added):
+            if text in sources:
+                moves.add((sources[text], diff.path))
     return {(old, new) for old, new in moves if old and old != new}

@@ -36,5 +36,10 @@ class State:
         seen: dict[str, str] = self.get(f"checkout:{root}", {})
         return seen
 
+    def checkout_roots(self) -> list[str]:
+        """Every clone and worktree that this project has been worked on in."""
+        keys = self._db.execute("SELECT key FROM state WHERE key GLOB 'checkout:*'")
+        return [key.removeprefix("checkout:") for (key,) in keys]
+
     def note_checkout(self, root: str, seen: dict[str, str]) -> None:
         self.set(f"checkout:{root}", seen)

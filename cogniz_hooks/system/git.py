@@ -11,33 +11,55 @@ from cogniz_hooks.system import process
 from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.files import names_in
 
-# These are set when we run below a git hook, where they would point git at another repository.
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# These are set when we run below a git hook, where they would point git elsewhere or change its reading.
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_LITERAL_PATHSPECS",
+)
 # A partial clone fetches any object that it lacks. Older versions of git heed only the second variable.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
 _SETTINGS = (
-    "core.fsmonitor=false",  # It would start a daemon.
+    "core.fsmonitor=",  # It would start a daemon. Older versions of git take `false` for a program's name.
+    # These bound git's memory.
+    "core.bigFileThreshold=1m",
     "core.packedGitLimit=32m",
     "core.packedGitWindowSize=8m",
     "core.deltaBaseCacheLimit=16m",
+    # The user's settings must not change the output that we read.
+    "core.quotePath=false",
+    "diff.submodule=short",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
 )
 _REFTABLE_PLACEHOLDER = ".invalid"
 _DETACHED = "(detached in "
 
 
-def run_git(folder: str, *arguments: str, max_bytes: int = process.MAX_OUTPUT_BYTES) -> process.Result:
+def run_git(
+    folder: str, *arguments: str, stdin: str = "", max_bytes: int = process.MAX_OUTPUT_BYTES
+) -> process.Result:
     command = ["git", "-C", folder, "--no-optional-locks"]
     for setting in _SETTINGS:
         command += ["-c", setting]
-    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
-    return process.run([*command, *arguments], environment | _OFFLINE, max_bytes=max_bytes)
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return process.run([*command, *arguments], environment | _OFFLINE, stdin=stdin, max_bytes=max_bytes)
+
+
+def fault_of(result: process.Result) -> GitFault:
+    cause = result.error.strip().partition("\n")[0].removeprefix("fatal: ")
+    return GitFault(cause or f"git ended with status {result.status}")
 
 
 def yes_or_no(result: process.Result) -> bool:
     """The answer of a git command that gives it as its exit status. Raises GitFault if it gave none."""
     if result.status not in (0, 1):
-        cause = result.error.strip().partition("\n")[0].removeprefix("fatal: ")
-        raise GitFault(cause or f"git ended with status {result.status}")
+        raise fault_of(result)
     return result.status == 0
 
 
@@ -105,8 +127,17 @@ class Checkout:
         roots.discard(self.root)
         return [other for other in map(checkout_at, sorted(roots)) if other]
 
-    def run(self, *arguments: str, max_bytes: int = process.MAX_OUTPUT_BYTES) -> process.Result:
-        return run_git(self.root, *arguments, max_bytes=max_bytes)
+    def run(
+        self, *arguments: str, stdin: str = "", max_bytes: int = process.MAX_OUTPUT_BYTES
+    ) -> process.Result:
+        return run_git(self.root, *arguments, stdin=stdin, max_bytes=max_bytes)
+
+    def read(self, *arguments: str, stdin: str = "") -> str:
+        """What git prints, up to the limit on output. Raises GitFault if it fails."""
+        result = self.run(*arguments, stdin=stdin)
+        if result.status != 0:
+            raise fault_of(result)
+        return result.output
 
     def ask(self, *arguments: str) -> str:
         """What git prints, or "" if it fails."""
@@ -120,9 +151,9 @@ class Checkout:
             return False
         return yes_or_no(self.run("check-ignore", "-q", "--", f"./{path}"))
 
-    def tracks(self, path: str) -> bool:
-        """Whether the index has the file, or any in the folder. Raises GitFault if git cannot tell."""
-        return yes_or_no(self.run("ls-files", "--error-unmatch", "--", f":(literal){path}", max_bytes=1))
+    def tracked_files(self, path: str) -> list[str]:
+        """The file itself, or those in the folder. Raises GitFault if git cannot tell."""
+        return self.read("ls-files", "-z", "--", f":(literal){path}").split("\0")[:-1]
 
     def _head_line(self) -> str:
         return first_line(os.path.join(self.git_dir, "HEAD"))
@@ -136,6 +167,16 @@ def checkout_at(folder: str) -> Checkout | None:
     if not os.path.isfile(os.path.join(git_dir, "HEAD")):
         return None
     return Checkout(folder, git_dir)
+
+
+def checkouts_holding(root: str, path: str) -> list[tuple[Checkout, str]]:
+    """The checkouts from `root` down to a file, outermost first, each with the file's path inside it."""
+    names = path.split("/")
+    found = []
+    for depth in range(len(names)):
+        if checkout := checkout_at(os.path.join(root, *names[:depth])):
+            found.append((checkout, "/".join(names[depth:])))
+    return found
 
 
 def first_line(path: str) -> str:

@@ -6,14 +6,15 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 NOT_FOUND, TIMED_OUT = 127, 124
 DEFAULT_SECONDS = 60.0
-MAX_OUTPUT_BYTES = 16_000_000
+MAX_OUTPUT_BYTES = 4_000_000
+_MAX_ERROR_BYTES = 4000
 
 _seconds_left: ContextVar[float | None] = ContextVar("seconds_left", default=None)
 
@@ -41,16 +42,20 @@ def time_allowance(seconds: float) -> Iterator[None]:
 
 
 def run(
-    command: list[str], environment: dict[str, str] | None = None, *, max_bytes: int = MAX_OUTPUT_BYTES
+    command: list[str],
+    environment: dict[str, str] | None = None,
+    *,
+    stdin: str = "",
+    max_bytes: int = MAX_OUTPUT_BYTES,
 ) -> Result:
     """Run a command to its end, or kill it and its children when its time is up."""
     allowance = _seconds_left.get()
     if allowance is None:
-        return _run(command, environment, DEFAULT_SECONDS, max_bytes)
+        return _run(command, environment, stdin, max_bytes, DEFAULT_SECONDS)
     if allowance <= 0:
         return _timed_out(command)
     started = time.monotonic()
-    result = _run(command, environment, allowance, max_bytes)
+    result = _run(command, environment, stdin, max_bytes, allowance)
     _seconds_left.set(allowance - (time.monotonic() - started))
     return result
 
@@ -59,7 +64,7 @@ def start_detached(command: list[str], environment: dict[str, str]) -> None:
     """The child gets no pipe of ours, since agents wait for those to close."""
     child = _start(command, environment, subprocess.DEVNULL)
     # Unless someone waits for it, it lingers as a zombie under `mcp` or `ui`.
-    threading.Thread(target=child.wait, daemon=True).start()
+    _in_thread(child.wait)
 
 
 def restart_if_ascii() -> None:
@@ -68,36 +73,67 @@ def restart_if_ascii() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
-def _run(command: list[str], environment: dict[str, str] | None, seconds: float, max_bytes: int) -> Result:
+def _run(
+    command: list[str], environment: dict[str, str] | None, stdin: str, max_bytes: int, seconds: float
+) -> Result:
+    deadline = time.monotonic() + seconds
     try:
         child = _start(command, environment, subprocess.PIPE)
     except FileNotFoundError:
         return Result(NOT_FOUND, "", f"{command[0]} is not installed")
-    assert child.stdout and child.stderr
-    deadline = time.monotonic() + seconds
-    timer = threading.Timer(seconds, _kill, [child])
-    timer.daemon = True
-    timer.start()
-    with child:
-        output = child.stdout.read(max_bytes)
-        is_cut = len(output) == max_bytes
-        if is_cut:
+    except OSError as problem:
+        return Result(NOT_FOUND, "", f"{command[0]} cannot be started: {problem.strerror}")
+    output, error = bytearray(), bytearray()
+    # A thread for each pipe, so that neither a full pipe nor one that a grandchild keeps open can hold us.
+    threads = [
+        _in_thread(_read_output, child, output, max_bytes),
+        _in_thread(_read_error, child.stderr, error),
+        _in_thread(_write_input, child.stdin, stdin),
+        _in_thread(child.wait),
+    ]
+    for thread in threads:
+        thread.join(deadline - time.monotonic())
+        if thread.is_alive():
             _kill(child)
-        error = child.stderr.read()
-    timer.cancel()
-    if time.monotonic() >= deadline:
-        return _timed_out(command)
+            return _timed_out(command)
+    is_cut = len(output) == max_bytes
     status = 0 if is_cut else child.returncode
     return Result(status, output.decode("utf-8", "replace"), error.decode("utf-8", "replace"), is_cut)
 
 
-def _start(command: list[str], environment: dict[str, str] | None, output: int) -> "subprocess.Popen[bytes]":
+def _in_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def _read_output(child: "subprocess.Popen[bytes]", output: bytearray, max_bytes: int) -> None:
+    assert child.stdout
+    with child.stdout:
+        output += child.stdout.read(max_bytes)
+        if len(output) == max_bytes:
+            _kill(child)
+
+
+def _read_error(pipe: IO[bytes], error: bytearray) -> None:
+    with pipe:
+        error += pipe.read(_MAX_ERROR_BYTES)
+        while pipe.read(_MAX_ERROR_BYTES):
+            pass
+
+
+def _write_input(pipe: IO[bytes], text: str) -> None:
+    with suppress(OSError), pipe:  # The command may end without reading it.
+        pipe.write(text.encode())
+
+
+def _start(command: list[str], environment: dict[str, str] | None, streams: int) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         command,
         env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=output,
-        stderr=output,
+        stdin=streams,
+        stdout=streams,
+        stderr=streams,
         start_new_session=True,
         creationflags=_NEW_GROUP,
     )

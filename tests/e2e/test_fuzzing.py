@@ -153,7 +153,7 @@ def test_transcripts(workspace, tmp_path, name, data):
 @given(st.lists(TEXTS).map("\n".join))
 def test_patches_output_and_turns(text):
     assert all(edit.path in text.replace("\r\n", "\n") for edit in edits_in(text))
-    assert all(line in text for patch in diffs._parse(text) for line in patch.added)
+    assert all(line in text for patch in diffs.parse_diff(text) for line in patch.added)
     assert len(error_lines(text)) <= 5
     part = turn.Part(turn.ANSWER, text)
     assert turn.parse(turn.render([part])) == [part]
