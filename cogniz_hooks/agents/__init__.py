@@ -1,39 +1,33 @@
-"""One module an agent: its payloads and transcripts become Events, and our replies its output."""
+"""The coding agents that we work with, a package each.
 
-from __future__ import annotations
+To add one, name it in AGENTS and give its package three modules:
 
-from typing import TYPE_CHECKING
+- `__init__.py`, an Adapter, turns its hooks' payloads into Events and our replies into its output;
+- `setup.py` has `AGENT`, the `descriptor.Agent` that says what it can do and where its settings are;
+- `history.py` has `import_sessions`, which reads its past sessions.
+"""
 
+import importlib
+from typing import Any, Protocol, cast
+
+from cogniz_hooks.model.event import Event
 from cogniz_hooks.system.errors import Fault
 
-if TYPE_CHECKING:
-    from typing import Any, Protocol
-
-    from cogniz_hooks.model.event import Event
-
-    class Agent(Protocol):
-        def events_of(self, payload: dict[str, Any], default_name: str) -> list[Event]:
-            """At least one. `default_name` is Claude Code's name for the script's usual event."""
-
-        def reply(self, event: Event, context: str, notice: str) -> str: ...
-
-
+AGENTS = ("claude", "codex", "opencode", "kimi", "gemini")
 DEFAULT_AGENT = "claude"
-# Each is a package here, with its adapter on top, `setup` and `history`.
-AGENTS = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "opencode": "OpenCode",
-    "kimi": "Kimi Code",
-    "gemini": "Gemini CLI",
-}
 # Given to user-level hooks that are to act only in the projects that were installed.
 INSTALLED_ONLY = "--installed-only"
 
 
-def load(name: str) -> Agent:
+class Adapter(Protocol):
+    def events_of(self, payload: dict[str, Any], default_name: str) -> list[Event]:
+        """At least one. `default_name` is Claude Code's name for the script's usual event."""
+
+    def reply(self, event: Event, context: str, notice: str) -> str:
+        """What the hook prints: `context` is for the model, and `notice` for the user."""
+
+
+def load(name: str) -> Adapter:
     if name not in AGENTS:
         raise Fault(f"unknown agent {name!r}; known: {', '.join(AGENTS)}")
-    # importlib is one more import than a hook needs.
-    module: Agent = getattr(__import__(__name__, fromlist=[name]), name)
-    return module
+    return cast(Adapter, importlib.import_module(f"{__name__}.{name}"))

@@ -1,14 +1,13 @@
 """demo."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import click
 
+from cogniz_hooks.agents.claude.setup import AGENT
 from cogniz_hooks.cli.terminal import examples
-
-if TYPE_CHECKING:
-    from cogniz_hooks.install.rehearsal import Reply
+from cogniz_hooks.install.registration import user_entries
+from cogniz_hooks.install.trial import Reply, scripted_agent
 
 _CLIENT = """\
 API_TOKEN = "c0rrect-h0rse-battery-staple"
@@ -21,22 +20,19 @@ def retry_delay(attempt):
 @click.command(epilog=examples("demo"))
 def demo() -> None:
     """Play two short sessions through the real hooks, in a scratch project. Needs no agent."""
-    from cogniz_hooks.agents.claude.setup import user_entries
-    from cogniz_hooks.install.rehearsal import rehearsal
-
-    with rehearsal(user_entries([])[0].wanted()) as stage:
+    with scripted_agent(user_entries(AGENT)[0].wanted()) as agent:
 
         def turn(session: str, prompt: str, answer: str, file: str = "", content: str = "") -> None:
             click.echo(f"  You:   {prompt}")
-            _show(stage.prompt(session, prompt))
+            _show(agent.prompt(session, prompt))
             if file:
                 click.echo(f"  Agent: writes {file}")
-                _show(stage.write(session, file, content))
+                _show(agent.write(session, file, content))
             click.echo(f"  Agent: {answer}")
-            _show(stage.stop(session, answer))
+            _show(agent.stop(session, answer))
 
         click.secho("Session 1", bold=True)
-        _show(stage.start("one"))
+        _show(agent.start("one"))
         turn(
             "one",
             "Retry failed payment calls, but never wait more than a minute.",
@@ -45,17 +41,17 @@ def demo() -> None:
             _CLIENT,
         )
         click.secho("\nSession 2 starts with a brief. Note that the token was never stored.", bold=True)
-        _show(stage.start("two"))
+        _show(agent.start("two"))
         click.secho("\nMeanwhile, session 1 goes on", bold=True)
         turn("one", "Should cart totals be floats?", "No. Keep cart totals in integer cents; floats drift.")
         click.secho("\nSession 2 asks about it", bold=True)
         question = "How did we handle cart totals earlier?"
         click.echo(f"  You:   {question}")
-        _show(stage.prompt("two", question))
+        _show(agent.prompt("two", question))
     click.echo("\nThe scratch project and its store are deleted. Nothing left this machine.")
 
 
-def _show(reply: "Reply") -> None:
+def _show(reply: Reply) -> None:
     if reply.notice:
         click.secho(f"  {reply.notice}", fg="green")
     if reply.context:

@@ -5,6 +5,7 @@ import time
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.terminal import say, with_progress
+from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import sentence_model
 from cogniz_hooks.search.embeddings import Meanings
@@ -19,8 +20,6 @@ _WAIT_FOR_THE_WORKER = 5
 
 def import_the_past(workspace: Workspace, store: Store, commits: int | None = None) -> dict[str, int]:
     """How many of each kind were new."""
-    from cogniz_hooks.importers.past import past_imports
-
     if is_paused(workspace):
         raise Fault("capture is paused; run `cogniz-hooks resume` first")
     with store.writing():

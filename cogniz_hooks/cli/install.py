@@ -1,21 +1,25 @@
-"""install and uninstall."""
+"""The commands `install` and `uninstall`, and the plugin's `warm-up`."""
 
 import os
+import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
+from cogniz_hooks.agents.descriptor import Agent, all_agents, describe
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.handoff import next_brief
 from cogniz_hooks.cli.project import ask_for_approvals, opened
-from cogniz_hooks.cli.terminal import examples, yes_option
+from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
-from cogniz_hooks.install import git_guard, git_hooks
+from cogniz_hooks.install import exclusions, git_hooks, registration, trial
+from cogniz_hooks.install.changes import Change
 from cogniz_hooks.operations.project import start_background_work
+from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import Place, starting_at
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.jobs import UPKEEP
@@ -24,63 +28,61 @@ from cogniz_hooks.system.files import is_within
 
 user_option = click.option("--user", is_flag=True, help="For all of this user's projects.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show how agents' settings would change.")
-_AGENT = click.Choice(list(AGENTS))
+_AGENT = click.Choice(AGENTS)
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command(epilog=examples("install", "install --agent codex --dry-run", "install --user"))
 @user_option
-@click.option(
-    "--agent", "agents", multiple=True, type=_AGENT, help="Default: claude, and all that are found."
-)
+@click.option("--agent", "names", multiple=True, type=_AGENT, help="Default: claude, and all that are found.")
 @click.option(
     "--git-hooks", "with_git_hooks", is_flag=True, help="Also add post-commit and post-checkout hooks."
 )
 @dry_run_option
 @yes_option
-def install(user: bool, agents: tuple[str, ...], with_git_hooks: bool, dry_run: bool, yes: bool) -> None:
+def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: bool, yes: bool) -> None:
     """Register the hooks in this project, try them, and show the next session's brief."""
-    from cogniz_hooks.agents.wiring import detected
-    from cogniz_hooks.cli.wiring import Wirer
-
     place = starting_at(os.getcwd())
     is_in_a_project = place.root != PRODUCT_ROOT and (not user or place.checkout is not None)
     if not is_in_a_project and not user:
         raise Fault("this is the cogniz-hooks clone itself; run this from your project, or give --user")
     if with_git_hooks and not (is_in_a_project and place.checkout):
         raise Fault("--git-hooks needs a git repository; run this from your project")
-    wanted = agents or detected()
+    agents = _named(names) or [agent for agent in all_agents() if _is_in_use(agent, place)]
     try:
-        faults = _for_each(wanted, Wirer(place, user, dry_run, yes).wire)
+        faults = _for_each(agents, lambda agent: _register(agent, place, user=user, dry_run=dry_run, yes=yes))
     finally:
         if is_in_a_project and not dry_run:
-            git_guard.guard(place)
-    if not dry_run and len(faults) < len(wanted):
+            for file in exclusions.exclude(place):
+                click.echo(f"Added lines to {file}, which keep keys and the clone out of what you build.")
+    if not dry_run and len(faults) < len(agents):
         _try_the_hooks(place, user=user)
-        if with_git_hooks and place.checkout:
+        if place.checkout and (with_git_hooks or git_hooks.are_installed(place.checkout)):
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
         filling.fetch_model()
         if is_in_a_project:
-            _prepare(ask_for_approvals(Workspace(place), yes=yes))
+            _fill_and_brief(ask_for_approvals(Workspace(place), yes=yes))
     if faults:
         raise Fault(f"{'; '.join(faults)}. That agent's files are untouched; mend this and install again")
 
 
 @click.command(epilog=examples("uninstall", "uninstall --agent kimi"))
 @user_option
-@click.option("--agent", "agents", multiple=True, type=_AGENT, help="Default: all.")
+@click.option("--agent", "names", multiple=True, type=_AGENT, help="Default: all.")
 @dry_run_option
-def uninstall(user: bool, agents: tuple[str, ...], dry_run: bool) -> None:
+def uninstall(user: bool, names: tuple[str, ...], dry_run: bool) -> None:
     """Take the hooks and the MCP server out of the agents' settings. Memories are kept."""
-    from cogniz_hooks.cli.wiring import Wirer
-
-    place, removed = starting_at(os.getcwd()), []
-    wirer = Wirer(place, user, dry_run)
-    faults = _for_each(agents or AGENTS, lambda agent: removed.append(wirer.unwire(agent)))
+    place = starting_at(os.getcwd())
+    removed = []
+    faults = _for_each(
+        _named(names) or all_agents(),
+        lambda agent: removed.append(_unregister(agent, place, user=user, dry_run=dry_run)),
+    )
     if not dry_run:
         click.echo("Memories are kept." if any(removed) else "Nothing was registered.")
     if not user and not dry_run:
-        git_guard.unguard(place)
-        if not agents:
+        exclusions.release(place)
+        if not names:
             _remove_git_hooks_and_link(place)
     if faults:
         raise Fault(f"{'; '.join(faults)}. That agent's files are untouched")
@@ -95,10 +97,20 @@ def warm_up() -> None:
     filling.fetch_model()
 
 
-def _for_each(agents: Iterable[str], act: Callable[[str], None]) -> list[str]:
-    """One agent's broken settings do not hold up the others."""
+def _named(names: tuple[str, ...]) -> list[Agent]:
+    return [describe(name) for name in dict.fromkeys(names)]
+
+
+def _is_in_use(agent: Agent, place: Place) -> bool:
+    if registration.is_present(agent):
+        return True
+    return bool(registration.registered_hooks(registration.project_entries(agent, place)))
+
+
+def _for_each(agents: list[Agent], act: Callable[[Agent], None]) -> list[str]:
+    """Returns the faults, so that one agent's broken settings do not hold up the others."""
     faults = []
-    for agent in dict.fromkeys(agents):
+    for agent in agents:
         try:
             act(agent)
         except ConfigFault as fault:
@@ -106,18 +118,62 @@ def _for_each(agents: Iterable[str], act: Callable[[str], None]) -> list[str]:
     return faults
 
 
-def _try_the_hooks(place: Place, *, user: bool) -> None:
-    from cogniz_hooks.agents.wiring import setup_of
-    from cogniz_hooks.install.rehearsal import check_save_and_recall
+def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: bool) -> None:
+    if not user and agent.name != DEFAULT_AGENT and registration.acts_everywhere(agent):
+        click.echo(f"{agent.title}: already registered for all your projects.")
+        return
+    plan = registration.plan_install(agent, place, for_user=user)
+    if dry_run:
+        _show(plan.changes)
+        return
+    files = " and ".join(dict.fromkeys(str(entry.path) for entry in plan.entries))
+    # Bringing hooks up to date needs no second consent.
+    if plan.obstacle and not registration.registered_hooks(plan.entries):
+        question = f"{plan.obstacle}. Add hooks to {files}? They act only in projects where you install."
+        if not confirm(question, yes=yes):
+            advice = f"to add hooks to {files}, run install with --yes"
+            click.echo(f"{agent.title}: left out. {plan.obstacle}; {advice}.")
+            return
+    for change in plan.changes:
+        change.apply()
+    if plan.obstacle:
+        installed.add(agent.name, place)
+    if not plan.changes:
+        click.echo(f"{agent.title}: already registered in {files}.")
+        return
+    click.echo(f"{agent.title}: registered in {files}.")
+    if agent.trust_step and agent.name != DEFAULT_AGENT:
+        click.echo(f"  One step is yours: {agent.trust_step}.")
 
-    setup = setup_of(DEFAULT_AGENT)
-    hooks = (setup.user_entries([]) if user else setup.project_entries(place))[0]
-    try:
-        registered = hooks.registered()
-    except ConfigFault:
-        registered = {}
-    # The other agents run the same scripts in the same way.
-    check_save_and_recall(hooks.wanted() | registered)
+
+def _unregister(agent: Agent, place: Place, *, user: bool, dry_run: bool) -> bool:
+    """Returns whether there was anything to remove."""
+    changes = registration.plan_uninstall(agent, place, for_user=user)
+    was_registered = bool(changes) or installed.is_installed(agent.name, place)
+    if dry_run:
+        _show(changes)
+    elif was_registered:
+        for change in changes:
+            change.apply()
+        installed.remove(agent.name, place)
+        where = " and ".join(str(change.path) for change in changes) or "this project"
+        click.echo(f"{agent.title}: removed from {where}.")
+    if not user and registration.acts_everywhere(agent):
+        click.echo(f"{agent.title}: still registered for all your projects; see `uninstall --user`.")
+    return was_registered
+
+
+def _show(changes: list[Change]) -> None:
+    for change in changes:
+        for line in change.diff():
+            click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
+
+
+def _try_the_hooks(place: Place, *, user: bool) -> None:
+    """Claude Code's commands stand for all, as the other agents run the same scripts in the same way."""
+    agent = describe(DEFAULT_AGENT)
+    entries = registration.user_entries(agent) if user else registration.project_entries(agent, place)
+    trial.check_save_and_recall(entries[0].wanted() | registration.registered_hooks(entries))
     click.echo("A trial save and recall went through the hooks.")
 
 
@@ -125,16 +181,13 @@ def _remove_git_hooks_and_link(place: Place) -> None:
     if place.checkout:
         git_hooks.uninstall(place.checkout)
     link = Path.home() / ".local" / "bin" / "cogniz-hooks"
+    leads_here = link.is_symlink() and is_within(os.readlink(link), sys.prefix)
     # A clone kept elsewhere may serve other projects, so its link stays.
-    if (
-        link.is_symlink()
-        and is_within(PRODUCT_ROOT, place.main_root)
-        and is_within(os.readlink(link), PRODUCT_ROOT)
-    ):
+    if leads_here and is_within(PRODUCT_ROOT, place.main_root):
         link.unlink()
 
 
-def _prepare(workspace: Workspace) -> None:
+def _fill_and_brief(workspace: Workspace) -> None:
     with opened(workspace) as (_, store):
         if workspace.settings.history.enabled and not is_paused(workspace):
             click.echo(filling.in_words(filling.import_the_past(workspace, store)))
@@ -143,6 +196,7 @@ def _prepare(workspace: Workspace) -> None:
         start_background_work(workspace, store)
     where = f"synced with {workspace.connection.url}" if workspace.connection else "kept on this machine"
     click.echo(f"Project {workspace.project.name}: memories are {where}.\n")
-    click.echo(
-        f"The next session will be told:\n\n{told}" if told else "The next session will be told nothing yet."
-    )
+    if told:
+        click.echo(f"The next session will be told:\n\n{told}")
+    else:
+        click.echo("The next session will be told nothing yet.")

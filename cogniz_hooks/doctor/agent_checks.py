@@ -4,12 +4,13 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT, INSTALLED_ONLY
+from cogniz_hooks.agents import DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.claude import setup as claude
-from cogniz_hooks.agents.wiring import detected, setup_of
-from cogniz_hooks.agents.wiring.commands import SCRIPTS
-from cogniz_hooks.agents.wiring.entries import Entry
+from cogniz_hooks.agents.descriptor import all_agents, describe
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
+from cogniz_hooks.install.commands import SCRIPTS
+from cogniz_hooks.install.entries import Entry
+from cogniz_hooks.install.registration import is_present, project_entries, user_entries
 from cogniz_hooks.project.installed import is_installed
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.store.database import Store
@@ -19,8 +20,9 @@ from cogniz_hooks.system.errors import ConfigFault
 
 def registrations(place: Place) -> tuple[list[str], list[Finding]]:
     """The agents that are registered for this project, and what there is to say."""
-    wired, findings, present = [], [], detected()
-    for agent, title in AGENTS.items():
+    wired, findings = [], []
+    for described in all_agents():
+        agent, title = described.name, described.title
         try:
             found = list(_of_agent(agent, place))
         except ConfigFault as fault:
@@ -30,7 +32,7 @@ def registrations(place: Place) -> tuple[list[str], list[Finding]]:
             continue
         if found:
             wired.append(agent)
-        elif agent in present:
+        elif is_present(described):
             found = [
                 Finding(agent, NOTE, f"not registered; `cogniz-hooks install --agent {agent}` does that")
             ]
@@ -49,15 +51,15 @@ def activity(store: Store, wired: list[str]) -> Iterator[Finding]:
             fired = (f"{script} {age(at) if at else 'never'}" for script, at in moments.items())
             yield Finding(agent, OK, f"last fired: {', '.join(fired)}")
         else:
-            step = setup_of(agent).TRUST_STEP or f"start `{agent}` here"
+            step = describe(agent).trust_step or f"start `{agent}` here"
             yield Finding(agent, NOTE, f"registered but never fired; {step}")
 
 
 def _of_agent(agent: str, place: Place) -> Iterator[Finding]:
-    setup = setup_of(agent)
-    yield from _of_scope(agent, place, setup.project_entries(place), INSTALL)
+    described = describe(agent)
+    yield from _of_scope(agent, place, project_entries(described, place), INSTALL)
     yield from _of_scope(
-        agent, place, setup.user_entries([]), f"{INSTALL}, with --user if it was so installed"
+        agent, place, user_entries(described), f"{INSTALL}, with --user if it was so installed"
     )
     if agent == DEFAULT_AGENT:
         if claude.has_our_plugin(place):

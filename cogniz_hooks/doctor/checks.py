@@ -9,7 +9,7 @@ from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
-from cogniz_hooks.install import git_guard
+from cogniz_hooks.install import exclusions
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import sentence_model
@@ -32,8 +32,8 @@ def examine(*, repair: bool) -> Iterator[Finding]:
     place = locate(os.getcwd())
     wired, findings = registrations(place)
     yield from findings
-    for path in git_guard.exposed_paths(place):
-        yield Finding("git", FAULT, f"`git add -A` would commit {path}", INSTALL)
+    for exposure in exclusions.exposed(place):
+        yield Finding("git", FAULT, exposure, INSTALL)
     try:
         workspace = Workspace(place)
     except ConfigFault as fault:

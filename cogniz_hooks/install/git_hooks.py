@@ -18,6 +18,10 @@ _SHEBANG = b"#!/bin/sh\n"
 _EARLIER = ".before-cogniz-hooks"
 
 
+def are_installed(checkout: Checkout) -> bool:
+    return bool(checkout.ask("config", "--local", _SETTING))
+
+
 def install(checkout: Checkout) -> Path:
     """Returns the folder that the hooks are in."""
     folder = _folder(checkout)
@@ -25,12 +29,15 @@ def install(checkout: Checkout) -> Path:
     checkout.run("config", "--local", _SETTING, Path(sys.executable).as_posix())
     for event in EVENTS:
         path = folder / event
-        script = _BLOCK.sub(b"", path.read_bytes()) if path.is_file() else _SHEBANG
+        script = _SHEBANG
+        if path.is_file():
+            script = _BLOCK.sub(b"", path.read_bytes())
         first_line = _SHELL_SCRIPT.match(script)
         if path.is_symlink() or not first_line or (path.exists() and not os.access(path, os.X_OK)):
             # Not a script that we can add lines to, so ours calls it.
             path.rename(path.with_name(event + _EARLIER))
-            script, start = _SHEBANG + _call_of_earlier(event), len(_SHEBANG)
+            script = _SHEBANG + _call_of_earlier(event)
+            start = len(_SHEBANG)
         else:
             start = first_line.end()
         # Ahead of the script's own lines, which may end in `exit` or `exec`.
@@ -40,7 +47,7 @@ def install(checkout: Checkout) -> Path:
 
 
 def uninstall(checkout: Checkout) -> None:
-    if not checkout.ask("config", "--local", _SETTING):
+    if not are_installed(checkout):
         return
     checkout.run("config", "--local", "--remove-section", _SETTING.partition(".")[0])
     for event in EVENTS:

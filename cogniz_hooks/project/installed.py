@@ -1,30 +1,60 @@
-"""The projects in which an agent's user-level hooks act."""
+"""The projects in which an agent's user-level hooks act.
 
-from __future__ import annotations
+Each has a random token, kept where it moves with the project. A file named after the token, in COGNIZ_HOME,
+shows that this user installed it, and holds the path at which the token was then.
+"""
 
+import contextlib
 import os
-from typing import TYPE_CHECKING
 
 from cogniz_hooks.config.paths import in_home
-from cogniz_hooks.system.files import ancestors, create_private_file, names_in, remove_if_present
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.files import ancestors, names_in, remove_if_present, write_atomically
+from cogniz_hooks.system.git import first_line
 from cogniz_hooks.system.text import digest
-
-if TYPE_CHECKING:
-    from cogniz_hooks.project.locate import Place
 
 
 def is_installed(agent: str, place: Place) -> bool:
     roots = [place.main_root] if place.checkout else ancestors(place.root)
-    return any(os.path.exists(_mark(agent, root)) for root in roots)
+    records = [record for root in roots for record in _records(agent, place, root)]
+    return any(map(os.path.exists, records))
 
 
 def is_installed_elsewhere(agent: str, place: Place) -> bool:
-    return any(name != digest(place.main_root) for name in names_in(in_home("installed", agent)))
+    folder, own = in_home("installed", agent), _records(agent, place, place.main_root)
+    return any(os.path.join(folder, name) not in own for name in names_in(folder))
 
 
-def set_installed(agent: str, place: Place, *, is_wanted: bool) -> None:
-    (create_private_file if is_wanted else remove_if_present)(_mark(agent, place.main_root))
+def add(agent: str, place: Place) -> None:
+    token_file = _token_file(agent, place, place.main_root)
+    if first_line(_records(agent, place, place.main_root)[0]) == token_file:
+        return
+    remove(agent, place)
+    token = os.urandom(16).hex()
+    write_atomically(token_file, token)
+    write_atomically(in_home("installed", agent, digest(token)), token_file)
 
 
-def _mark(agent: str, root: str) -> str:
-    return in_home("installed", agent, digest(root))
+def remove(agent: str, place: Place) -> None:
+    token_file = _token_file(agent, place, place.main_root)
+    token = first_line(token_file)
+    records = _records(agent, place, place.main_root)
+    if token:
+        os.remove(token_file)
+        with contextlib.suppress(OSError):  # It goes only if it is empty now.
+            os.rmdir(os.path.dirname(token_file))
+    for record in records:
+        is_copy = token and first_line(first_line(record)) == token  # The original is still installed.
+        if not is_copy:
+            remove_if_present(record)
+
+
+def _records(agent: str, place: Place, root: str) -> list[str]:
+    """By token, and by path as earlier versions kept it."""
+    token = first_line(_token_file(agent, place, root))
+    return [in_home("installed", agent, digest(key)) for key in (token, root)]
+
+
+def _token_file(agent: str, place: Place, root: str) -> str:
+    folder = place.checkout.repository if place.checkout else os.path.join(root, ".claude")
+    return os.path.join(folder, f"cogniz-hooks-{agent}")

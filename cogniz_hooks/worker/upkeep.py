@@ -3,22 +3,28 @@
 import os
 import time
 from collections import deque
+from contextlib import suppress
 from itertools import chain
 
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.importers.past import past_imports
+from cogniz_hooks.install import exclusions, registration
 from cogniz_hooks.operations.export_markdown import keep_pages_current
+from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
 from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.clock import DAY
+from cogniz_hooks.system.errors import ConfigFault
 
 
 def keep_up(workspace: Workspace, store: Store) -> None:
     settings, checkout = workspace.settings, workspace.checkout
     reached: list[object] = [checkout.moved_at(), checkout.head()] if checkout else []
+    with suppress(OSError, ConfigFault):  # `doctor` names a settings file that cannot be used.
+        exclusions.keep_current(workspace.place)
+        registration.follow_move(workspace.place)
     store.sessions.drop_calls_before(time.time() - DAY)
     if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():

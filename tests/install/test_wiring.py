@@ -8,7 +8,7 @@ import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cogniz_hooks.system import json_text
+from cogniz_hooks.install import json_text
 
 CODEX_HOOKS = (
     '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "SessionEnd": []}}'

@@ -1,31 +1,39 @@
-"""Where Claude Code keeps its settings, and what we put there."""
+"""What Claude Code can do, and where it keeps its settings."""
 
 import os
 from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME
-from cogniz_hooks.agents.wiring.commands import SERVER_NAME, hook_groups, server_entry
-from cogniz_hooks.agents.wiring.entries import Entry
-from cogniz_hooks.agents.wiring.json_entries import JsonHooks, JsonServer
+from cogniz_hooks.agents.descriptor import SERVER_NAME, Agent, Format, Slot
 from cogniz_hooks.config.sources import parse_json
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
-
-TRUST_STEP = "start Claude Code here and trust the folder"
+from cogniz_hooks.system.json_fields import object_in
 
 
 def user_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def user_entries(flags: list[str]) -> list[Entry]:
-    return [JsonHooks(user_folder() / "settings.json", hook_groups(NAME, flags)), _server([], flags)]
+def user_slots() -> list[Slot]:
+    return [Slot(user_folder() / "settings.json", Format.JSON_HOOKS), _server_slot()]
 
 
-def project_entries(place: Place) -> list[Entry]:
+def project_slots(place: Place) -> list[Slot]:
     """The server is at local scope, which needs no approval."""
-    hooks = JsonHooks(_root(place) / ".claude" / "settings.local.json", hook_groups(NAME, []))
-    return [hooks, _server(["projects", _root(place).as_posix()], [])]
+    root = _root(place)
+    hooks = Slot(root / ".claude" / "settings.local.json", Format.JSON_HOOKS)
+    return [hooks, _server_slot("projects", root.as_posix())]
+
+
+AGENT = Agent(
+    name=NAME,
+    title="Claude Code",
+    user_folder=user_folder,
+    user_slots=user_slots,
+    project_slots=project_slots,
+    trust_step="start Claude Code here and trust the folder",
+)
 
 
 def files_that_switch_hooks_off(place: Place) -> list[Path]:
@@ -33,9 +41,10 @@ def files_that_switch_hooks_off(place: Place) -> list[Path]:
 
 
 def has_our_plugin(place: Place) -> bool:
-    lists = (parse_json(path).get("enabledPlugins") for path in _settings_files(place))
-    states = {name: is_on for each in lists if isinstance(each, dict) for name, is_on in each.items()}
-    return any(is_on for name, is_on in states.items() if name.startswith(f"{SERVER_NAME}@"))
+    plugins = {}
+    for path in _settings_files(place):
+        plugins.update(object_in(parse_json(path), "enabledPlugins"))
+    return any(is_on for name, is_on in plugins.items() if name.startswith(f"{SERVER_NAME}@"))
 
 
 def _settings_files(place: Place) -> list[Path]:
@@ -45,9 +54,11 @@ def _settings_files(place: Place) -> list[Path]:
 
 def _root(place: Place) -> Path:
     """Claude Code reads the main checkout's settings from subfolders and worktrees too."""
-    return Path(place.main_root if checkout_at(place.main_root) else place.root)
+    if checkout_at(place.main_root):
+        return Path(place.main_root)
+    return Path(place.root)
 
 
-def _server(scope: list[str], flags: list[str]) -> Entry:
+def _server_slot(*scope: str) -> Slot:
     state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-    return JsonServer(state, [*scope, "mcpServers"], {"type": "stdio", **server_entry(NAME, flags)})
+    return Slot(state, Format.JSON_SERVER, servers_at=(*scope, "mcpServers"), server_fields={"type": "stdio"})

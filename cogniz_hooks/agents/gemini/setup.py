@@ -1,42 +1,38 @@
-"""Where Gemini CLI keeps its settings, and what we put there."""
+"""What Gemini CLI can do, and where it keeps its settings."""
 
 import os
 from pathlib import Path
 
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
 from cogniz_hooks.agents.gemini import NAME
-from cogniz_hooks.agents.wiring.commands import hook_groups, server_entry
-from cogniz_hooks.agents.wiring.entries import Entry
-from cogniz_hooks.agents.wiring.json_entries import JsonHooks, JsonServer
-from cogniz_hooks.project.locate import Place
 
-TRUST_STEP = "start `gemini` here and trust the folder"
-
-_EVENTS = {
-    "SessionStart": ("SessionStart", ""),
-    "UserPromptSubmit": ("BeforeAgent", ""),
-    "PostToolUse": (
-        "AfterTool",
-        "^(write_file|replace|read_file|run_shell_command|google_web_search|web_fetch)$",
-    ),
-    "Stop": ("AfterAgent", ""),
-    "SessionEnd": ("SessionEnd", ""),
-}
+_TOOLS = "^(write_file|replace|read_file|run_shell_command|google_web_search|web_fetch)$"
 
 
 def user_folder() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
 
 
-def user_entries(flags: list[str]) -> list[Entry]:
-    return _entries(user_folder() / "settings.json", flags)
-
-
-def project_entries(place: Place) -> list[Entry]:
-    return _entries(Path(place.root, ".gemini", "settings.json"), [])
-
-
-def _entries(path: Path, flags: list[str]) -> list[Entry]:
+def _slots(folder: Path) -> list[Slot]:
     return [
-        JsonHooks(path, hook_groups(NAME, flags, _EVENTS, timeout_unit=1000), allows_comments=True),
-        JsonServer(path, ["mcpServers"], server_entry(NAME, flags), allows_comments=True),
+        Slot(folder / "settings.json", Format.JSON_HOOKS, allows_comments=True),
+        Slot(folder / "settings.json", Format.JSON_SERVER, allows_comments=True),
     ]
+
+
+AGENT = Agent(
+    name=NAME,
+    title="Gemini CLI",
+    user_folder=user_folder,
+    user_slots=lambda: _slots(user_folder()),
+    project_slots=lambda place: _slots(Path(place.root, ".gemini")),
+    events={
+        "SessionStart": HookEvent("SessionStart"),
+        "UserPromptSubmit": HookEvent("BeforeAgent"),
+        "PostToolUse": HookEvent("AfterTool", _TOOLS),
+        "Stop": HookEvent("AfterAgent"),
+        "SessionEnd": HookEvent("SessionEnd"),
+    },
+    timeout_units_per_second=1000,
+    trust_step="start `gemini` here and trust the folder",
+)

@@ -1,35 +1,35 @@
-"""Where Kimi Code keeps its settings, and what we put there."""
+"""What Kimi Code can do, and where it keeps its settings."""
 
 from pathlib import Path
 
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
 from cogniz_hooks.agents.kimi import NAME, wire
-from cogniz_hooks.agents.wiring.commands import hook_groups, server_entry
-from cogniz_hooks.agents.wiring.entries import Entry
-from cogniz_hooks.agents.wiring.json_entries import JsonServer
-from cogniz_hooks.agents.wiring.toml_entries import TomlHooks
-from cogniz_hooks.project.locate import Place
-
-TRUST_STEP = ""
-
-_EVENTS = {
-    **{
-        name: (name, "") for name in ("SessionStart", "UserPromptSubmit", "Stop", "PostCompact", "SessionEnd")
-    },
-    "PostToolUse": ("PostToolUse", "^(Write|Edit|Bash|WebSearch|FetchURL|Agent)$"),
-    "PostToolUseFailure": ("PostToolUseFailure", "^Bash$"),
-}
 
 
 def user_folder() -> Path:
     return Path(wire.user_folder())
 
 
-def user_entries(flags: list[str]) -> list[Entry]:
+def user_slots() -> list[Slot]:
     return [
-        TomlHooks(user_folder() / "config.toml", hook_groups(NAME, flags, _EVENTS)),
-        JsonServer(user_folder() / "mcp.json", ["mcpServers"], server_entry(NAME, flags)),
+        Slot(user_folder() / "config.toml", Format.TOML_HOOKS),
+        Slot(user_folder() / "mcp.json", Format.JSON_SERVER),
     ]
 
 
-def project_entries(place: Place) -> list[Entry]:
-    return []
+AGENT = Agent(
+    name=NAME,
+    title="Kimi Code",
+    user_folder=user_folder,
+    user_slots=user_slots,
+    project_slots=None,
+    events={
+        "SessionStart": HookEvent("SessionStart"),
+        "UserPromptSubmit": HookEvent("UserPromptSubmit"),
+        "PostToolUse": HookEvent("PostToolUse", "^(Write|Edit|Bash|WebSearch|FetchURL|Agent)$"),
+        "PostToolUseFailure": HookEvent("PostToolUseFailure", "^Bash$"),
+        "Stop": HookEvent("Stop"),
+        "PostCompact": HookEvent("PostCompact"),
+        "SessionEnd": HookEvent("SessionEnd"),
+    },
+)

@@ -25,7 +25,7 @@ class Reply:
     notice: str
 
 
-class Rehearsal:
+class ScriptedAgent:
     def __init__(self, commands: dict[str, list[str]], scratch: Path) -> None:
         self._commands = commands
         self.project = scratch / _PROJECT
@@ -69,23 +69,23 @@ class Rehearsal:
 
 
 @contextmanager
-def rehearsal(commands: dict[str, list[str]]) -> Iterator[Rehearsal]:
+def scripted_agent(commands: dict[str, list[str]]) -> Iterator[ScriptedAgent]:
     with tempfile.TemporaryDirectory(prefix="cogniz-hooks-") as folder:
         scratch = Path(folder).resolve()
         # While this lock is held no worker starts, and so none outlives the folder.
         with Lock(str(scratch / "data" / "projects" / named(_PROJECT).store_id / UPKEEP_LOCK)):
-            yield Rehearsal(commands, scratch)
+            yield ScriptedAgent(commands, scratch)
 
 
 def check_save_and_recall(commands: dict[str, list[str]]) -> None:
     answer = "Totals are rounded to whole cents."
-    with rehearsal(commands) as stage:
+    with scripted_agent(commands) as agent:
         replies = [
-            stage.prompt("first", "Round the cart total."),
-            stage.write("first", "cart.py", "def total(prices):\n    return round(sum(prices), 2)\n"),
-            stage.stop("first", answer),
-            stage.start("second"),
-            stage.prompt("third", "How did we round the cart total?"),
+            agent.prompt("first", "Round the cart total."),
+            agent.write("first", "cart.py", "def total(prices):\n    return round(sum(prices), 2)\n"),
+            agent.stop("first", answer),
+            agent.start("second"),
+            agent.prompt("third", "How did we round the cart total?"),
         ]
     if not all(answer in reply.context and "cart.py" in reply.context for reply in replies[-2:]):
         said = "; ".join(dict.fromkeys(reply.notice for reply in replies if reply.notice))

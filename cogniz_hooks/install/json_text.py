@@ -46,31 +46,35 @@ def remove(text: str, path: list[Step]) -> str:
         parent = parent.children[step]
     node, siblings = parent.children[path[-1]], list(parent.children.values())
     start = len(text[: node.member_start].rstrip())
-    if len(siblings) == 1 and not (text[parent.start + 1 : start] + text[node.end : parent.end - 1]).strip():
-        return remove(text, path[:-1]) if path[1:] else text[: parent.start + 1] + text[parent.end - 1 :]
+    rest_of_parent = text[parent.start + 1 : start] + text[node.end : parent.end - 1]
+    if not rest_of_parent.strip():
+        if len(path) > 1:
+            return remove(text, path[:-1])
+        return text[: parent.start + 1] + text[parent.end - 1 :]
     if node.comma_after is not None:
-        start = start if "\n" in text[node.comma_after :].partition('"')[0] else node.member_start
+        if "\n" not in text[node.comma_after :].partition('"')[0]:
+            start = node.member_start  # The next member takes this one's place on the line.
         return text[:start] + text[node.comma_after + 1 :]
-    comma = siblings[-2].comma_after if siblings[1:] else None
     if "\n" in text[start : node.member_start] and "\n" not in text[node.end : parent.end]:
         start = node.member_start  # A comment may end the line before.
-    kept = text[:start] if comma is None else text[:comma] + text[comma + 1 : start]
-    return kept + text[node.end :]
+    if len(siblings) > 1 and (comma := siblings[-2].comma_after):
+        return text[:comma] + text[comma + 1 : start] + text[node.end :]
+    return text[:start] + text[node.end :]
 
 
 def _parse(text: str) -> _Node:
     top = _Node(0, 0, 0)
     open_nodes, last = [top], top
     key: re.Match[str] | None = None
-    for found in (each for each in _TOKEN.finditer(text) if each["token"]):
-        token, parent = found[0], open_nodes[-1]
+    for found in _TOKEN.finditer(text):
+        token, parent = found["token"], open_nodes[-1]
+        if token in (None, ":"):  # None is a comment.
+            continue
         if token in "}]":
             last = open_nodes.pop()
             last.end = found.end()
         elif token == ",":
             last.comma_after = found.start()
-        elif token == ":":
-            continue
         elif parent is not top and text[parent.start] == "{" and key is None:
             key = found
         else:
@@ -89,10 +93,12 @@ def _append(text: str, parent: _Node, step: Step, value: Any) -> str:
     end = len(text[: parent.end - 1].rstrip())
     if last and "\n" not in text[parent.start : parent.end]:
         return f"{text[: last.end]}, {label}{json.dumps(value, ensure_ascii=False)}{text[last.end :]}"
-    indent = _indent_at(text, last.member_start) if last else outer + _unit(text)
-    member = newline + indent + label + _layout(text, value, indent)
     if last:
+        indent = _indent_at(text, last.member_start)
+        member = newline + indent + label + _layout(text, value, indent)
         return f"{text[: last.end]},{text[last.end : end]}{member}{text[end:]}"
+    indent = outer + _unit(text)
+    member = newline + indent + label + _layout(text, value, indent)
     return text[:end] + member + newline + outer + text[parent.end - 1 :]
 
 

@@ -1,0 +1,61 @@
+"""What an agent can do, and where it keeps its settings. `install` and `doctor` work from this alone."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cogniz_hooks.agents import AGENTS
+from cogniz_hooks.project.locate import Place
+
+SERVER_NAME = "cogniz-hooks"
+
+
+class Format(Enum):
+    JSON_HOOKS = auto()  # Groups of handlers by event, as in our own hooks.json.
+    TOML_HOOKS = auto()  # Flat `[[hooks]]` tables.
+    JSON_SERVER = auto()
+    TOML_SERVER = auto()
+    PLUGIN = auto()  # A whole file of ours, made from the plugin.js in the agent's package.
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where our hooks or our MCP server go in one of the agent's files."""
+
+    path: Path
+    format: Format
+    servers_at: tuple[str, ...] = ("mcpServers",)  # The keys that lead to a JSON file's servers.
+    server_fields: dict[str, Any] = field(default_factory=dict)  # Besides the command and its arguments.
+    allows_comments: bool = False
+    allows_bom: bool = True
+
+
+class HookEvent(NamedTuple):
+    name: str
+    matcher: str = ""
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str  # Also its command.
+    title: str
+    user_folder: Callable[[], Path]
+    # The slot of the hooks comes first in both lists.
+    user_slots: Callable[[], list[Slot]]
+    project_slots: Callable[[Place], list[Slot]] | None  # None if it reads only user-level settings.
+    # The events of hooks.json that it has, and its own name for each. None for all, as they are.
+    events: dict[str, HookEvent] | None = None
+    timeout_units_per_second: int = 1
+    trust_step: str = ""  # What the user must do in the agent before it runs hooks.
+
+
+def describe(name: str) -> Agent:
+    agent: Agent = importlib.import_module(f"cogniz_hooks.agents.{name}.setup").AGENT
+    return agent
+
+
+def all_agents() -> list[Agent]:
+    return [describe(name) for name in AGENTS]

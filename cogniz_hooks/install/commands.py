@@ -1,0 +1,76 @@
+"""The commands that get registered, and the events that hooks.json lists for them."""
+
+import json
+import re
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cogniz_hooks.agents import INSTALLED_ONLY
+from cogniz_hooks.agents.descriptor import Agent, HookEvent
+from cogniz_hooks.config.paths import bundled
+from cogniz_hooks.system.json_fields import text_in
+
+SCRIPTS = ("session-start", "search-memories", "auto-save")
+
+_SCRIPT = re.compile("|".join(SCRIPTS))
+# Marks a command as ours wherever the clone was, so that a moved one is replaced and not doubled.
+_OUR_COMMAND = re.compile(rf" -X utf8 .*hooks/({_SCRIPT.pattern})\.py.* --agent \w+ ")
+_GONE = {"systemMessage": "cogniz-hooks cannot start, so nothing is remembered. Run its install.py again."}
+
+
+class Hook(NamedTuple):
+    event: str
+    matcher: str
+    command: str
+    timeout: int
+
+
+@dataclass(frozen=True)
+class Commands:
+    """What one agent is to run."""
+
+    agent: Agent
+    is_installed_only: bool = False
+
+    def script(self, name: str) -> list[str]:
+        # The environment of a clone inside a project has copies, which stay put when the project moves.
+        path = Path(sys.prefix, "hooks", f"{name}.py")
+        if not path.exists():
+            path = Path(bundled("hooks", f"{name}.py"))
+        return self._python(path.as_posix())
+
+    def server(self) -> list[str]:
+        return self._python("-m", "cogniz_hooks", "mcp")
+
+    def hooks(self) -> list[Hook]:
+        """Those of hooks.json that the agent has, with absolute commands that cannot fail."""
+        hooks = []
+        for name, (group,) in json.loads(Path(bundled("hooks.json")).read_bytes())["hooks"].items():
+            if self.agent.events is None:
+                event = HookEvent(name, group.get("matcher", ""))
+            elif name in self.agent.events:
+                event = self.agent.events[name]
+            else:
+                continue
+            (handler,) = group["hooks"]
+            command = shlex.join(self.script(_SCRIPT.findall(handler["command"])[0]))
+            on_failure = "true"
+            # User-level hooks that act only in some projects must stay silent in the others.
+            if name == "SessionStart" and not self.is_installed_only:
+                on_failure = f"echo {shlex.quote(json.dumps(_GONE))}"
+            timeout = handler["timeout"] * self.agent.timeout_units_per_second
+            hooks.append(Hook(event.name, event.matcher, f"{command} 2>/dev/null || {on_failure}", timeout))
+        return hooks
+
+    def _python(self, *arguments: str) -> list[str]:
+        words = [Path(sys.executable).as_posix(), "-I", "-X", "utf8", *arguments, "--agent", self.agent.name]
+        if self.is_installed_only:
+            words.append(INSTALLED_ONLY)
+        return words
+
+
+def is_ours(handler: object) -> bool:
+    return bool(_OUR_COMMAND.search(text_in(handler, "command")))
