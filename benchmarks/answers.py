@@ -37,7 +37,7 @@ def turns_of(conversations):
                     for line in edit[side].splitlines()
                 ]
                 parts.append(turn.Part(turn.CHANGED, "\n".join([edit["path"], *lines])))
-            parts.append(turn.Part(turn.ANSWER, said["assistant"]))
+            parts.append(turn.Part(turn.ANSWERED, said["assistant"]))
             yield {
                 "kind": "turn",
                 "text": turn.render(parts),

@@ -11,7 +11,7 @@ from harness import scratch_machine, synthetic_memories
 from support.browser import CHROMIUM, LocalPage, chromium
 from support.fake_cogniz import FakeCogniz
 
-from cogniz_hooks.store.copies import Copies, Copy
+from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import DAY
 from hooks import files_holding
@@ -54,7 +54,7 @@ def filled(stack, server, count):
                 store.injections.add_quotations(number, [(before["id"], True, before["text"])])
         uploadable = [memory["id"] for memory in memories if memory["kind"] != "commit"]
         for memory_id in uploadable[:-_UNDELIVERED]:
-            Copies(store.db).note(Copy(server.url, f"remote-{memory_id}", memory_id, "me"))
+            store.copies.note(Copy(server.url, f"remote-{memory_id}", memory_id, "me"))
         for memory_id in uploadable[-_UNDELIVERED:]:
             store.outbox.add(server.url, memory_id)
     return stack.enter_context(LocalPage(project.connect(server))), memories

@@ -27,7 +27,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cogniz_hooks.model.memory import COMMIT, Memory
+from cogniz_hooks.model.memory import COMMIT, Memory, Origin
+from cogniz_hooks.model.turn import plain
 from cogniz_hooks.search import gate
 from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.search.find import search
@@ -113,7 +114,8 @@ def read_set(folder: Path) -> RecallSet:
             Memory(
                 id=m["id"],
                 kind=COMMIT,
-                text=m["text"],
+                parts=plain(m["text"]),
+                origin=Origin.GIT,
                 files=m["files"],
                 created_at=from_iso(m["created_at"]),
             )

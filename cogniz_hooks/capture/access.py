@@ -1,30 +1,29 @@
-"""Open a workspace's store, and save into it or, failing that, beside it."""
-
-from __future__ import annotations
+"""Open a workspace's store, and save into it or, failing that, into the spool beside it."""
 
 import time
-from typing import TYPE_CHECKING
+from dataclasses import asdict
 
 from cogniz_hooks.capture.recorder import Recorder
 from cogniz_hooks.capture.steps import Step
+from cogniz_hooks.model import turn
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store import spool
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.system.files import remove_if_present
-
-if TYPE_CHECKING:
-    from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.system.json_fields import JsonObject
 
 PATIENT_WAIT = 20.0
 # In the state: the project's name, and a folder that leads to it.
 PLACE = "place"
+_APPLIED = "spool:applied"
 
 
-def open_store(workspace: Workspace, wait: float = PATIENT_WAIT) -> Store:
-    return Store(workspace.data_path(FILE_NAME), wait)
+def open_store(workspace: Workspace, wait: float = PATIENT_WAIT, *, is_hurried: bool = False) -> Store:
+    return Store(workspace.data_path(FILE_NAME), wait, is_hurried=is_hurried)
 
 
 def spool_step(workspace: Workspace, step: Step) -> None:
-    spool.put(workspace.data_path(spool.FOLDER_NAME), vars(step))
+    spool.put(workspace.data_path(spool.FOLDER_NAME), asdict(step))
 
 
 def spooled(workspace: Workspace) -> list[str]:
@@ -40,15 +39,24 @@ def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int |
         remote = store.remotes.connect(workspace.connection.url, now or time.time())
         if remote.is_ahead_of(time.time()):
             store.remotes.rewind(remote, now or time.time())
-    if not spooled(workspace):
-        return
+    if spooled(workspace):
+        _apply_spooled(workspace, store, limit)
+
+
+def _apply_spooled(workspace: Workspace, store: Store, limit: int | None) -> None:
     with store.writing():
         paths = spooled(workspace)[:limit]
         # The files go only after the commit, so another process may meet them again.
-        applied = store.state.get("spool:applied", [])
+        applied = store.state.get(_APPLIED, [])
         for path in paths:
             if path not in applied and (fields := spool.read(path)):
-                Recorder(workspace, store).record(Step(**fields))
-        store.state.set("spool:applied", paths)
+                Recorder(workspace, store).record(_step_from(fields))
+        store.state.set(_APPLIED, paths)
     for path in paths:
         remove_if_present(path)
+
+
+def _step_from(fields: JsonObject) -> Step:
+    if label := fields.pop("label", ""):  # A save that waited beside a store of format 1.
+        fields["kind"] = turn.KINDS_BY_LABEL.get(label, label)
+    return Step(**fields)

@@ -1,6 +1,7 @@
 """Notice that a checkout has moved, whoever moved it."""
 
-from cogniz_hooks.model.memory import LOCAL, PROGRESS, Memory, new_id
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import LOCAL, PROGRESS, Memory, Origin, new_id
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
@@ -20,12 +21,12 @@ def note_checkout(workspace: Workspace, store: Store, at: float) -> None:
         switch = Memory(
             id=new_id(),
             kind=PROGRESS,
-            text=f"Switched from branch {seen['branch']} to {now['branch']}",
+            parts=turn.plain(f"Switched from branch {seen['branch']} to {now['branch']}"),
             created_at=at,
             branch=now["branch"],
             audience=LOCAL,
             supersedes=seen.get("switch", ""),
-            source="git",
+            origin=Origin.GIT,
         )
         store.memories.add(switch)
         now["switch"] = switch.id

@@ -1,96 +1,132 @@
-"""A turn's open piece while steps are added to it, with the marks and solutions that they give rise to."""
+"""A turn's open piece while steps are added to it, with the evidence and the fixes that they give rise to."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from cogniz_hooks.capture.parts import extended
+from cogniz_hooks.capture.echoes import without_echoes
+from cogniz_hooks.capture.solutions import solutions_for
+from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
-from cogniz_hooks.store.evidence import EvidenceTable
+from cogniz_hooks.model.failures import RECENT_TURNS, still_failing
+from cogniz_hooks.model.memory import MAX_LINKS, MAX_TEXT_LENGTH, Memory
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.fingerprints import Evidence, combined
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
 
-if TYPE_CHECKING:
-    from cogniz_hooks.capture.steps import Step
-    from cogniz_hooks.model.memory import Memory
-    from cogniz_hooks.parsing.fingerprints import Evidence
-    from cogniz_hooks.store.database import Store
-    from cogniz_hooks.store.sessions import Session
+# Past this size a turn takes only the gist of further work, since each event indexes all of it again.
+_DETAIL_LENGTH = 12_000
+_WORK_LENGTH = MAX_TEXT_LENGTH - 10_000  # The rest is for the answer.
+_COMMANDS = (turn.FAILED, turn.RAN, turn.PASSED)
 
 
 class Draft:
+    """Changes `piece` in place. The caller writes it, and the `solutions`, to the store."""
+
     def __init__(self, store: Store, session: Session, piece: Memory, sealed_parts: list[turn.Part]) -> None:
         self._store = store
         self._session = session
         self._piece = piece
         self._sealed_parts = sealed_parts
-        self._table = EvidenceTable(store.db)
-        self._evidence: Evidence | None = None
-        self._solutions: list[Memory] = []
-        self.parts = turn.parse(piece.text)
-        self.has_changed = False
+        self.solutions: list[Memory] = []
 
     def take(self, step: Step) -> None:
-        part: turn.Part | None = turn.Part(step.label, step.text)
-        if step.label == turn.ANSWER and (told := self._store.injections.ever_told(step.session)):
-            from cogniz_hooks.capture.echoes import without_echoes
-
-            part = turn.Part(turn.ANSWER, without_echoes(step.text, told))
-        elif step.label == turn.FAILED:
-            self._session.is_failing = True
-        elif step.label == turn.PASSED:
-            part = self._success(step) if self._session.is_failing else None
         if step.evidence:
             self._add_evidence(step.evidence)
-        if part and (parts := extended(self.parts, part, self._sealed_parts)) is not self.parts:
-            self.parts, self.has_changed = parts, True
+        if step.kind == turn.ANSWERED:
+            told = self._store.injections.ever_told(step.session)
+            self._add(turn.Part(turn.ANSWERED, without_echoes(step.text, told)))
+        elif step.kind == turn.PASSED:
+            self._take_success(step)
+        else:
+            if step.kind == turn.FAILED:
+                self._session.is_failing = True
+            self._add(turn.Part(step.kind, step.text))
 
-    def save_findings(self) -> list[Memory]:
-        """Once the piece itself is written. Returns the solutions that are new."""
-        if self._evidence:
-            self._table.put(self._piece.id, self._evidence)
-        return [memory for memory in self._solutions if self._store.memories.add(memory)]
-
-    def _own_evidence(self) -> Evidence:
-        return self._evidence or self._table.get(self._piece.row) or {}
+    def _add(self, part: turn.Part) -> None:
+        parts = self._piece.parts
+        history = self._sealed_parts + parts
+        if not part.text or _is_repeat(part, history):
+            return
+        if part.kind == turn.TODO:
+            part = turn.Part(turn.TODO, "\n".join(turn.todo_items([*parts, part]).values()))
+            parts = [each for each in parts if each.kind != turn.TODO]
+        elif part.kind not in (*turn.USERS_WORDS, turn.ANSWERED):
+            size = len(self._piece.text)
+            if (
+                size > _DETAIL_LENGTH
+                or size + len(str(part)) > _WORK_LENGTH
+                or _is_known_failure(part, history)
+            ):
+                part = _gist(part)
+            if size > _WORK_LENGTH or _is_repeat(part, history):
+                return
+        self._piece.parts = [*parts, part]
 
     def _add_evidence(self, evidence: Evidence) -> None:
-        from cogniz_hooks.parsing.fingerprints import combined
+        if not self._session.is_failing:  # An excerpt is kept only in case it proves to be a fix.
+            for fingerprints in evidence.values():
+                fingerprints.pop("excerpt", None)
+        self._piece.evidence = combined(self._piece.evidence or {}, evidence)
 
-        if not self._session.is_failing:
-            for marks in evidence.values():
-                marks.pop("excerpt", None)
-        self._evidence = combined(self._own_evidence(), evidence)
-
-    def _success(self, step: Step) -> turn.Part | None:
+    def _take_success(self, step: Step) -> None:
         """A successful command is kept only while another is failing: it is the pass, or may be the fix."""
-        from cogniz_hooks.model.failures import RECENT_TURNS, still_failing
-        from cogniz_hooks.parsing import shell
-
+        if not self._session.is_failing:
+            return
         turns = self._store.memories.turns_of(step.session, RECENT_TURNS)
-        turns = [memory for memory in turns if memory.id != self._piece.id]
-        history = [part for memory in turns for part in turn.parse(memory.text)] + self.parts
+        turns = [*(memory for memory in turns if memory.id != self._piece.id), self._piece]
+        history = [part for memory in turns for part in memory.parts]
         failing = still_failing(history)
         remaining = [part for part in failing if not shell.settles(step.text, part.head)]
         self._session.is_failing = bool(remaining)
+        passed = turn.Part(turn.PASSED, step.text)
         if len(remaining) < len(failing):
-            self._find_solutions(history, turns, step)
-            return turn.Part(turn.PASSED, step.text)
-        is_second_delivery = history[-1:] == [turn.Part(turn.PASSED, step.text)]
-        return turn.Part(turn.RAN, step.text) if failing and not is_second_delivery else None
+            self._find_solutions(turns, step)
+            self._add(passed)
+        elif failing and history[-1:] != [passed]:
+            self._add(turn.Part(turn.RAN, step.text))
 
-    def _find_solutions(self, history: list[turn.Part], turns: list[Memory], passed: Step) -> None:
-        from cogniz_hooks.capture.solutions import solutions_for
-        from cogniz_hooks.parsing.fingerprints import combined
-
+    def _find_solutions(self, turns: list[Memory], passed: Step) -> None:
         evidence: Evidence = {}
-        for each in (*(self._table.get(memory.row) or {} for memory in turns), self._own_evidence()):
-            evidence = combined(evidence, each)
-        excerpts = {path: marks.get("excerpt", "") for path, marks in evidence.items()}
-        shown = [
-            turn.Part(turn.CHANGED, f"{part.text}\n{excerpts.get(part.text, '')}".rstrip())
-            if part.label == turn.CHANGED
-            else part
-            for part in history
-        ]
-        for solution in solutions_for(shown, passed):
+        for memory in turns:
+            evidence = combined(evidence, memory.evidence or {})
+        history = []
+        for memory in turns:
+            for part in memory.parts:
+                if part.kind == turn.CHANGED and (excerpt := evidence.get(part.text, {}).get("excerpt")):
+                    part = turn.Part(turn.CHANGED, f"{part.text}\n{excerpt}")
+                history.append(part)
+        for solution in solutions_for(history, passed):
             solution.author = self._piece.author
-            self._solutions.append(solution)
+            heads = {part.head for part in solution.parts}
+            sources = [memory.id for memory in turns[:-1] if any(part.head in heads for part in memory.parts)]
+            solution.derives_from = [*sources, self._piece.id][-MAX_LINKS:]
+            self.solutions.append(solution)
+
+
+def _is_repeat(part: turn.Part, history: list[turn.Part]) -> bool:
+    if part.kind == turn.TODO:
+        return part.text in turn.todo_items(history).values()
+    if part.kind in _COMMANDS:
+        return bool(history) and history[-1] in (part, _gist(part))
+    alike: list[turn.Part] = []
+    for earlier in history:
+        # A file that is changed again after a failure may be the fix, however small the change.
+        if earlier.kind == turn.ASKED or (earlier.kind == turn.FAILED and part.kind == turn.CHANGED):
+            alike = []
+        if (earlier.kind, earlier.head) == (part.kind, part.head):
+            alike.append(earlier)
+    if not alike:
+        return False
+    if part.kind == turn.FOUND and part in alike:
+        return True
+    return part == alike[-1] or not part.body
+
+
+def _is_known_failure(part: turn.Part, history: list[turn.Part]) -> bool:
+    if part.kind != turn.FAILED or not (errors := turn.errors_in(part)):
+        return False
+    return any(turn.errors_in(earlier) == errors for earlier in turn.of_kind(history, turn.FAILED))
+
+
+def _gist(part: turn.Part) -> turn.Part:
+    if part.kind == turn.FAILED:
+        return turn.failure(part.head, turn.errors_in(part))
+    return turn.Part(part.kind, part.head)

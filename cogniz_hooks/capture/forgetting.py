@@ -1,39 +1,92 @@
-"""Erase a memory here, and arrange for its copies to go."""
+"""Erase a memory and all that repeats it, and arrange for its copies to go."""
 
+import re
 import time
+from dataclasses import dataclass, field
 
-from cogniz_hooks.model.memory import COMMIT, ME, TEAM, Memory
-from cogniz_hooks.store.copies import Copies
+from cogniz_hooks.capture import off_record
+from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import DELETE, FORGET
 from cogniz_hooks.system.text import digest
 
 
-def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> list[str]:
-    """Returns the URLs that may hold a copy. Follow it with `Store.erase_remains`.
+@dataclass
+class Forgotten:
+    urls: set[str] = field(default_factory=set)  # The back ends that may hold a copy.
+    derived: list[Memory] = field(default_factory=list)  # What went with it.
+
+
+def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten:
+    """Follow it with `Store.purge_deleted_text`.
 
     `tombstone_at` is the back end that told us of the forgetting, if one did.
     """
     with store.writing():
-        memory, copies = store.memories.get(memory_id), Copies(store.db).of(memory_id)
-        unsure = set()
-        for entry in store.outbox.entries_for(memory_id):
-            store.outbox.remove(entry)
-            if entry.may_have_arrived:
-                unsure.add(entry.url)
-        urls = {copy.url for copy in copies} | unsure
-        audience = TEAM if any(each and each.audience == TEAM for each in (memory, *copies)) else ME
-        for url in urls:
-            action = DELETE if url == tombstone_at else FORGET
-            store.outbox.add(url, memory_id, action, audience=audience, may_have_arrived=url in unsure)
-        if memory and memory.kind == COMMIT:
+        memory = store.memories.get(memory_id)
+        forgotten = Forgotten(_queue_deletions(store, memory_id, memory, tombstone_at))
+        is_only_here = memory is not None and memory.is_a_teammates and not forgotten.urls
+        store.memories.bury(memory_id, time.time(), only_here=is_only_here)
+        if memory is None:
+            return forgotten
+        if memory.kind == COMMIT:
             store.memories.bury(lasting_id(memory), time.time())
-        store.memories.bury(
-            memory_id, time.time(), only_here=bool(memory and memory.is_a_teammates and not urls)
-        )
-    return sorted(urls)
+        if memory.kind == TURN:
+            off_record.bar_summaries(memory.agent, memory.session)
+        erase_quotations(store, memory)
+        for derived in _derived_from(store, memory):
+            if not store.memories.is_forgotten(derived.id):
+                more = forget(store, derived.id)
+                forgotten.urls |= more.urls
+                forgotten.derived += [derived, *more.derived]
+    return forgotten
 
 
 def lasting_id(commit: Memory) -> str:
     """What a commit is known by after a rebase has given it a new hash."""
     return digest(COMMIT, int(commit.created_at), commit.text)
+
+
+def erase_quotations(store: Store, memory: Memory) -> None:
+    """A quotation of one turn may draw on the others of its session. Drop the lines that drew on this one."""
+    words = _words(memory.text)
+    for quotation in store.injections.quotations_from(memory.session):
+        quoted = store.memories.at_rows([quotation.row])[quotation.row]
+        telling_words = words - _words(quoted.text)
+        kept = [line for line in quotation.shown.split("\n") if not _words(line) & telling_words]
+        store.injections.rewrite(quotation, "\n".join(kept))
+
+
+def _queue_deletions(store: Store, memory_id: str, memory: Memory | None, tombstone_at: str) -> set[str]:
+    copies = store.copies.of(memory_id)
+    unsure_urls = set()
+    for entry in store.outbox.entries_for(memory_id):
+        store.outbox.remove(entry)
+        if entry.may_have_arrived:
+            unsure_urls.add(entry.url)
+    audience = ME
+    if (memory and memory.audience == TEAM) or any(copy.audience == TEAM for copy in copies):
+        audience = TEAM
+    urls = {copy.url for copy in copies} | unsure_urls
+    for url in urls:
+        action = DELETE if url == tombstone_at else FORGET
+        store.outbox.add(url, memory_id, action, audience=audience, may_have_arrived=url in unsure_urls)
+    return urls
+
+
+def _derived_from(store: Store, memory: Memory) -> list[Memory]:
+    derived = [each for each in store.memories.derived_from(memory.id) if each.owner == memory.owner]
+    if memory.origin is not Origin.CAPTURE or memory.kind not in (TURN, HANDOFF):
+        return derived
+    # A summary retells all that came before it. A fix of record version 1 has no links to go by.
+    lines = {line for part in memory.parts for line in part.body.split("\n") if line}
+    for other in store.memories.left_by(memory.session):
+        if other.derives_from or other.created_at < memory.created_at:
+            continue
+        if other.kind == HANDOFF or any(lines.intersection(part.body.split("\n")) for part in other.parts):
+            derived.append(other)
+    return derived
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))

@@ -1,40 +1,36 @@
-"""Memories written on purpose, and the ones that arrive whole from a file or a back end."""
+"""Memories written on purpose, and the checks on any memory that arrives whole from a file or a back end."""
 
-from __future__ import annotations
-
+import json
 import os
 import re
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from cogniz_hooks.capture.filters import may_be_kept
-from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.capture.upload_policy import queue_upload
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import (
     HANDOFF,
-    ID_PATTERN,
+    LOCAL,
     MAX_FILES,
     MAX_TEXT_LENGTH,
     ME,
     NOTE,
-    SOLUTION,
     TEAM,
-    TURN,
     WRITTEN_KINDS,
     Memory,
+    Origin,
     new_id,
 )
-from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, evidence_of_file
+from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Evidence, evidence_of_file
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.evidence import EvidenceTable
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import read_inside, relative_to
 from cogniz_hooks.system.text import without_frames
 
-if TYPE_CHECKING:
-    from cogniz_hooks.parsing.fingerprints import Evidence
+_NAME_LENGTH, _EXTRA_LENGTH, _SAMPLED_LENGTH = 200, 4000, 20_000
 
 
 def remember(
@@ -47,62 +43,106 @@ def remember(
     audience: str | None = None,
     supersedes: Memory | None = None,
     agent: str = "",
+    origin: Origin = Origin.USER,
 ) -> Memory:
     """`files` are absolute, or relative to the workspace's folder."""
     if len(text) > MAX_TEXT_LENGTH:
         raise Fault(f"the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-    if supersedes and audience not in (None, supersedes.audience):
-        raise Fault(f"a correction keeps the audience of what it corrects, here `{supersedes.audience}`")
-    if supersedes and not kind and supersedes.kind in WRITTEN_KINDS:
-        kind = supersedes.kind
-    paths = [_in_project(workspace, path) for path in files]
     memory = Memory(
         id=new_id(),
         kind=kind or NOTE,
-        text=text,
-        files=paths or (supersedes.files if supersedes else []),
+        parts=turn.plain(text),
+        files=[_in_project(workspace, path) for path in files],
         created_at=time.time(),
+        origin=origin,
         branch=workspace.branch(),
         agent=agent,
         author=workspace.author(),
-        audience=supersedes.audience if supersedes else audience or (ME if kind == HANDOFF else TEAM),
-        supersedes=supersedes.id if supersedes else "",
-        earlier=" ".join(supersedes.corrected_ids) if supersedes else "",
-        source="written",
+        audience=audience or (ME if kind == HANDOFF else TEAM),
     )
+    if supersedes:
+        _make_a_correction(store, memory, supersedes, kind, audience)
+    if origin is Origin.AGENT and memory.audience == TEAM and workspace.settings.mcp_audience != TEAM:
+        memory.audience = ME  # The user has not seen it.
     make_safe(workspace, memory)
     if not memory.text:
         raise Fault("there is no text to remember")
-    evidence = _files_as_they_are(workspace, memory.files)
+    memory.evidence = _files_as_they_are(workspace, memory.files)
     with store.writing():
         store.memories.add(memory)
-        EvidenceTable(store.db).put(memory.id, evidence)
         queue_upload(workspace, store, memory, happened_at=memory.created_at)
+        if supersedes and not workspace.connection and memory.audience != LOCAL:
+            # Whoever has the old text must get the new, once the user is logged in again.
+            for url in store.copies.urls_holding(memory.corrected_ids):
+                store.outbox.add(url, memory.id)
     return memory
 
 
+def _make_a_correction(
+    store: Store, memory: Memory, corrected: Memory, kind: str | None, audience: str | None
+) -> None:
+    if audience not in (None, corrected.audience):
+        raise Fault(f"a correction keeps the audience of what it corrects, here `{corrected.audience}`")
+    memory.audience = corrected.audience
+    # Correcting an old version again corrects the one that stands, so that only one is left standing.
+    latest = store.memories.standing_version(corrected, owner="")
+    memory.supersedes = latest.id
+    memory.earlier = [
+        each for each in dict.fromkeys([corrected.id, *latest.corrected_ids]) if each != latest.id
+    ]
+    memory.files = memory.files or corrected.files
+    if not kind and corrected.kind in WRITTEN_KINDS:
+        memory.kind = corrected.kind
+
+
 def make_safe(workspace: Workspace, memory: Memory) -> None:
-    """Redact every field, then hold it to the limits."""
-    if memory.kind in (TURN, SOLUTION):
-        # Part by part, so that an unclosed secret in one does not swallow the next.
-        parts = [turn.Part(part.label, workspace.redact(part.text)) for part in turn.parse(memory.text)]
-        text = turn.render(parts)
-    else:
-        text = workspace.redact(memory.text)
-    memory.text = without_frames(text).strip()[:MAX_TEXT_LENGTH]
+    """Redact every field, and hold it to the limits."""
+    memory.parts = _safe_parts(workspace, memory.parts)
     paths = (workspace.redact_line(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
-    for field in ("session", "branch", "agent", "author"):
-        setattr(memory, field, workspace.redact_line(getattr(memory, field))[:200])
-    ids = (each for each in memory.corrected_ids[1:] if re.fullmatch(ID_PATTERN, each))
-    memory.earlier = " ".join(each for each in ids if workspace.redact(each) == each)
+    if memory.evidence:
+        memory.evidence = {path: memory.evidence[path] for path in memory.files if path in memory.evidence}
+    for name in ("session", "branch", "agent", "author", "task"):
+        setattr(memory, name, workspace.redact_line(getattr(memory, name))[:_NAME_LENGTH])
+    memory.earlier = [each for each in memory.corrected_ids[1:] if workspace.redact(each) == each]
+    memory.derives_from = [each for each in memory.derives_from if workspace.redact(each) == each]
+    memory.extra = _safe_extra(workspace, memory.extra)
     memory.owner = "" if memory.author == workspace.author() else memory.author
     # A date in the future would keep a memory at the top of every brief.
     memory.created_at = min(max(memory.created_at, 0), time.time())
 
 
 def is_inside(path: str) -> bool:
-    return bool(path) and path[0] not in "/~" and path[1:2] != ":" and ".." not in path.split("/")
+    """Whether a path from a record stays inside the project."""
+    return bool(path) and not re.match(r"[/~]|.:", path) and ".." not in path.split("/")
+
+
+def _safe_parts(workspace: Workspace, parts: list[turn.Part]) -> list[turn.Part]:
+    """Part by part, so that an unclosed secret in one does not swallow the next."""
+    safe, room = [], MAX_TEXT_LENGTH
+    for part in parts:
+        text = without_frames(workspace.redact(part.text))
+        if len(parts) == 1:
+            text = text.strip()
+        excess = len(str(turn.Part(part.kind, text))) - room
+        if excess > 0:
+            text = text[:-excess]
+        if text:
+            safe.append(turn.Part(part.kind, text))
+            room -= len(str(safe[-1])) + 1
+    return safe
+
+
+def _safe_extra(workspace: Workspace, extra: dict[str, Any]) -> dict[str, Any]:
+    """Unknown fields cannot be mended, so one is dropped if it holds a secret or is too long."""
+    safe: dict[str, Any] = {}
+    for name, value in extra.items():
+        if len(json.dumps(safe | {name: value})) > _EXTRA_LENGTH:
+            continue
+        as_text = json.dumps({name: value}, ensure_ascii=False).replace("\\n", "\n").replace('\\"', '"')
+        if workspace.redact(as_text) == as_text:
+            safe[name] = value
+    return safe
 
 
 def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
@@ -111,17 +151,17 @@ def _files_as_they_are(workspace: Workspace, paths: list[str]) -> Evidence:
         data = read_inside(workspace.root, path, MAX_FILE_BYTES)
         if data is not None and may_be_kept(workspace, path):
             evidence[path] = evidence_of_file(
-                workspace.redact_and_clip(data.decode("utf-8-sig", "replace"), 20_000), data
+                workspace.redact_and_clip(data.decode("utf-8-sig", "replace"), _SAMPLED_LENGTH), data
             )
     return evidence
 
 
 def _in_project(workspace: Workspace, path: str) -> str:
+    absolute = os.path.join(workspace.place.directory, path)
     # Records name files from the root, and an agent in a subfolder copies those names.
-    readings = [os.path.join(folder, path) for folder in (workspace.place.directory, workspace.root)]
-    relative = relative_to(
-        os.path.realpath(next(filter(os.path.exists, readings), readings[0])), workspace.root
-    )
+    if not os.path.exists(absolute) and os.path.exists(os.path.join(workspace.root, path)):
+        absolute = os.path.join(workspace.root, path)
+    relative = relative_to(os.path.realpath(absolute), workspace.root)
     if not relative:
         raise Fault(f"{path} is not inside the project at {workspace.root}")
     return relative

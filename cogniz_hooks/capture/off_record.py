@@ -1,23 +1,23 @@
-"""What happened while saving was off or paused, so that no later import brings it in."""
+"""What happened while saving was off or paused, so that nothing brings it in later.
 
-from __future__ import annotations
+All of it is kept beside the store and not in it, so that a pause holds even while the store cannot be opened.
+"""
 
 import json
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import Any
 
 from cogniz_hooks.config.paths import home, in_home
-from cogniz_hooks.model.event import Event, Prompted, SessionStarted
-from cogniz_hooks.system.files import create_private_file
-from cogniz_hooks.system.text import digest
+from cogniz_hooks.model.event import Event, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.system.files import create_private_file, remove_if_present, write_atomically
+from cogniz_hooks.system.text import digest, one_line
 
-if TYPE_CHECKING:
-    from cogniz_hooks.project.workspace import Workspace
+PAUSED, PAST_PAUSES, PAUSED_LINES = "paused.json", "pauses.json", "paused-lines.json"
 
-# Beside the store and not in it, so that a pause holds even while the store cannot be opened.
-PAUSED, PAST_PAUSES = "paused.json", "pauses.json"
-
-_ANY_TURN = "*"
+# These stand in the place of a turn's id.
+_SOME_TURN, _TURN_UNDER_WAY = "*", "*under way"
 
 
 def is_paused(workspace: Workspace) -> bool:
@@ -25,17 +25,12 @@ def is_paused(workspace: Workspace) -> bool:
 
 
 def is_saving(workspace: Workspace) -> bool:
-    return (
-        workspace.settings.auto_save.enabled and not workspace.settings.disabled and not is_paused(workspace)
-    )
+    settings = workspace.settings
+    return settings.auto_save.enabled and not settings.disabled and not is_paused(workspace)
 
 
 def past_pauses(workspace: Workspace) -> list[tuple[float, float]]:
-    try:
-        with open(workspace.data_path(PAST_PAUSES), encoding="utf-8") as file:
-            return [(start, end) for start, end in json.loads(file.read())]
-    except FileNotFoundError:
-        return []
+    return [(start, end) for start, end in _read_list(workspace, PAST_PAUSES)]
 
 
 def falls_in(pauses: list[tuple[float, float]], moment: float) -> bool:
@@ -43,21 +38,74 @@ def falls_in(pauses: list[tuple[float, float]], moment: float) -> bool:
 
 
 def note(event: Event) -> None:
+    """Note that this event was not saved."""
     # Where the product has never run, switching it off leaves no trace.
-    if isinstance(event.action, SessionStarted) or not os.path.isdir(home()):
+    if isinstance(event.action, SessionStarted | SessionEnded) or not os.path.isdir(home()):
         return
-    create_private_file(_mark(event, _ANY_TURN))
-    if isinstance(event.action, Prompted):
-        create_private_file(_mark(event, event.turn))
+    bar_summaries(event.agent, event.session)
+    create_private_file(_flag(event.agent, event.session, _TURN_UNDER_WAY))
+    if event.turn or isinstance(event.action, Prompted):
+        create_private_file(_flag(event.agent, event.session, event.turn))
+
+
+def covers_live(event: Event) -> bool:
+    """Whether the event goes on with a turn that a pause touched. Its answer would tell of the pause."""
+    if not covers_some_of_the_session(event) or isinstance(event.action, SessionStarted | SessionEnded):
+        return False
+    if event.turn and os.path.exists(_flag(event.agent, event.session, event.turn)):
+        return True
+    under_way = _flag(event.agent, event.session, _TURN_UNDER_WAY)
+    if isinstance(event.action, Prompted) and event.action.text:
+        remove_if_present(under_way)
+    return os.path.exists(under_way)
 
 
 def covers(event: Event) -> bool:
-    return any(os.path.exists(_mark(event, turn)) for turn in (event.turn, ""))
+    """Whether a turn from a transcript was off the record. Where hooks got no turn ids, its session is."""
+    return any(os.path.exists(_flag(event.agent, event.session, turn)) for turn in (event.turn, ""))
+
+
+def bar_summaries(agent: str, session: str) -> None:
+    """A compaction summary retells the whole session, so none is kept once a part of that must stay out."""
+    create_private_file(_flag(agent, session, _SOME_TURN))
 
 
 def covers_some_of_the_session(event: Event) -> bool:
-    return os.path.exists(_mark(event, _ANY_TURN))
+    return os.path.exists(_flag(event.agent, event.session, _SOME_TURN))
 
 
-def _mark(event: Event, turn: str) -> str:
-    return in_home("off-record", digest(event.agent, event.session, turn))
+def line_digests(text: str) -> set[str]:
+    """Headings are left out, since without them the text that follows would lose its place."""
+    return {
+        _line_digest(line) for line in text.splitlines() if any(map(str.isalnum, line)) and line[:1] != "#"
+    }
+
+
+def keep_lines_out(workspace: Workspace, digests: Iterable[str]) -> None:
+    """Note lines of notes or commit messages that were written during a pause."""
+    known = {*_read_list(workspace, PAUSED_LINES), *digests}
+    write_atomically(workspace.data_path(PAUSED_LINES), json.dumps(sorted(known)))
+
+
+def without_paused_lines(workspace: Workspace, text: str) -> str:
+    paused = set(_read_list(workspace, PAUSED_LINES))
+    if not paused:
+        return text
+    return "\n".join(line for line in text.split("\n") if _line_digest(line) not in paused)
+
+
+def _line_digest(line: str) -> str:
+    """The same for a line that has since become an item of a list."""
+    return digest(one_line(line).lstrip("\ufeff-*+> "), length=12)
+
+
+def _read_list(workspace: Workspace, name: str) -> list[Any]:
+    try:
+        with open(workspace.data_path(name), encoding="utf-8") as file:
+            return list(json.load(file))
+    except FileNotFoundError:
+        return []
+
+
+def _flag(agent: str, session: str, turn: str) -> str:
+    return in_home("off-record", digest(agent, session, turn))

@@ -1,26 +1,25 @@
 """Build turns out of steps. A step that is delivered twice changes nothing the second time."""
 
-from __future__ import annotations
+from dataclasses import replace
 
-from typing import TYPE_CHECKING
-
+from cogniz_hooks.capture.draft import Draft
+from cogniz_hooks.capture.echoes import without_echoes
 from cogniz_hooks.capture.steps import SESSION_END, SUMMARY, Step
-from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.capture.upload_policy import queue_upload
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import HANDOFF, MAX_FILES, TURN, Memory
+from cogniz_hooks.model.memory import HANDOFF, MAX_FILES, TURN, Memory, Origin
+from cogniz_hooks.model.tasks import is_smalltalk
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.text import digest
-
-if TYPE_CHECKING:
-    from cogniz_hooks.project.workspace import Workspace
-    from cogniz_hooks.store.database import Store
-    from cogniz_hooks.store.sessions import Session
 
 IDLE_SECONDS = 30 * MINUTE
 
 
-class Turn:
-    """A turn is one memory, or several where it went on after being sealed."""
+class StoredTurn:
+    """What the store has of one turn: a memory, or several pieces where it went on after being sealed."""
 
     def __init__(self, store: Store, agent: str, session: str, key: str) -> None:
         self.pieces: list[Memory] = []
@@ -37,11 +36,15 @@ class Turn:
 
     @property
     def open_piece(self) -> Memory | None:
-        return self.pieces[-1] if self.pieces and not self.pieces[-1].sealed else None
+        if self.pieces and not self.pieces[-1].sealed:
+            return self.pieces[-1]
+        return None
 
-    def parts(self, *, only_sealed: bool = False) -> list[turn.Part]:
-        pieces = [piece for piece in self.pieces if piece.sealed or not only_sealed]
-        return [part for piece in pieces for part in turn.parse(piece.text)]
+    def parts(self) -> list[turn.Part]:
+        return [part for piece in self.pieces for part in piece.parts]
+
+    def sealed_parts(self) -> list[turn.Part]:
+        return [part for piece in self.pieces if piece.sealed for part in piece.parts]
 
 
 def key_of_prompt(text: str) -> str:
@@ -58,129 +61,128 @@ class Recorder:
 
     def record(self, step: Step) -> Memory | None:
         """Returns the memory that the step finished, if it finished one."""
-        identity = "\0".join((step.session, step.turn, step.call, step.label, step.text))
+        identity = "\0".join((step.session, step.turn, step.call, step.kind, step.text))
         if step.call and not self._store.sessions.claim_call(identity, step.at):
             return None
         session = self._store.sessions.get(step.session)
-        as_it_was = dict(vars(session))
+        as_it_was = replace(session)
         finished = None
-        if step.label == turn.ASKED:
+        if step.kind == turn.ASKED:
             self._begin(session, step)
-        elif step.label == SUMMARY:
+        elif step.kind == SUMMARY:
             self._keep_summary(step)
-        elif step.label != turn.PASSED or session.is_failing:
+        elif step.kind != turn.PASSED or session.is_failing:
             finished = self._go_on(session, step)
         if self._workspace.checkout:
             session.head = self._workspace.checkout.head()
-        if vars(session) != as_it_was:
+        if session != as_it_was:
             self._store.sessions.save(session)
         return finished
 
-    def record_past(self, current: Turn, steps: list[Step], *, is_over: bool) -> bool:
+    def record_past(self, current: StoredTurn, steps: list[Step], *, is_over: bool) -> bool:
         """Store steps that a transcript told of, in one write. False if they came to nothing."""
         session = self._store.sessions.get(steps[0].session)
         piece = self._extend(session, current, steps)
         self._store.sessions.save(session)
-        return piece is not None and (not is_over or self.seal(piece, steps[-1].at))
+        if piece is None:
+            return False
+        return not is_over or self._seal(piece, steps[-1].at)
 
-    def seal(self, piece: Memory, at: float) -> bool:
+    def seal_untouched_since(self, moment: float) -> None:
+        for piece, updated_at in self._store.memories.open_turns(untouched_since=moment):
+            self._seal(piece, updated_at)
+
+    def _begin(self, session: Session, step: Step) -> None:
+        key = step.turn or key_of_prompt(step.text)
+        current = StoredTurn(self._store, step.agent, step.session, key)
+        asked = turn.Part(turn.ASKED, step.text)
+        if step.turn and (asked in current.parts() or (current.was_forgotten and key != session.turn)):
+            return
+        if current.open_piece and current.open_piece.parts == [asked]:
+            return
+        self._seal_session(session)
+        session.turn, session.visited = key, ""
+        self._store.sessions.claim_turn(step.session, key, step.text)
+        if step.text:
+            session.prompts += 1
+            # Sealing may have dropped an empty piece, whose id is then free again.
+            piece_id = StoredTurn(self._store, step.agent, step.session, key).next_id
+            self._store.memories.add(self._new_memory(piece_id, step, [asked]))
+
+    def _go_on(self, session: Session, step: Step) -> Memory | None:
+        key = step.turn or session.turn or "step:" + digest(step.text, step.at // MINUTE)
+        current = StoredTurn(self._store, step.agent, step.session, key)
+        is_in_a_turn = key == session.turn or current.open_piece is not None
+        piece = self._extend(session, current, [step]) or current.open_piece
+        if step.kind not in (turn.ANSWERED, SESSION_END):
+            if piece and not is_in_a_turn:
+                self._seal(piece, step.at)
+            return None
+        is_kept = piece is not None and self._seal(piece, step.at)
+        if key == session.turn or step.kind == SESSION_END:
+            self._seal_session(session)
+            session.turn = ""
+        return piece if is_kept else None
+
+    def _extend(self, session: Session, current: StoredTurn, steps: list[Step]) -> Memory | None:
+        """Returns the piece that took the steps, if they added anything."""
+        piece = current.open_piece or self._new_memory(current.next_id, steps[0], [])
+        old_parts, old_evidence = piece.parts, piece.evidence
+        draft = Draft(self._store, session, piece, current.sealed_parts())
+        for step in steps:
+            draft.take(step)
+        has_grown = piece.parts != old_parts
+        if has_grown:
+            piece.branch = steps[-1].branch or piece.branch  # An agent may make a branch for its work.
+            piece.files = turn.changed_files(piece.parts)[:MAX_FILES]
+            if piece.row:
+                self._store.memories.update(piece, steps[-1].at)
+            else:
+                self._store.memories.add(piece)
+        elif piece.evidence and piece.evidence != old_evidence:
+            self._store.memories.set_evidence(piece.id, piece.evidence)
+        for solution in draft.solutions:
+            self._add_sealed(solution)
+        return piece if has_grown else None
+
+    def _keep_summary(self, step: Step) -> None:
+        text = without_echoes(step.text, self._store.injections.ever_told(step.session))
+        if text in ("", turn.ECHO):
+            return
+        summary_id = digest(step.agent, step.session, SUMMARY, step.text)
+        summary = self._new_memory(summary_id, step, turn.plain(text))
+        summary.kind, summary.sealed = HANDOFF, True
+        for former in self._store.memories.of_session(step.session, HANDOFF, 1):
+            summary.supersedes = former.id
+        self._add_sealed(summary)
+
+    def _new_memory(self, memory_id: str, step: Step, parts: list[turn.Part]) -> Memory:
+        return Memory(
+            id=memory_id,
+            kind=TURN,
+            parts=parts,
+            created_at=step.at,
+            origin=Origin.CAPTURE,
+            session=step.session,
+            branch=step.branch,
+            agent=step.agent,
+            author=self._workspace.author(),
+            sealed=False,
+        )
+
+    def _add_sealed(self, memory: Memory) -> None:
+        if self._store.memories.add(memory):
+            queue_upload(self._workspace, self._store, memory, happened_at=memory.created_at)
+
+    def _seal(self, piece: Memory, at: float) -> bool:
         """False if there was nothing in it to keep."""
-        if _is_empty(turn.parse(piece.text)):
+        if is_smalltalk(piece.parts):
             self._store.memories.remove(piece)
             return False
         self._store.memories.seal(piece)
         queue_upload(self._workspace, self._store, piece, happened_at=at)
         return True
 
-    def seal_untouched_since(self, moment: float) -> None:
-        for piece, updated_at in self._store.memories.open_turns(untouched_since=moment):
-            self.seal(piece, updated_at)
-
-    def _begin(self, session: Session, step: Step) -> None:
-        key = step.turn or key_of_prompt(step.text)
-        current = Turn(self._store, step.agent, step.session, key)
-        asked = turn.Part(turn.ASKED, step.text)
-        if step.turn and (asked in current.parts() or (current.was_forgotten and key != session.turn)):
-            return
-        if current.open_piece and turn.parse(current.open_piece.text) == [asked]:
-            return
-        self._seal_session(session)
-        session.turn, session.visited = key, ""
-        session.prompts += bool(step.text)
-        self._store.sessions.claim_turn(step.session, key, step.text)
-        if step.text:
-            current = Turn(self._store, step.agent, step.session, key)
-            self._write(self._new_memory(current.next_id, step), [asked], step.at)
-
-    def _go_on(self, session: Session, step: Step) -> Memory | None:
-        key = step.turn or session.turn or "step:" + digest(step.text, step.at // MINUTE)
-        current = Turn(self._store, step.agent, step.session, key)
-        is_in_a_turn = key == session.turn or current.open_piece is not None
-        ends_it = step.label in (turn.ANSWER, SESSION_END)
-        piece = self._extend(session, current, [step]) or current.open_piece
-        is_finished = piece is not None and (ends_it or not is_in_a_turn) and self.seal(piece, step.at)
-        if ends_it and (key == session.turn or step.label == SESSION_END):
-            self._seal_session(session)
-            session.turn = ""
-        return piece if is_finished and ends_it else None
-
-    def _extend(self, session: Session, current: Turn, steps: list[Step]) -> Memory | None:
-        """Returns the piece that took the steps, if they added anything."""
-        from cogniz_hooks.capture.draft import Draft
-
-        piece = current.open_piece or self._new_memory(current.next_id, steps[0])
-        draft = Draft(self._store, session, piece, current.parts(only_sealed=True))
-        for step in steps:
-            draft.take(step)
-        if draft.has_changed:
-            piece.branch = steps[-1].branch or piece.branch  # An agent may make a branch for its work.
-            self._write(piece, draft.parts, steps[-1].at)
-        for solution in draft.save_findings():
-            queue_upload(self._workspace, self._store, solution, happened_at=solution.created_at)
-        return piece if draft.has_changed else None
-
-    def _keep_summary(self, step: Step) -> None:
-        from cogniz_hooks.capture.echoes import without_echoes
-
-        summary = self._new_memory(digest(step.agent, step.session, SUMMARY, step.text), step)
-        summary.kind, summary.sealed = HANDOFF, True
-        summary.text = without_echoes(step.text, self._store.injections.ever_told(step.session))
-        summary.supersedes = "".join(
-            each.id for each in self._store.memories.of_session(step.session, HANDOFF, 1)
-        )
-        if summary.text not in ("", turn.ECHO) and self._store.memories.add(summary):
-            queue_upload(self._workspace, self._store, summary, happened_at=step.at)
-
-    def _new_memory(self, memory_id: str, step: Step) -> Memory:
-        return Memory(
-            id=memory_id,
-            kind=TURN,
-            text="",
-            created_at=step.at,
-            session=step.session,
-            branch=step.branch,
-            agent=step.agent,
-            author=self._workspace.settings.author,
-            source="session",
-            sealed=False,
-        )
-
-    def _write(self, piece: Memory, parts: list[turn.Part], at: float) -> None:
-        piece.text = turn.render(parts)
-        piece.files = turn.changed_files(parts)[:MAX_FILES]
-        if piece.row:
-            self._store.memories.rewrite(piece, at)
-        else:
-            self._store.memories.add(piece)
-
     def _seal_session(self, session: Session) -> None:
         for piece, updated_at in self._store.memories.open_turns(session=session.id):
-            self.seal(piece, updated_at)
-
-
-def _is_empty(parts: list[turn.Part]) -> bool:
-    if len(turn.labelled(parts, turn.ASKED, turn.ANSWER)) < len(parts):
-        return False
-    from cogniz_hooks.capture.smalltalk import is_smalltalk
-
-    return is_smalltalk(parts)
+            self._seal(piece, updated_at)

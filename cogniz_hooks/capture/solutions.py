@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import SOLUTION, Memory
+from cogniz_hooks.model.memory import SOLUTION, Memory, Origin
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.system.text import clip, digest
 
@@ -24,11 +24,11 @@ def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
     solutions: dict[frozenset[str], Memory] = {}
     work: list[turn.Part] = []
     for part in reversed(history):
-        is_same_command = part.label in (turn.FAILED, turn.PASSED) and shell.settles(passed.text, part.head)
-        if (is_same_command and part.label == turn.PASSED) or len(work) > _LONGEST_SEARCH:
+        is_same_command = part.kind in (turn.FAILED, turn.PASSED) and shell.settles(passed.text, part.head)
+        if (is_same_command and part.kind == turn.PASSED) or len(work) > _LONGEST_SEARCH:
             break
-        if part.label in (turn.CHANGED, turn.RAN) or (part.label == turn.PASSED and not is_same_command):
-            work.insert(0, part if part.label == turn.CHANGED else turn.Part(turn.RAN, part.head))
+        if part.kind in (turn.CHANGED, turn.RAN) or (part.kind == turn.PASSED and not is_same_command):
+            work.insert(0, part if part.kind == turn.CHANGED else turn.Part(turn.RAN, part.head))
         errors = turn.errors_in(part) if is_same_command else []
         if errors and (
             _brings_a_fix(passed.text, part.head) or any(_could_be_a_fix(each, part) for each in work)
@@ -48,7 +48,7 @@ def _brings_a_fix(passed: str, failed: str) -> bool:
 
 def _could_be_a_fix(work: turn.Part, failure: turn.Part) -> bool:
     """Editing the README while a server comes up does not bring it up."""
-    is_prose = work.label == turn.CHANGED and work.head.lower().endswith((".md", ".rst", ".adoc"))
+    is_prose = work.kind == turn.CHANGED and work.head.lower().endswith((".md", ".rst", ".adoc"))
     return not is_prose or any(sign in failure.text for sign in (work.head.rpartition("/")[2], "doc", "lint"))
 
 
@@ -56,16 +56,16 @@ def _solution(
     command: str, errors: list[str], work: list[turn.Part], passed: Step, keys: list[str]
 ) -> Memory:
     distinct = [part for at, part in enumerate(work) if part not in work[:at]]
-    steps = [turn.Part(part.label, clip(part.text, _STEP_LENGTH)) for part in distinct[-_MOST_STEPS:]]
+    steps = [turn.Part(part.kind, clip(part.text, _STEP_LENGTH)) for part in distinct[-_MOST_STEPS:]]
     return Memory(
         # The same fix for the same error is one memory, however often it is made.
         id=digest(SOLUTION, keys, turn.render(steps) or passed.text),
         kind=SOLUTION,
-        text=turn.render([turn.failure(command, errors), *steps, turn.Part(turn.PASSED, passed.text)]),
+        parts=[turn.failure(command, errors), *steps, turn.Part(turn.PASSED, passed.text)],
         files=turn.changed_files(steps),
         created_at=passed.at,
         session=passed.session,
         branch=passed.branch,
         agent=passed.agent,
-        source="session",
+        origin=Origin.CAPTURE,
     )

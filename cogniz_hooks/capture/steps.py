@@ -1,10 +1,10 @@
 """Filter, redact and cut an event down to the step that it adds to a turn."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
 from cogniz_hooks.capture import off_record
+from cogniz_hooks.capture.edits import change_of
+from cogniz_hooks.capture.filters import names_sensitive_file
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (
     Action,
@@ -13,66 +13,52 @@ from cogniz_hooks.model.event import (
     CommandPassed,
     Compacted,
     Edited,
+    Event,
     Found,
     Prompted,
     SessionEnded,
     TaskChanged,
 )
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.error_lines import error_lines
+from cogniz_hooks.parsing.fingerprints import Evidence
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.text import clip_middle, one_line
 
-if TYPE_CHECKING:
-    from cogniz_hooks.model.event import Event
-    from cogniz_hooks.parsing.fingerprints import Evidence
-    from cogniz_hooks.project.workspace import Workspace
-
-# Labels of the steps that are no part of a turn's text.
+# Steps that are no part of a turn.
 SESSION_END, SUMMARY = "End", "Summary"
 
 _PROMPT_LENGTH, _ANSWER_LENGTH, _SUMMARY_LENGTH, _FINDING_LENGTH = 4000, 6000, 12_000, 2000
 _COMMAND_LENGTH, _OUTPUT_LENGTH, _SEARCHED_LENGTH = 300, 700, 120_000
 
 
+@dataclass
 class Step:
     """Safe to write anywhere. Its attributes are plain values, so it can wait in a spool file."""
 
-    def __init__(
-        self,
-        label: str,
-        text: str,
-        *,
-        agent: str,
-        session: str,
-        turn: str,
-        at: float,
-        branch: str,
-        evidence: Evidence | None = None,
-        call: str = "",
-    ) -> None:
-        self.label = label
-        self.text = text
-        self.agent = agent
-        self.session = session
-        self.turn = turn
-        self.at = at
-        self.branch = branch
-        self.evidence = evidence or {}
-        self.call = call
+    kind: str  # Of a part, or SESSION_END or SUMMARY.
+    text: str
+    agent: str
+    session: str
+    turn: str
+    at: float
+    branch: str
+    evidence: Evidence = field(default_factory=dict)
+    call: str = ""
 
 
 def step_for(workspace: Workspace, event: Event) -> Step | None:
     """None if nothing of the event is to be kept."""
-    evidence = None
+    evidence: Evidence = {}
     if isinstance(event.action, Edited):
-        from cogniz_hooks.capture.edits import change_of
-
         part, evidence = change_of(workspace, event.action, event.cwd)
     else:
         part = _part(workspace, event.action, event.cwd)
     # A summary retells the whole session.
-    if part is None or (part.label == SUMMARY and off_record.covers_some_of_the_session(event)):
+    if part is None or (part.kind == SUMMARY and off_record.covers_some_of_the_session(event)):
         return None
     return Step(
-        part.label,
+        part.kind,
         part.text,
         agent=event.agent,
         session=event.session,
@@ -88,23 +74,20 @@ def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:
     if isinstance(action, Prompted):
         return turn.Part(turn.ASKED, workspace.redact_and_clip(action.text, _PROMPT_LENGTH))
     if isinstance(action, Answered):
-        return turn.Part(turn.ANSWER, workspace.redact_and_clip(action.text, _ANSWER_LENGTH))
+        return turn.Part(turn.ANSWERED, workspace.redact_and_clip(action.text, _ANSWER_LENGTH))
     if isinstance(action, CommandFailed | CommandPassed):
         return _command(workspace, action, cwd)
     if isinstance(action, Found) and (finding := workspace.redact_and_clip(action.text, _FINDING_LENGTH)):
         return turn.Part(turn.FOUND, f"{workspace.redact_line(action.source)}\n{finding}")
     if isinstance(action, TaskChanged):
-        box = turn.OPEN_TASK if action.is_open else turn.CLOSED_TASK
-        return turn.Part(turn.TASKS, box + workspace.redact_line(f"{action.task_id}: {action.subject}"))
+        box = turn.OPEN_ITEM if action.is_open else turn.CLOSED_ITEM
+        return turn.Part(turn.TODO, box + workspace.redact_line(f"{action.task_id}: {action.subject}"))
     if isinstance(action, Compacted):
         return turn.Part(SUMMARY, workspace.redact_and_clip(action.summary, _SUMMARY_LENGTH))
     return turn.Part(SESSION_END, "") if isinstance(action, SessionEnded) else None
 
 
 def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: str) -> turn.Part | None:
-    from cogniz_hooks.capture.filters import names_sensitive_file
-    from cogniz_hooks.parsing import shell
-
     if isinstance(action, CommandPassed) and not shell.working_stages(action.command):
         return None
     if names_sensitive_file(workspace, action.command, cwd):
@@ -114,8 +97,6 @@ def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: s
     )
     if isinstance(action, CommandPassed):
         return turn.Part(turn.PASSED, command)
-    from cogniz_hooks.parsing.error_lines import error_lines
-
     # What our own command prints is already in the store, or was forgotten on purpose.
     output = "" if "cogniz-hooks " in command else workspace.redact_and_clip(action.output, _SEARCHED_LENGTH)
     return turn.failure(command, error_lines(output), clip_middle(output, _OUTPUT_LENGTH))

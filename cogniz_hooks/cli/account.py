@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cogniz_hooks.capture.recorder import Recorder
-from cogniz_hooks.capture.uploads import queue_everything
+from cogniz_hooks.capture.upload_policy import queue_everything
 from cogniz_hooks.cli.filling import finish_embedding
 from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, say, yes_option

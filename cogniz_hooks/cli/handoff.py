@@ -16,6 +16,7 @@ from cogniz_hooks.importers.git_log import import_commits, take_in
 from cogniz_hooks.install import git_hooks
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import HANDOFF
+from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.project import current_workspace, start_background_work
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.brief import Brief
@@ -40,7 +41,7 @@ def brief(as_json: bool) -> None:
         quoted = next_brief(workspace, store)
     if as_json:
         records = [
-            record.lead.as_json() | {"freshness": record.freshness or None} for record in quoted.records
+            summary_of(record.lead) | {"freshness": record.freshness or None} for record in quoted.records
         ]
         print_json({"text": quoted.text, "memories": records})
     elif quoted.text:

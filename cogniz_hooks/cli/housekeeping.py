@@ -4,9 +4,10 @@ import time
 
 import click
 
-from cogniz_hooks.capture import pausing
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.operations import pausing
 from cogniz_hooks.operations.optimize import Clutter, find_clutter
 from cogniz_hooks.operations.project import after_a_change, current_workspace
 from cogniz_hooks.operations.projects import all_projects, find_project, remove_project
@@ -29,12 +30,12 @@ from cogniz_hooks.system.text import clip, counted, one_line
 def optimize(days: int, yes: bool, as_json: bool) -> None:
     """Fold near-duplicates, and drop old turns that nothing recalled. Shows them, and asks first.
 
-    They go from this machine only, and no import or sync brings them back.
+    No import brings them back. What a back end holds is left alone; `forget` removes that.
     """
     with opened() as (workspace, store):
         found = find_clutter(store, older_than=time.time() - days * DAY)
         if as_json:
-            print_json([each.memory.as_json() | {"reason": _reason(each)} for each in found])
+            print_json([summary_of(each.memory) | {"reason": _reason(each)} for each in found])
         else:
             print_table([_row(each) for each in found])
         amount = counted(len(found), "memory", "memories")
@@ -46,7 +47,7 @@ def optimize(days: int, yes: bool, as_json: bool) -> None:
             with store.writing():
                 for each in found:
                     store.memories.bury(each.memory.id, time.time(), only_here=True)
-            store.erase_remains()
+            store.purge_deleted_text()
             say(f"Removed {amount}.", *after_a_change(workspace, store))
 
 

@@ -20,6 +20,7 @@ from cogniz_hooks.cli.terminal import (
     say,
 )
 from cogniz_hooks.model.memory import KINDS, RULE_KINDS, Memory
+from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.project import find_memory
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.project.workspace import Workspace
@@ -72,7 +73,7 @@ def list_memories(limit: int, kind: str | None, as_json: bool) -> None:
         kinds = RULE_KINDS if kind == _RULES else (kind or "",)
         memories = store.memories.newest_of(kinds, limit) if kind else store.memories.newest(limit)
     if as_json:
-        print_json([memory.as_json() for memory in memories])
+        print_json([summary_of(memory) for memory in memories])
     else:
         _print_memories(memories, if_none="No memories yet.")
 
@@ -87,7 +88,7 @@ def show(memory_id: str, as_json: bool) -> None:
 
 
 def print_whole(workspace: Workspace, store: Store, memory: Memory, *, as_json: bool = False) -> None:
-    fields = memory.as_json() | {
+    fields = summary_of(memory) | {
         "superseded_by": [each.id for each in store.memories.corrections_of(memory.id)],
         "disputed_by": memory.disputed_by or None,
         "freshness": Freshness(workspace, store).label([memory]) or None,
@@ -102,7 +103,7 @@ def print_whole(workspace: Workspace, store: Store, memory: Memory, *, as_json: 
 
 
 def _as_json(hit: Hit) -> dict[str, object]:
-    return hit.memory.as_json() | {"score": round(hit.match.score, 4), "freshness": hit.freshness or None}
+    return summary_of(hit.memory) | {"score": round(hit.match.score, 4), "freshness": hit.freshness or None}
 
 
 def _print_memories(memories: list[Memory], if_none: str = "", labels: Sequence[str] = ()) -> None:

@@ -10,6 +10,7 @@ import click
 from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, say, with_progress
+from cogniz_hooks.model.record import to_record
 from cogniz_hooks.operations.export_markdown import write_pages
 from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.project.workspace import Workspace
@@ -73,7 +74,7 @@ def export(folder: Path | None, private: bool, as_json: bool) -> None:
                 click.echo(path)
             return
         if as_json:
-            print_json([memory.as_json() for memory in store.memories.every()])
+            print_json([to_record(memory) for memory in store.memories.every()])
             return
         for memory in store.memories.every():
-            print_json(memory.as_json(), on_one_line=True)
+            print_json(to_record(memory), on_one_line=True)

@@ -4,7 +4,6 @@ import os
 
 import click
 
-from cogniz_hooks.capture.sharing import check_can_share
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.reading import print_whole
 from cogniz_hooks.cli.terminal import (
@@ -19,7 +18,7 @@ from cogniz_hooks.cli.terminal import (
 )
 from cogniz_hooks.model.memory import AUDIENCES, MAX_TEXT_LENGTH, WRITTEN_KINDS
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.project import find_id_to_forget, find_memory
 from cogniz_hooks.system.errors import Fault
 
 
@@ -62,7 +61,7 @@ def share(memory_id: str, yes: bool) -> None:
     """Show a memory, and then give all of it to the team."""
     with opened() as (workspace, store):
         memory = find_memory(store, memory_id)
-        check_can_share(store, memory)
+        changing.check_can_share(store, memory)
         print_whole(workspace, store, memory)
         if not confirm("\nShare all of this with the team?", yes=yes):
             raise Fault("nothing was shared; agree on a terminal, or give --yes")
@@ -86,4 +85,4 @@ def feedback(memory_id: str, verdict: str, reason: str) -> None:
 def forget(memory_id: str) -> None:
     """Erase a memory, here and on the back end. It does not ask."""
     with opened() as (workspace, store):
-        click.echo("\n".join(changing.forget(workspace, store, find_memory(store, memory_id))))
+        click.echo("\n".join(changing.forget(workspace, store, find_id_to_forget(store, memory_id))))

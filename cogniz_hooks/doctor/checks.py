@@ -101,7 +101,7 @@ def _salvaged(store: Store, *, repair: bool) -> Iterator[Finding]:
 def _store(workspace: Workspace, store: Store, *, repair: bool) -> Iterator[Finding]:
     if repair:
         with store.writing():
-            store.memories.rebuild_index()
+            store.memories.rebuild_derived_data()
         yield Finding("index", OK, "rebuilt")
     if damage := store.damage():
         raise sqlite3.DatabaseError(f"it is damaged ({clip(one_line(damage), 80)})")

@@ -22,7 +22,7 @@ from cogniz_hooks.model.event import (
     SessionEnded,
     SessionStarted,
 )
-from cogniz_hooks.store.database import Store, explain, is_busy
+from cogniz_hooks.store.database import MigrationDue, Store, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.errors import StoreFault
@@ -45,7 +45,7 @@ class HookRun:
         self.reply = reply
         self.step: Step | None = None
         self.is_writable = True
-        self.is_saving = off_record.is_saving(workspace)
+        self.is_saving = off_record.is_saving(workspace) and not off_record.covers_live(event)
 
     def handle(self, opening: Step | None = None) -> None:
         """`opening` is the turn's prompt, where another project's hook received that."""
@@ -57,9 +57,16 @@ class HookRun:
         if self.workspace.git_fault:
             self.reply.report(self.workspace.git_fault)
         steps = [step for step in (opening, self.step) if step] if self.step else []
-        self.reply.log(f"step {self.step.label if self.step else 'none'}")
+        self.reply.log(f"step {self.step.kind if self.step else 'none'}")
         try:
-            self.store = access.open_store(self.workspace, LOCK_WAIT)
+            self.store = access.open_store(self.workspace, LOCK_WAIT, is_hurried=True)
+        except MigrationDue:
+            for step in steps:
+                access.spool_step(self.workspace, step)
+            self.is_writable = False
+            self.reply.report("the store is being upgraded; saves are kept, and recall is back in a moment")
+            launch.start_worker(self.workspace)
+            return
         except (sqlite3.Error, OSError, StoreFault) as error:
             self._put_by(steps, error)
             return

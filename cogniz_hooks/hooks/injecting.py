@@ -6,7 +6,7 @@ import sqlite3
 import time
 from typing import TYPE_CHECKING
 
-from cogniz_hooks.capture.recorder import Turn
+from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.model.event import REDELIVERY_SECONDS
 from cogniz_hooks.system.text import counted
 
@@ -48,9 +48,10 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
             return True
         if store.injections.has_answered(session, key, since=event.at - REDELIVERY_SECONDS):
             return False
-        pieces = [] if is_brief else Turn(store, event.agent, session.id, session.turn).pieces
-        number = store.injections.add(
+        pieces = [] if is_brief else StoredTurn(store, event.agent, session.id, session.turn).pieces
+        store.injections.add(
             session.id,
+            quoted.quotations(may_continue=is_brief),
             agent=event.agent,
             turn_id=pieces[-1].id if pieces else "",
             event=key,
@@ -58,5 +59,4 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
             reason=reason,
             size=len(quoted.text),
         )
-        store.injections.add_quotations(number, quoted.quotations(may_continue=is_brief))
     return True

@@ -5,7 +5,7 @@ import sqlite3
 
 from cogniz_hooks.capture.access import open_store
 from cogniz_hooks.capture.filters import is_excluded, paths_in_project
-from cogniz_hooks.capture.recorder import Turn
+from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.hooks.hook_run import LOCK_WAIT, HookRun
 from cogniz_hooks.hooks.reply import Reply
@@ -32,7 +32,7 @@ def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> Non
         return
     run.handle()
     if isinstance(event.action, Answered | SessionEnded) and run.is_saving and run.is_writable:
-        with open_store(folder, LOCK_WAIT) as store:
+        with open_store(folder, LOCK_WAIT, is_hurried=True) as store:
             visited = store.sessions.get(event.session).visited
         for root in visited.splitlines():
             HookRun(Workspace(locate(root)), event, reply).handle()
@@ -68,15 +68,16 @@ def _visit(folder: Workspace, inner: Workspace, event: Event) -> Step | None:
     if isinstance(event.action, FileRead | CommandPassed):
         return None
     try:
-        with open_store(folder, LOCK_WAIT) as store, store.writing():
+        with open_store(folder, LOCK_WAIT, is_hurried=True) as store, store.writing():
             session = store.sessions.get(event.session)
             if not session.turn:
                 return None
             session.visited = "\n".join(dict.fromkeys([*session.visited.splitlines(), inner.root]))
             store.sessions.save(session)
-            asked = turn.labelled(Turn(store, event.agent, event.session, session.turn).parts(), turn.ASKED)
+            asked = turn.of_kind(
+                StoredTurn(store, event.agent, event.session, session.turn).parts(), turn.ASKED
+            )
     except (sqlite3.Error, StoreFault):
         return None  # The work is still saved, as an edit outside any turn.
     prompt = inner.redact(asked[-1].text) if asked else ""
-    where = {"agent": event.agent, "session": event.session, "turn": session.turn, "branch": inner.branch()}
-    return Step(turn.ASKED, prompt, at=event.at, evidence=None, **where)
+    return Step(turn.ASKED, prompt, event.agent, event.session, session.turn, event.at, inner.branch())

@@ -10,7 +10,8 @@ from cogniz_hooks.capture.filters import is_excluded, is_wanted_type
 from cogniz_hooks.capture.forgetting import lasting_id
 from cogniz_hooks.capture.off_record import past_pauses
 from cogniz_hooks.config.globs import matches
-from cogniz_hooks.model.memory import COMMIT, ME, Memory
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import COMMIT, ME, Memory, Origin
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import GitFault
@@ -160,7 +161,7 @@ class _Importer:
         memories = self._store.memories
         if memories.is_forgotten(lasting_id(memory)):
             return False
-        for twin in memories.made_at(COMMIT, memory.created_at, None if rewritten else memory.text):
+        for twin in memories.made_at(COMMIT, memory.created_at):
             if twin.id in rewritten and (twin.text == memory.text or set(twin.files) & set(memory.files)):
                 memories.remove(twin)
             elif (twin.text, twin.files) == (memory.text, memory.files):
@@ -219,13 +220,13 @@ class _Importer:
         return Memory(
             id=commit.id,
             kind=COMMIT,
-            text=text,
+            parts=turn.plain(text),
             files=files,
             created_at=float(commit.authored_at),
             author=author,
             owner="" if author == workspace.settings.author else author,
             audience=ME,
-            source="git",
+            origin=Origin.GIT,
         )
 
     def _files(self, commit: Commit) -> list[str]:

@@ -10,18 +10,18 @@ from typing import BinaryIO
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from cogniz_hooks.capture.notes import make_safe
-from cogniz_hooks.capture.uploads import queue_upload
+from cogniz_hooks.capture.upload_policy import queue_upload
 from cogniz_hooks.model.memory import (
     AUDIENCES,
     COMMIT,
     ID_PATTERN,
     KINDS,
     MAX_TEXT_LENGTH,
-    ME,
-    NOTE,
     Memory,
+    Route,
     usual_spelling,
 )
+from cogniz_hooks.model.record import from_record
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
@@ -32,8 +32,11 @@ _BATCH = 200
 
 
 class Line(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    """Checks the fields that people write, so that a slip is named rather than passed over."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, extra="allow")
+
+    version: int | None = None
     text: str = Field(min_length=1, max_length=MAX_TEXT_LENGTH)
     id: str | None = None
     kind: str | None = None
@@ -53,7 +56,8 @@ class Line(BaseModel):
     def _is_listed(cls, value: str | None, info: ValidationInfo) -> str | None:
         allowed = KINDS if info.field_name == "kind" else AUDIENCES
         value = value and usual_spelling(value)
-        if value and value not in allowed:
+        is_a_later_kind = info.field_name == "kind" and info.data.get("version")
+        if value and value not in allowed and not is_a_later_kind:
             raise ValueError(f"must be one of {', '.join(allowed)}")
         return value
 
@@ -82,7 +86,7 @@ def read_memories(workspace: Workspace, file: BinaryIO, name: str) -> list[Memor
             raise Fault(f"{name}, line {number}: an id looks like a secret; nothing was imported")
         make_safe(workspace, memory)
         if fields.teammate:  # It stays theirs, and is never uploaded as this user's.
-            memory.owner, memory.source = workspace.redact_line(fields.teammate)[:200], "remote"
+            memory.owner, memory.route = workspace.redact_line(fields.teammate)[:200], Route.REMOTE
         elif "teammate" in fields.model_fields_set and memory.kind != COMMIT:
             memory.owner = ""
         first, first_number = memories.setdefault(memory.id, (memory, number))
@@ -121,22 +125,14 @@ def _memory(line: Line) -> Memory:
     moment = line.created_at
     if moment and not moment.tzinfo:
         moment = moment.replace(tzinfo=timezone.utc)
-    return Memory(
-        # Made from the content, so that importing a file twice adds nothing.
-        id=line.id or digest("file", line.text, line.kind, line.files, moment, line.session),
-        kind=line.kind or NOTE,
-        text=line.text,
-        files=line.files,
-        created_at=moment.timestamp() if moment else time.time(),
-        session=line.session or "",
-        branch=line.branch or "",
-        agent=line.agent or "",
-        author=line.author or "",
-        audience=line.audience or ME,
-        supersedes=line.supersedes or "",
-        earlier=" ".join(line.earlier or ()),
-        source="file",
-    )
+    # Only a record that names its version has fields worth keeping unread.
+    record = line.model_dump(exclude=None if line.version else set(line.model_extra or ()))
+    # Made from the content, so that importing a file twice adds nothing.
+    record["id"] = line.id or digest("file", line.text, line.kind, line.files, moment, line.session)
+    memory = from_record(record, Route.FILE)
+    if moment:
+        memory.created_at = moment.timestamp()
+    return memory
 
 
 def _cause(error: ValidationError, line: str) -> str:

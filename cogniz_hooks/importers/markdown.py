@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.off_record import falls_in, past_pauses
-from cogniz_hooks.capture.uploads import queue_upload
-from cogniz_hooks.model.memory import AGENT_NOTES, ANTI_PATTERN, DECISION, ME, NOTE, Memory
+from cogniz_hooks.capture.upload_policy import queue_upload
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import ANTI_PATTERN, DECISION, ME, NOTE, Memory, Origin, Route
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.text import digest
@@ -27,14 +28,14 @@ class Document:
     key: str  # The same on every machine that has this document.
     sections: dict[str, str]
     changed_at: float
-    source: str
+    origin: Origin
     agent: str = ""
     kind: str = NOTE
 
 
 def agent_note(workspace: Workspace, agent: str, name: str, text: str, changed_at: float) -> Document:
     """A file of an agent's built-in memory: one fact under a header, or an index with loose notes in it."""
-    document = Document(f"{agent}:{name}", {}, changed_at, source=AGENT_NOTES, agent=agent)
+    document = Document(f"{agent}:{name}", {}, changed_at, origin=Origin.CAPTURE, agent=agent)
     # Redacted whole, since a private block may span headings.
     facts, body = _split_front_matter(workspace.redact(text.removeprefix("\ufeff")))
     if not facts:
@@ -53,9 +54,9 @@ def own_notes(workspace: Workspace, key: str, text: str, changed_at: float) -> D
     if {"context", "decision"} <= {title.lower().partition(" ")[0] for title in sections}:
         # The headings of a decision record are the parts of one decision.
         text = "\n".join(line.lstrip("# ") if line.startswith("#") else line for line in body.split("\n"))
-        return Document(key, {"": text.strip()}, changed_at, source="file", kind=DECISION)
+        return Document(key, {"": text.strip()}, changed_at, origin=Origin.USER, kind=DECISION)
     kind = _kind_named_in(key.rpartition("/")[2]) or _kind_named_in(body.lstrip().partition("\n")[0])
-    return Document(key, sections, changed_at, source="file", kind=kind or NOTE)
+    return Document(key, sections, changed_at, origin=Origin.USER, kind=kind or NOTE)
 
 
 def _kind_named_in(title: str) -> str:
@@ -110,7 +111,7 @@ def take_over(store: Store, document: Document, former_key: str) -> bool:
 def follow(workspace: Workspace, store: Store, document: Document) -> int:
     """A changed section supersedes its old memory, and a removed one is forgotten. Counts the new."""
     key, added = f"document:{digest(document.key)}", 0
-    if document.source == AGENT_NOTES and falls_in(past_pauses(workspace), document.changed_at):
+    if document.origin is Origin.CAPTURE and falls_in(past_pauses(workspace), document.changed_at):
         return 0
     with store.writing():
         # By section: the digest of its text, then the ids of its versions, newest first.
@@ -141,9 +142,10 @@ def _memory(document: Document, memory_id: str, text: str) -> Memory:
     return Memory(
         id=memory_id,
         kind=_kind_named_in(text.partition("\n")[0]) or document.kind,
-        text=text,
+        parts=turn.plain(text),
         created_at=min(document.changed_at, time.time()),
         agent=document.agent,
         audience=ME,
-        source=document.source,
+        origin=document.origin,
+        route=Route.FILE if document.origin is Origin.USER else Route.HERE,
     )

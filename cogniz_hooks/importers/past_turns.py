@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.capture.recorder import Recorder, Turn, key_of_prompt
+from cogniz_hooks.capture.recorder import Recorder, StoredTurn, key_of_prompt
 from cogniz_hooks.capture.steps import Step, step_for
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import Event
@@ -52,13 +52,13 @@ class PastTurn:
                 return False
             current = self._turn(self._key)
             # Work in a sealed piece is taken as all there was for that file or command.
-            closed = [part for piece in current.pieces if piece.sealed for part in turn.parse(piece.text)]
-            heads, present = {(part.label, part.head) for part in closed}, current.parts()
-            parts = [turn.Part(step.label, step.text) for step in self.steps]
+            closed = [part for piece in current.pieces if piece.sealed for part in piece.parts]
+            heads, present = {(part.kind, part.head) for part in closed}, current.parts()
+            parts = [turn.Part(step.kind, step.text) for step in self.steps]
             missing = [
                 step
                 for step, part in zip(self.steps, parts, strict=True)
-                if part not in present and (part.label, part.head) not in heads
+                if part not in present and (part.kind, part.head) not in heads
             ]
             recorder = Recorder(self.workspace, self.store)
             return (
@@ -67,8 +67,8 @@ class PastTurn:
                 and not current.exists
             )
 
-    def _turn(self, key: str) -> Turn:
-        return Turn(self.store, self.opening.agent, self.opening.session, key)
+    def _turn(self, key: str) -> StoredTurn:
+        return StoredTurn(self.store, self.opening.agent, self.opening.session, key)
 
     def _was_seen_otherwise(self, first: Step) -> bool:
         """Where hooks get no id, they may also get a prompt in other words than the transcript has."""
@@ -76,7 +76,7 @@ class PastTurn:
             return False
         turns = self.store.memories.turns_of(first.session)
         prompts = (
-            turn.labelled(turn.parse(each.text), turn.ASKED)
+            turn.of_kind(each.parts, turn.ASKED)
             for each in turns
             if abs(each.created_at - first.at) < _SAME_MOMENT
         )
@@ -84,4 +84,4 @@ class PastTurn:
 
     def _is_complete(self) -> bool:
         current = self._turn(self._key)
-        return current.was_forgotten or bool(turn.labelled(current.parts(), turn.ANSWER))
+        return current.was_forgotten or bool(turn.of_kind(current.parts(), turn.ANSWERED))

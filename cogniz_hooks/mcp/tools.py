@@ -16,10 +16,11 @@ from cogniz_hooks.model.memory import (
     TURN,
     WRITTEN_KINDS,
     Memory,
+    Origin,
     usual_spelling,
 )
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory, opened
+from cogniz_hooks.operations.project import find_id_to_forget, find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness
@@ -86,7 +87,7 @@ class Tools:
     def remember(
         self, text: str, kind: WrittenKind = "", files: tuple[str, ...] = (), supersedes: str = ""
     ) -> str:
-        """Keep a lasting fact and its reason, for the team. supersedes: the id that it corrects."""
+        """Keep a lasting fact and its reason, for later sessions. supersedes: the id that it corrects."""
         kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
             if is_paused(workspace):
@@ -100,6 +101,7 @@ class Tools:
                 files=files,
                 supersedes=corrected,
                 agent=self._agent,
+                origin=Origin.AGENT,
             )
         return " ".join([f"Kept as {memory.short_id}.", *said])
 
@@ -111,14 +113,18 @@ class Tools:
         """Rank a record higher or lower."""
         with self.opened() as (workspace, store):
             memory = find_memory(store, id)
-            return " ".join(
-                changing.rate(workspace, store, memory, is_helpful=verdict == "helpful", reason=reason)
+            if is_paused(workspace):
+                raise Fault("the user has paused memory, so nothing was kept")
+            is_helpful = verdict == "helpful"
+            said = changing.rate(
+                workspace, store, memory, is_helpful=is_helpful, reason=reason, origin=Origin.AGENT
             )
+        return " ".join(said)
 
     def forget(self, id: str) -> str:
         """Erase a record for good. Only if the user asks."""
         with self.opened() as (workspace, store):
-            return " ".join(changing.forget(workspace, store, find_memory(store, id)))
+            return " ".join(changing.forget(workspace, store, find_id_to_forget(store, id)))
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Workspace, Store]]:
@@ -134,8 +140,9 @@ class Tools:
         if quoted.records:
             with store.writing(is_durable=False):
                 turn = self._turn_under_way(store)
-                number = store.injections.add(
+                store.injections.add(
                     turn.session if turn else _NO_SESSION,
+                    quoted.quotations(may_continue=True),
                     agent=self._agent,
                     turn_id=turn.id if turn else "",
                     event="",
@@ -143,7 +150,6 @@ class Tools:
                     reason=reason,
                     size=len(quoted.text),
                 )
-                store.injections.add_quotations(number, quoted.quotations(may_continue=True))
         return quoted.text
 
     def _turn_under_way(self, store: Store) -> Memory | None:
@@ -162,7 +168,8 @@ def labelled(workspace: Workspace, store: Store, memories: list[Memory]) -> list
     for record in records:
         record.freshness = freshness.label(record.memories)
         if store.memories.is_hidden(record.lead.id):
-            record.remarks.append(f"replaced by {store.memories.corrections_of(record.lead.id)[-1].short_id}")
+            standing = store.memories.standing_version(record.lead, record.lead.owner)
+            record.remarks.append(f"replaced by {standing.short_id}")
     return records
 
 

@@ -1,6 +1,6 @@
 """What happened in a session, in words that do not depend on the agent. Text here is still raw."""
 
-from __future__ import annotations
+from dataclasses import dataclass, field
 
 # The same payload within this time is the same event, as where two registrations both fire.
 REDELIVERY_SECONDS = 30
@@ -10,118 +10,102 @@ class Action:
     """The base stands for an event that the product has no use for."""
 
 
+@dataclass
 class SessionStarted(Action):
-    def __init__(self, *, compacted: bool = False) -> None:
-        self.compacted = compacted
+    compacted: bool = False
 
 
+@dataclass
 class Prompted(Action):
-    """`text` is empty when the agent began the turn by itself."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
+    text: str  # Empty when the agent began the turn by itself.
 
 
+@dataclass
 class Edited(Action):
-    """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`.
+    """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`."""
 
-    `size` is the length of what the agent wrote, or of what it deleted if it wrote nothing.
-    """
-
-    def __init__(self, path: str, before: str, after: str, size: int, *, is_cell: bool = False) -> None:
-        self.path = path
-        self.before = before
-        self.after = after
-        self.size = size
-        self.is_cell = is_cell
-        self.replaced: list[tuple[str, str]] = []
+    path: str
+    before: str
+    after: str
+    size: int  # The length of what the agent wrote, or of what it deleted if it wrote nothing.
+    is_cell: bool = False
+    replaced: list[tuple[str, str]] = field(default_factory=list)
 
     @classmethod
-    def of_parts(cls, path: str, replaced: list[tuple[str, str]]) -> Edited:
-        before, after = ("\n".join(pair[side] for pair in replaced) for side in (0, 1))
-        edit = cls(path, before, after, len(after.strip("\n")) or len(before))
-        edit.replaced = replaced
-        return edit
+    def of_parts(cls, path: str, replaced: list[tuple[str, str]]) -> "Edited":
+        before = "\n".join(old for old, _ in replaced)
+        after = "\n".join(new for _, new in replaced)
+        return cls(path, before, after, len(after.strip("\n")) or len(before), replaced=replaced)
 
 
+@dataclass
 class CommandFailed(Action):
-    def __init__(self, command: str, output: str) -> None:
-        self.command = command
-        self.output = output
+    command: str
+    output: str
 
 
+@dataclass
 class CommandPassed(Action):
-    def __init__(self, command: str) -> None:
-        self.command = command
+    command: str
 
 
+@dataclass
 class FileRead(Action):
-    def __init__(self, path: str) -> None:
-        self.path = path
+    path: str
 
 
+@dataclass
 class Found(Action):
     """The result of a web search, or a subagent's report."""
 
-    def __init__(self, source: str, text: str) -> None:
-        self.source = source
-        self.text = text
+    source: str
+    text: str
 
 
+@dataclass
 class TaskChanged(Action):
-    def __init__(self, task_id: str, subject: str, *, is_open: bool) -> None:
-        self.task_id = task_id
-        self.subject = subject
-        self.is_open = is_open
+    """An item of the agent's to-do list was added or closed."""
+
+    task_id: str
+    subject: str
+    is_open: bool
 
 
+@dataclass
 class NoteWritten(Action):
     """The agent wrote a file of its built-in memory."""
 
-    def __init__(self, name: str, text: str) -> None:
-        self.name = name
-        self.text = text
+    name: str
+    text: str
 
 
+@dataclass
 class Compacted(Action):
-    def __init__(self, summary: str) -> None:
-        self.summary = summary
+    summary: str
 
 
+@dataclass
 class Answered(Action):
-    def __init__(self, text: str) -> None:
-        self.text = text
+    text: str
 
 
 class SessionEnded(Action):
     pass
 
 
+@dataclass
 class Event:
-    def __init__(
-        self,
-        action: Action,
-        *,
-        agent: str,
-        session: str,
-        at: float,
-        cwd: str,
-        turn: str = "",
-        name: str = "",
-        started_in: str = "",
-        branch: str | None = None,
-    ) -> None:
-        self.action = action
-        self.agent = agent
-        self.session = session
-        self.at = at
-        self.cwd = cwd
-        self.turn = turn
-        self.name = name  # The agent's own name for the event, which a reply must repeat.
-        self.started_in = started_in
-        self.branch = branch  # None means the branch that is checked out now.
-        self.call = ""  # The agent's id for a tool call, by which a second delivery is known.
-        self.takes_context = True
-        self.shows_notices = True
-        self.carries_brief = False  # Where the agent takes none at the start of a session.
-        self.fingerprint = ""  # Of the payload.
+    action: Action
+    agent: str
+    session: str
+    at: float
+    cwd: str
+    turn: str = ""
+    name: str = ""  # The agent's own name for the event, which a reply must repeat.
+    started_in: str = ""
+    branch: str | None = None  # None means the branch that is checked out now.
+    call: str = ""  # The agent's id for a tool call, by which a second delivery is known.
+    takes_context: bool = True
+    shows_notices: bool = True
+    carries_brief: bool = False  # Where the agent takes none at the start of a session.
+    fingerprint: str = ""  # A digest of the payload.

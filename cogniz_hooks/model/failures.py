@@ -12,8 +12,8 @@ RECENT_TURNS = 8
 def still_failing(parts: list[turn.Part]) -> list[turn.Part]:
     """The last failure of each command that has not passed since. A failed `ls` or `grep` does not count."""
     failing: list[turn.Part] = []
-    for part in turn.labelled(parts, turn.FAILED, turn.PASSED):
-        if part.label == turn.PASSED:
+    for part in turn.of_kind(parts, turn.FAILED, turn.PASSED):
+        if part.kind == turn.PASSED:
             failing = [each for each in failing if not shell.settles(part.head, each.head)]
         elif goal := shell.working_stages(part.head)[-1:]:
             failing = [*(each for each in failing if shell.working_stages(each.head)[-1:] != goal), part]

@@ -1,14 +1,16 @@
-"""The record that is stored, recalled and synced."""
-
-from __future__ import annotations
+"""A memory: what is stored, recalled and synced."""
 
 import os
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
 
-from cogniz_hooks.system.clock import to_iso
+from cogniz_hooks.model import turn
+from cogniz_hooks.parsing.fingerprints import Evidence
 
 TURN, COMMIT, NOTE, HANDOFF = "turn", "commit", "note", "handoff"
-DECISION, ANTI_PATTERN, SOLUTION, PROGRESS = "decision", "anti_pattern", "solution", "progress"
-PROBLEM = "problem"
+DECISION, ANTI_PATTERN, SOLUTION = "decision", "anti_pattern", "solution"
+PROBLEM, PROGRESS = "problem", "progress"
 WRITTEN_KINDS = (
     NOTE,
     DECISION,
@@ -30,90 +32,84 @@ GUIDING_KINDS = (*RULE_KINDS, NOTE)
 LOCAL, ME, TEAM = "local", "me", "team"
 AUDIENCES = (LOCAL, ME, TEAM)
 
-# The source of notes that an agent wrote into its built-in memory.
-AGENT_NOTES = "agent notes"
-
 # Leaves room for our footer within the 50,000 characters that Cogniz takes.
 MAX_TEXT_LENGTH = 45_000
-MAX_FILES, MAX_EARLIER = 100, 10
+MAX_FILES, MAX_LINKS = 100, 10
 ID_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.:/#@+-]{0,127}"
 
 
-def new_id() -> str:
-    return os.urandom(12).hex()
+class Origin(Enum):
+    """Who made a memory. It never changes, and with the audience it decides what may be uploaded."""
+
+    USER = "user"
+    AGENT = "agent"  # On purpose, through MCP.
+    CAPTURE = "capture"  # Taken from a session or from an agent's own notes, with nobody choosing it.
+    GIT = "git"
+    TOOL = "tool"  # Another program that writes to the same back end.
 
 
+class Route(Enum):
+    """How a memory reached this store."""
+
+    HERE = "here"
+    FILE = "file"
+    REMOTE = "remote"
+
+
+@dataclass(kw_only=True, eq=False)
 class Memory:
-    def __init__(
-        self,
-        *,
-        id: str,
-        text: str,
-        created_at: float,
-        kind: str = NOTE,
-        files: list[str] | None = None,
-        session: str = "",
-        branch: str = "",
-        agent: str = "",
-        author: str = "",
-        audience: str = ME,
-        supersedes: str = "",
-        earlier: str = "",
-        source: str = "",
-        owner: str = "",
-        disputed_by: str = "",
-        sealed: bool = True,
-        row: int = 0,
-    ) -> None:
-        self.id = id
-        self.text = text
-        self.created_at = created_at
-        self.kind = kind
-        self.files = files or []
-        self.session = session
-        self.branch = branch
-        self.agent = agent
-        self.author = author
-        self.audience = audience
-        self.supersedes = supersedes
-        # The ids of the versions before that one, with spaces between. They stay hidden if it is forgotten.
-        self.earlier = earlier
-        self.source = source  # How it reached this store: session, git, written, file, remote...
-        self.owner = owner  # Empty for this user's own.
-        self.disputed_by = disputed_by  # Another owner who has corrected it.
-        self.sealed = sealed
-        self.row = row
+    id: str
+    parts: list[turn.Part]
+    created_at: float
+    origin: Origin
+    kind: str = NOTE
+    files: list[str] = field(default_factory=list)
+    session: str = ""
+    branch: str = ""
+    agent: str = ""
+    author: str = ""
+    audience: str = ME
+    task: str = ""  # Of a turn: the id of the turn whose request it serves, which may be its own.
+    supersedes: str = ""
+    # The versions before the one that it supersedes. They stay hidden if that one is forgotten.
+    earlier: list[str] = field(default_factory=list)
+    derives_from: list[str] = field(default_factory=list)  # Forgetting one of these forgets this too.
+    evidence: Evidence | None = None  # For freshness. None where it has not been gathered.
+    extra: dict[str, Any] = field(default_factory=dict)  # A later version's fields, passed on as they came.
+
+    # The rest is this store's own, and does not travel.
+    route: Route = Route.HERE
+    owner: str = ""  # Empty for this user's own.
+    disputed_by: str = ""  # Another owner who has corrected it.
+    sealed: bool = True  # False for a turn that is still under way.
+    row: int = 0
+
+    @property
+    def text(self) -> str:
+        return turn.render(self.parts)
 
     @property
     def short_id(self) -> str:
         """Hexadecimal ids differ early; chosen ones, such as `meeting-0042`, may only differ late."""
-        is_random = len(self.id) >= 12 and not self.id.strip("0123456789abcdef-") and self.id[:4] != "0000"
-        return self.id[:8] if is_random else self.id
+        is_hexadecimal = not self.id.strip("0123456789abcdef-")
+        if is_hexadecimal and len(self.id) >= 12 and not self.id.startswith("0000"):
+            return self.id[:8]
+        return self.id
 
     @property
     def is_a_teammates(self) -> bool:
-        return bool(self.owner) and self.source == "remote"
+        return bool(self.owner) and self.route is Route.REMOTE
 
     @property
     def corrected_ids(self) -> list[str]:
-        return [self.supersedes, *self.earlier.split()[:MAX_EARLIER]] if self.supersedes else []
+        """The versions that it replaces, newest first."""
+        if not self.supersedes:
+            return []
+        return [self.supersedes, *self.earlier[:MAX_LINKS]]
 
-    def as_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "kind": self.kind,
-            "text": self.text,
-            "files": self.files,
-            "created_at": to_iso(self.created_at),
-            "session": self.session or None,
-            "branch": self.branch or None,
-            "agent": self.agent or None,
-            "author": self.author or None,
-            "audience": self.audience,
-            "supersedes": self.supersedes or None,
-            "earlier": self.corrected_ids[1:],
-            "teammate": self.owner if self.is_a_teammates else None,
-        }
+
+def new_id() -> str:
+    return os.urandom(12).hex()
 
 
 def usual_spelling(kind: str) -> str:

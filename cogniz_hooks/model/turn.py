@@ -1,26 +1,49 @@
-"""The layout of a turn's text: labelled parts whose further lines are indented.
+"""The typed parts that a memory is made of, and the text that they are shown as."""
 
-The text is the only form a turn has, so its structure survives export, import and any back end.
-"""
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from __future__ import annotations
+PLAIN = "plain"  # The whole text of a note or a commit.
+ASKED = "asked"  # The prompt that began a turn.
+STEERED = "steered"  # What the user said during it: a rejection, an answer in a dialog, a queued message.
+PLANNED = "planned"  # A plan that the user approved. The first line says so.
+CHANGED = "changed"  # A file's path, then an excerpt of the edit.
+RAN = "ran"  # A command that succeeded while another was failing.
+FAILED = "failed"  # A command, then its errors.
+PASSED = "passed"  # A command that had failed before.
+FOUND = "found"  # A source, then what a search or a subagent reported.
+TODO = "todo"  # The agent's to-do list, a line an item.
+ANSWERED = "answered"  # The agent's last message.
 
-ASKED, CHANGED, FAILED, ANSWER = "Asked", "Changed", "Failed", "Answer"
-RAN, PASSED, FOUND, TASKS = "Ran", "Passed", "Found", "Tasks"
-_LABELS = (ASKED, CHANGED, FAILED, ANSWER, RAN, PASSED, FOUND, TASKS)
+USERS_WORDS = (ASKED, STEERED)
+
+# Every released version reads these eight labels and takes any other for a part's next line.
+# A new kind therefore shares a label, and the record says which kind is meant.
+LABELS = {
+    ASKED: "Asked",
+    CHANGED: "Changed",
+    RAN: "Ran",
+    FAILED: "Failed",
+    PASSED: "Passed",
+    FOUND: "Found",
+    TODO: "Tasks",
+    ANSWERED: "Answer",
+    STEERED: "Asked",
+    PLANNED: "Found",
+}
+KINDS_BY_LABEL = {label: kind for kind, label in reversed(LABELS.items())}
+
 # Stands for an answer that only repeated what we had told the agent.
 ECHO = "(from memory)"
-OPEN_TASK, CLOSED_TASK = "[ ] ", "[x] "
-_ERROR_MARK = "! "
+OPEN_ITEM, CLOSED_ITEM = "[ ] ", "[x] "
+_ERROR_PREFIX = "! "
 _INDENT = "  "
 
 
+@dataclass(frozen=True)
 class Part:
-    """The first line of a change is its path, and of a failure its command."""
-
-    def __init__(self, label: str, text: str) -> None:
-        self.label = label
-        self.text = text
+    kind: str
+    text: str
 
     @property
     def head(self) -> str:
@@ -30,57 +53,55 @@ class Part:
     def body(self) -> str:
         return self.text.partition("\n")[2]
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Part) and (self.label, self.text) == (other.label, other.text)
-
     def __str__(self) -> str:
-        if not self.label:
+        if self.kind not in LABELS:
             return self.text
-        return f"{self.label}: " + self.text.replace("\n", "\n" + _INDENT)
+        return f"{LABELS[self.kind]}: " + self.text.replace("\n", "\n" + _INDENT)
 
 
-def render(parts: list[Part]) -> str:
-    return "\n".join(map(str, parts))
+def plain(text: str) -> list[Part]:
+    return [Part(PLAIN, text)]
 
 
-def parse(text: str) -> list[Part]:
-    """Text in no such layout comes back as parts without a label."""
-    blocks: list[tuple[str, list[str]]] = []
-    for line in text.split("\n") if text else ():
-        label, separator, rest = line.partition(": ")
-        if separator and label in _LABELS:
-            blocks.append((label, [rest]))
-        elif blocks:
-            blocks[-1][1].append(line.removeprefix(_INDENT) if blocks[-1][0] else line)
-        else:
-            blocks.append(("", [line]))
-    return [Part(label, "\n".join(lines)) for label, lines in blocks]
+def render(parts: Iterable[Part]) -> str:
+    return "\n".join(str(part) for part in parts)
 
 
-def labelled(parts: list[Part], *labels: str) -> list[Part]:
-    return [part for part in parts if part.label in labels]
+def of_kind(parts: Iterable[Part], *kinds: str) -> list[Part]:
+    return [part for part in parts if part.kind in kinds]
 
 
-def changed_files(parts: list[Part]) -> list[str]:
-    return list(dict.fromkeys(part.head for part in labelled(parts, CHANGED)))
+def changed_files(parts: Iterable[Part]) -> list[str]:
+    return list(dict.fromkeys(part.head for part in of_kind(parts, CHANGED)))
 
 
-def is_only_a_request(parts: list[Part]) -> bool:
-    return all(part.label == ASKED or part.text == ECHO for part in parts)
+def is_only_a_request(parts: Iterable[Part]) -> bool:
+    return all(part.kind == ASKED or part.text == ECHO for part in parts)
 
 
 def failure(command: str, errors: list[str], output: str = "") -> Part:
-    """The lines that name the error come first, marked, so that no cut loses them."""
-    others = [line for line in output.split("\n") if line.strip() and line.strip() not in errors]
-    unmarked = [f" {line}" if line.startswith(_ERROR_MARK) else line for line in others]
-    return Part(FAILED, "\n".join([command, *(_ERROR_MARK + error for error in errors), *unmarked]))
+    """The lines that name the error come first, with a prefix, so that no cut loses them."""
+    lines = [command]
+    lines += [_ERROR_PREFIX + error for error in errors]
+    for line in output.split("\n"):
+        if not line.strip() or line.strip() in errors:
+            continue
+        if line.startswith(_ERROR_PREFIX):
+            line = f" {line}"
+        lines.append(line)
+    return Part(FAILED, "\n".join(lines))
 
 
 def errors_in(part: Part) -> list[str]:
-    return [line[len(_ERROR_MARK) :] for line in part.body.split("\n") if line.startswith(_ERROR_MARK)]
+    lines = part.body.split("\n")
+    return [line.removeprefix(_ERROR_PREFIX) for line in lines if line.startswith(_ERROR_PREFIX)]
 
 
-def task_list(parts: list[Part]) -> dict[str, str]:
-    """By task id, its latest line, such as `[ ] 1: Fix the empty cart`."""
-    lines = (line for part in labelled(parts, TASKS) for line in part.text.split("\n"))
-    return {line[len(OPEN_TASK) :].partition(":")[0]: line for line in lines}
+def todo_items(parts: Iterable[Part]) -> dict[str, str]:
+    """The latest line of each item, such as `[ ] 1: Fix the empty cart`, by the item's id."""
+    items = {}
+    for part in of_kind(parts, TODO):
+        for line in part.text.split("\n"):
+            item_id = line[len(OPEN_ITEM) :].partition(":")[0]
+            items[item_id] = line
+    return items

@@ -1,22 +1,21 @@
 """Write, share, rate and forget a memory. Each returns sentences for the user."""
 
+import sqlite3
 from collections.abc import Sequence
+from pathlib import Path
 
-from cogniz_hooks.capture import forgetting, notes, sharing
-from cogniz_hooks.model.memory import AGENT_NOTES, COMMIT, HANDOFF, SOLUTION, TEAM, TURN, Memory
+from cogniz_hooks.capture import forgetting, notes
+from cogniz_hooks.config.backends import backend_in
+from cogniz_hooks.model.memory import COMMIT, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
 from cogniz_hooks.operations.project import after_a_change, sync_now
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.salvage import files_set_aside
+from cogniz_hooks.sync.backends.base import backend_class
 from cogniz_hooks.system.errors import Fault
 
-_ORIGINALS = {
-    TURN: "the agent's own transcript",
-    COMMIT: "the git history",
-    "file": "the file that it was imported from",
-    AGENT_NOTES: "the agent's own notes",
-}
+_WAIT_FOR_ANOTHER_STORE = 5
 
 
 def remember(
@@ -29,89 +28,168 @@ def remember(
     audience: str | None = None,
     supersedes: Memory | None = None,
     agent: str = "",
+    origin: Origin = Origin.USER,
 ) -> tuple[Memory, list[str]]:
     memory = notes.remember(
-        workspace, store, text, kind=kind, files=files, audience=audience, supersedes=supersedes, agent=agent
+        workspace,
+        store,
+        text,
+        kind=kind,
+        files=files,
+        audience=audience,
+        supersedes=supersedes,
+        agent=agent,
+        origin=origin,
     )
     store.jobs.add(UPKEEP, "", memory.created_at)
-    was_redacted = memory.text.count("[redacted]") > text.count("[redacted]")
-    said = ["A secret in the text was replaced by [redacted]."] if was_redacted else []
+    said = []
+    if memory.text.count("[redacted]") > text.count("[redacted]"):
+        said.append("A secret in the text was replaced by [redacted].")
+    if memory.text.count("[private]") > text.count("[private]"):
+        said.append("What was marked <private> was left out.")
+    if supersedes and supersedes.audience == TEAM and memory.audience == ME:
+        said.append(f"The team sees the old text until the user runs `cogniz-hooks share {memory.short_id}`.")
     return memory, said + after_a_change(workspace, store)
 
 
+def check_can_share(store: Store, memory: Memory) -> None:
+    if store.memories.is_hidden(memory.id):
+        standing = store.memories.standing_version(memory, memory.owner)
+        raise Fault(f"{memory.short_id} has been corrected; share {standing.short_id} instead")
+    if memory.origin is Origin.GIT:
+        raise Fault("commits and switches of branch are never uploaded, since every clone has its own")
+    if memory.is_a_teammates:
+        raise Fault(f"only {memory.owner} can share {memory.short_id}")
+    if not memory.sealed:
+        raise Fault(f"{memory.short_id} is a turn still under way; `cogniz-hooks sync` ends it")
+
+
 def share(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
-    sharing.share(workspace, store, memory)
+    """All of its text goes, whatever `cogniz.upload` says. Show it to the user first."""
+    check_can_share(store, memory)
+    url = workspace.connection.url if workspace.connection else store.remotes.last_reached_url()
+    with store.writing():
+        if store.memories.is_forgotten(memory.id):
+            raise Fault(f"{memory.short_id} has been forgotten meanwhile")
+        memory.audience = TEAM
+        store.memories.update(memory, memory.created_at)
+        if url:
+            store.outbox.add(url, memory.id)
     said = [f"{memory.short_id} is now for the team."]
-    if not workspace.connection:
+    if not url:
         said.append("It stays on this machine until `cogniz-hooks login` and `sync --all`.")
+    elif not workspace.connection:
+        said.append(f"It is sent when you are logged in to {url} again.")
     return said + after_a_change(workspace, store)
 
 
 def rate(
-    workspace: Workspace, store: Store, memory: Memory, *, is_helpful: bool, reason: str = ""
+    workspace: Workspace,
+    store: Store,
+    memory: Memory,
+    *,
+    is_helpful: bool,
+    reason: str = "",
+    origin: Origin = Origin.USER,
 ) -> list[str]:
-    objection = sharing.give_feedback(workspace, store, memory, is_helpful=is_helpful, reason=reason)
+    """Moves its rank here. Where a teammate's memory is wrong, it also writes an objection."""
     said = [f"{memory.short_id} now ranks {'higher' if is_helpful else 'lower'}."]
-    if objection:
-        said.append(f"The team is shown your objection, {objection.short_id}, beside it.")
-    elif not is_helpful and memory.audience == TEAM and not memory.owner:
-        said.append("Others still see it as it is: supersede it, or forget it.")
+    with store.writing():
+        store.injections.add_verdict(memory.row, is_helpful=is_helpful)
+        has_objected = any(not each.owner for each in store.memories.corrections_of(memory.id))
+        if not is_helpful and memory.audience == TEAM:
+            if not memory.owner:
+                said.append("Others still see it as it is: supersede it, or forget it.")
+            elif memory.is_a_teammates and not has_objected:
+                said.append(_object_to(workspace, store, memory, reason, origin))
     return said + after_a_change(workspace, store)
 
 
-def forget(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
-    hidden = [each for each in memory.corrected_ids if store.memories.is_hidden(each)]
-    urls = forgetting.forget(store, memory.id)
-    is_erased = store.erase_remains()
-    said = [f"Forgot {memory.id}."]
-    said += [
-        f"{each}, which it corrected, stands again." for each in hidden if not store.memories.is_hidden(each)
-    ]
-    if workspace.connection and workspace.connection.url in urls:
+def _object_to(workspace: Workspace, store: Store, memory: Memory, reason: str, origin: Origin) -> str:
+    text = f"Memory {memory.short_id} is wrong" + (f": {reason}" if reason.strip() else ".")
+    objection = notes.remember(workspace, store, text, kind=PROBLEM, supersedes=memory, origin=origin)
+    if objection.audience == TEAM:
+        return f"The team is shown your objection, {objection.short_id}, beside it."
+    return f"The team sees the objection once the user runs `cogniz-hooks share {objection.short_id}`."
+
+
+def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[str]:
+    """Without a workspace there is no key to delete a copy with, so the deletion stays queued."""
+    memory = store.memories.get(memory_id)
+    hidden_ids = [each for each in memory.corrected_ids if store.memories.is_hidden(each)] if memory else []
+    forgotten = forgetting.forget(store, memory_id)
+    is_purged = store.purge_deleted_text()
+    said = [f"Forgot {memory_id}."]
+    for derived in forgotten.derived:
+        said.append(f"Forgot {derived.id} too, a {derived.kind} that was made from it.")
+    for old_id in hidden_ids:
+        if store.memories.get(old_id) and not store.memories.is_hidden(old_id):
+            said.append(f"{old_id}, which it corrected, stands again.")
+    if workspace and workspace.connection and workspace.connection.url in forgotten.urls:
         try:
             sync_now(workspace, store, by_hand=False)
         except Fault as fault:
             said.append(f"{fault}.")
-    waiting = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory.id)}
-    for url in urls:
-        said += _fate_of_the_copy(url, waiting.get(url))
-    if memory.is_a_teammates and not urls:
-        said.append(
-            f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
-        )
-    if not is_erased:
+    refusals = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory_id)}
+    for url in sorted(forgotten.urls):
+        said += _fate_of_the_copy(url, refusals.get(url))
+    if not is_purged:
         said.append("A copy survives in the store's log, until the process that is reading it ends.")
-    return said + _other_traces(store, memory) + after_a_change(workspace, store)
+    for path in files_set_aside(store.path):
+        said.append(f"A copy may survive in {path}, which was set aside as damaged.")
+    if memory:
+        if memory.is_a_teammates and not forgotten.urls:
+            said.append(
+                f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
+            )
+        if memory.kind == TURN:
+            said += _forget_in_other_stores(store, memory_id)
+        if original := _original_of(memory):
+            said.append(f"The original survives in {original}. It will not be imported again.")
+    if workspace:
+        said += after_a_change(workspace, store)
+    return said
 
 
 def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
     """`refusal` is None once the back end has been told."""
-    from cogniz_hooks.config.backends import backend_in
-    from cogniz_hooks.sync.backends.base import backend_class
-
-    service = backend_class(backend_in(url))
+    backend = backend_class(backend_in(url))
     if refusal is not None:
-        done = "deleted" if service.can_delete else "hidden"
-        fate = f"A copy survives at {url}: {refusal or f'it is {done} at the next sync with it'}."
-    elif service.can_delete:
-        fate = f"Deleted at {url}. Other machines drop it when they next sync."
+        done = "deleted" if backend.can_delete else "hidden"
+        said = [f"A copy survives at {url}: {refusal or f'it is {done} at the next sync with it'}."]
+    elif backend.can_delete:
+        said = [f"Deleted at {url}. Other machines drop it when they next sync."]
     else:
-        fate = f"A copy survives at {url}."
-    return [fate, service.keeps_after_forgetting] if service.keeps_after_forgetting else [fate]
-
-
-def _other_traces(store: Store, memory: Memory) -> list[str]:
-    said = []
-    derived = [
-        each for kind in (SOLUTION, HANDOFF) for each in store.memories.of_session(memory.session, kind)
-    ]
-    if memory.kind == TURN and derived:
-        ids = ", ".join(f"{each.short_id} ({each.kind})" for each in derived)
-        said.append(f"Parts of it may survive in what the same session left: {ids}.")
-    said += [
-        f"A copy may survive in {path}, which was set aside as damaged."
-        for path in files_set_aside(store.path)
-    ]
-    if original := _ORIGINALS.get(memory.kind) or _ORIGINALS.get(memory.source):
-        said.append(f"The original survives in {original}. It will not be imported again.")
+        said = [f"A copy survives at {url}."]
+    if backend.keeps_after_forgetting:
+        said.append(backend.keeps_after_forgetting)
     return said
+
+
+def _forget_in_other_stores(store: Store, turn_id: str) -> list[str]:
+    """A turn that worked in several repositories has its prompt in the store of each, under one id."""
+    said = []
+    for path in Path(store.path).parent.parent.glob(f"*/{FILE_NAME}"):
+        if path.samefile(store.path):
+            continue
+        try:
+            with Store(str(path), _WAIT_FOR_ANOTHER_STORE) as other:
+                if other.memories.get(turn_id):
+                    forgetting.forget(other, turn_id)
+                    other.purge_deleted_text()
+                    said.append(f"Forgot the same turn in {path.parent.name}.")
+        except (sqlite3.Error, OSError, Fault):
+            said.append(f"{path} could not be checked for a copy.")
+    return said
+
+
+def _original_of(memory: Memory) -> str:
+    if memory.kind == TURN:
+        return "the agent's own transcript"
+    if memory.kind == COMMIT:
+        return "the git history"
+    if memory.route is Route.FILE:
+        return "the file that it was imported from"
+    if memory.origin is Origin.CAPTURE and not memory.session:
+        return "the agent's own notes"
+    return ""

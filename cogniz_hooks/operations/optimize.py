@@ -16,7 +16,7 @@ class Clutter:
 
 
 def find_clutter(store: Store, *, older_than: float) -> list[Clutter]:
-    """Never a commit, a teammate's memory, a side of a correction, or what still waits to be sent."""
+    """Never a commit, a teammate's memory, a side of a correction, or what a back end has or is to get."""
     memories = list(store.memories.every())
     corrected = {memory.supersedes for memory in memories}
     verdicts = store.injections.verdicts()
@@ -42,11 +42,12 @@ def find_clutter(store: Store, *, older_than: float) -> list[Clutter]:
         for memory in loose
         if memory.kind == TURN and (memory.session or memory.id) not in live and memory.id not in repeated
     ]
-    return [
-        each
-        for each in found
-        if each.memory.row not in verdicts and not store.outbox.entries_for(each.memory.id)
-    ]
+    return [each for each in found if each.memory.row not in verdicts and _is_only_here(store, each.memory)]
+
+
+def _is_only_here(store: Store, memory: Memory) -> bool:
+    """What a back end holds must stay where the user can see it and forget it."""
+    return not store.copies.of(memory.id) and not store.outbox.entries_for(memory.id)
 
 
 def _repeats(store: Store, memories: list[Memory]) -> list[Clutter]:

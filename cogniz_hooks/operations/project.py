@@ -51,6 +51,15 @@ def find_memory(store: Store, prefix: str) -> Memory:
     return found[0]
 
 
+def find_id_to_forget(store: Store, prefix: str) -> str:
+    """Also the id of a memory that is gone from this store but still on a back end."""
+    prefix = prefix.strip().strip("[]")
+    held_ids = store.copies.ids_starting_with(prefix) if len(prefix) >= _SHORTEST_PREFIX else []
+    if len(held_ids) == 1 and not store.memories.starting_with(prefix, 1):
+        return held_ids[0]
+    return find_memory(store, prefix).id
+
+
 def start_background_work(workspace: Workspace, store: Store) -> None:
     if launch.has_work(workspace, store):
         launch.start_worker(workspace)

@@ -5,7 +5,6 @@ from typing import Any
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import Entry
 from cogniz_hooks.sync import launch
@@ -41,7 +40,7 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
         "last_sync": to_iso(remote.reached_at) if remote and remote.reached_at else None,
         "pending": counts.pop(connection.url, 0) if connection else 0,
         "waiting": [_described(store, entry) for entry in oldest if not entry.refusal],
-        "never_sent": Copies(store.db).notes_never_sent(remote.url) if remote else 0,
+        "never_sent": store.copies.notes_never_sent(remote.url) if remote else 0,
         "has_foreign_records": bool(remote and remote.has_foreign_records),
         "waiting_elsewhere": counts,
         "refused": [{"id": entry.memory_id, "reason": entry.refusal} for entry in refused],

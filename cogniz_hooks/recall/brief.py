@@ -165,19 +165,19 @@ def _is_work(memory: Memory) -> bool:
 
 
 def _is_only_talk(memory: Memory) -> bool:
-    labels = {part.label for part in turn.parse(memory.text)}
-    return turn.ANSWER in labels and labels <= {turn.ASKED, turn.ANSWER}
+    labels = {part.kind for part in memory.parts}
+    return turn.ANSWERED in labels and labels <= {turn.ASKED, turn.ANSWERED}
 
 
 def _without_noise(memory: Memory) -> Memory:
     """Of a past turn's failures, the command and its error are enough."""
-    if memory.kind == TURN and f"{turn.FAILED}: " in memory.text:
+    if memory.kind == TURN and turn.of_kind(memory.parts, turn.FAILED):
         from cogniz_hooks.parsing.shell import working_stages
 
         parts = [
-            turn.failure(part.head, turn.errors_in(part)[:1]) if part.label == turn.FAILED else part
-            for part in turn.parse(memory.text)
-            if part.label != turn.FAILED or working_stages(part.head)
+            turn.failure(part.head, turn.errors_in(part)[:1]) if part.kind == turn.FAILED else part
+            for part in memory.parts
+            if part.kind != turn.FAILED or working_stages(part.head)
         ]
-        memory.text = turn.render(parts) or memory.text
+        memory.parts = parts or memory.parts
     return memory

@@ -14,7 +14,7 @@ from cogniz_hooks.parsing.fingerprints import (
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.git_diffs import diffs_of_commits
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
+from cogniz_hooks.store.moves import DELETED, MOVES_READ_AT, Moves
 
 _BATCH = 25
 _MOST_FILES = 6
@@ -30,8 +30,7 @@ def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) 
     checkout = workspace.checkout
     if not checkout:
         return
-    table = EvidenceTable(store.db)
-    while ids := table.unread_commits(_BATCH):
+    while ids := store.memories.commits_without_evidence(_BATCH):
         found, moves = {}, set()
         for commit_id, diffs in diffs_of_commits(checkout, ids):
             found[commit_id] = _evidence(workspace, store, commit_id, diffs)
@@ -39,8 +38,8 @@ def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) 
                 moves.add((workspace.redact_line(old), workspace.redact_line(new)))
         with store.writing():
             for commit_id, evidence in found.items():
-                table.put(commit_id, evidence)
-            table.note_moves(moves)
+                store.memories.set_evidence(commit_id, evidence)
+            Moves(store.db).note_moves(moves)
         yield
     if store.state.get(f"{MOVES_READ_AT}:{checkout.root}") != reached:
         store.state.set(f"{MOVES_READ_AT}:{checkout.root}", reached)

@@ -22,8 +22,8 @@ _SAID, _OPENING = 2.0, 4.0
 
 
 def weigh_conversation(turns: list[Memory], relevance: Relevance, matched: Collection[str]) -> list[Passage]:
-    parts = [turn.parse(memory.text) for memory in turns]
-    openings = [Wording(each[0].head[:200] if each and each[0].label == turn.ASKED else "") for each in parts]
+    parts = [memory.parts for memory in turns]
+    openings = [Wording(each[0].head[:200] if each and each[0].kind == turn.ASKED else "") for each in parts]
     raised = next(
         (at for at, each in enumerate(turns) if each.id in matched or relevance.of(each.text) >= 0.5), 0
     )
@@ -45,13 +45,13 @@ def weigh_conversation(turns: list[Memory], relevance: Relevance, matched: Colle
             1.0 * (at == len(turns) - 1) - 0.7 * reaction.objects() - 1.2 * (at == 0 < len(turns) - 1)
         )
         for part in parts[at]:
-            if part.label == turn.ASKED:
+            if part.kind == turn.ASKED:
                 sentences = prose(part.text, of_user, relevance)
                 for sentence in sentences if len(sentences) > 2 else ():  # Someone explaining, not prompting.
                     sentence.worth += 1.2
-            elif part.label in WORK_LABELS:
+            elif part.kind in WORK_LABELS:
                 sentences = work(part, relevance) if at == settled or memory.id in matched else []
-            elif part.label == turn.FOUND:
+            elif part.kind == turn.FOUND:
                 sentences = [Sentence(part.head, 0), *prose(part.body, standing, relevance)]
                 for sentence in sentences[1:2]:
                     sentence.starts_line = True
@@ -61,5 +61,5 @@ def weigh_conversation(turns: list[Memory], relevance: Relevance, matched: Colle
                     sentence.worth += 0.8 / (1 + position / 2)
             if at == raised and part is parts[at][0] and sentences:
                 sentences[0].worth = ESSENTIAL if len(turns) == 1 else max(sentences[0].worth, _OPENING)
-            passages.append(Passage(memory.id, part.label, sentences))
+            passages.append(Passage(memory.id, part.kind, sentences))
     return passages

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 
 _MOST_LINES = 60  # Of one part; the middle of a longer one is a pasted log or a long listing.
-_HEAD_WORTH = {turn.CHANGED: 3.0, turn.RAN: 0.8, turn.FAILED: 1.0, turn.PASSED: 0.8, turn.TASKS: 0.3}
+_HEAD_WORTH = {turn.CHANGED: 3.0, turn.RAN: 0.8, turn.FAILED: 1.0, turn.PASSED: 0.8, turn.TODO: 0.3}
 WORK_LABELS = tuple(_HEAD_WORTH)
 
 
@@ -39,7 +39,7 @@ def passages_of(
         from cogniz_hooks.recall.conversation import weigh_conversation
 
         return weigh_conversation(memories, relevance, matched)
-    if first.kind == SOLUTION and turn.parse(first.text)[0].label:
+    if first.kind == SOLUTION and first.parts[0].kind != turn.PLAIN:
         return _fix(first, relevance)
     return [_written(first, relevance)]
 
@@ -74,7 +74,7 @@ def work(part: turn.Part, relevance: Relevance) -> list[Sentence]:
         )
         for at, line in enumerate(lines)
     ]
-    return [Sentence(part.head, _HEAD_WORTH[part.label]), *details]
+    return [Sentence(part.head, _HEAD_WORTH[part.kind]), *details]
 
 
 def _written(memory: Memory, relevance: Relevance) -> Passage:
@@ -93,9 +93,9 @@ def _written(memory: Memory, relevance: Relevance) -> Passage:
 def _fix(memory: Memory, relevance: Relevance) -> list[Passage]:
     """What was done comes before the error, which the agent has in front of it."""
     passages = []
-    for part in turn.labelled(turn.parse(memory.text), *WORK_LABELS):
-        passages.append(Passage(memory.id, part.label, work(part, relevance)))
-        for sentence in passages[-1].sentences if part.label in (turn.CHANGED, turn.RAN) else ():
+    for part in turn.of_kind(memory.parts, *WORK_LABELS):
+        passages.append(Passage(memory.id, part.kind, work(part, relevance)))
+        for sentence in passages[-1].sentences if part.kind in (turn.CHANGED, turn.RAN) else ():
             sentence.worth += 2
     return passages
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import COMMIT, SOLUTION, TURN, Memory
+from cogniz_hooks.model.memory import COMMIT, SOLUTION, TURN, Memory, Route
 from cogniz_hooks.parsing.diffs import FileDiff
 from cogniz_hooks.parsing.fingerprints import (
     DISTINCTIVE_LENGTH,
@@ -22,7 +22,6 @@ from cogniz_hooks.recall.commit_evidence import evidence_of_commit
 from cogniz_hooks.recall.whereabouts import Finder, Whereabouts, is_from_this_machine
 from cogniz_hooks.recall.working_tree import WorkingTree
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.evidence import EvidenceTable
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import GitFault
 
@@ -98,10 +97,10 @@ class Freshness:
         return label
 
     def _evidence(self, memory: Memory) -> Evidence:
-        stored = EvidenceTable(self._store.db).get(memory.row)
+        stored = memory.evidence
         if stored is not None:
             return stored
-        if memory.kind == COMMIT and memory.source == "git":
+        if memory.kind == COMMIT and memory.route is Route.HERE:
             return evidence_of_commit(self._workspace, self._store, memory.id)
         if memory.kind in (TURN, SOLUTION):
             return _from_excerpts(memory)
@@ -221,7 +220,7 @@ def _overall(labels: set[str]) -> str:
 def _from_excerpts(memory: Memory) -> Evidence:
     """For a turn that came from another machine or a file without its evidence."""
     evidence: Evidence = {}
-    for part in turn.labelled(turn.parse(memory.text), turn.CHANGED):
+    for part in turn.of_kind(memory.parts, turn.CHANGED):
         if part.head not in memory.files:
             continue
         whole_lines = [line for line in part.body.split("\n") if not line.endswith("…")]

@@ -34,7 +34,7 @@ def _is_of_the_same_place(fix: Memory, failure: turn.Part) -> bool:
     """The failure names a file that the fix changed. A fix that changed none must be for the same program."""
     if fix.files:
         return any(path.rpartition("/")[2] in failure.text for path in fix.files)
-    earlier = turn.labelled(turn.parse(fix.text), turn.FAILED)
+    earlier = turn.of_kind(fix.parts, turn.FAILED)
     return not earlier or earlier[0].head.split()[:1] == failure.head.split()[:1]
 
 

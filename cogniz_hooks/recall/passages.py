@@ -45,7 +45,9 @@ class Passage:
                 joint = "\n" if sentence.starts_line else " … " if has_gap else " "
                 text += joint + sentence.text if text else sentence.text
             has_gap = not sentence.is_chosen
-        return text and str(turn.Part(self.label, text))
+        if not text or not self.label:
+            return text
+        return f"{turn.LABELS.get(self.label, self.label)}: " + text.replace("\n", "\n  ")
 
 
 def fit(passages: list[Passage], room: int, already_shown: Mapping[str, str]) -> Digest:

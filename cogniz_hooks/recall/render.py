@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cogniz_hooks.model.memory import SOLUTION, TURN, Memory
+from cogniz_hooks.model.memory import SOLUTION, TURN, Memory, Origin, Route
 from cogniz_hooks.recall.passages import Digest, fit, quoted_length
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.text import FRAME_NOTE, FRAME_TAG, MAX_CONTEXT_BYTES, clip, one_line
@@ -159,10 +159,10 @@ def _defused(lines: list[str]) -> str:
 
 
 def _source(memory: Memory) -> str:
-    if memory.source == "git":
+    if memory.origin is Origin.GIT:
         return "from git"
-    is_captured = memory.kind == TURN or memory.source == "session"
+    is_captured = memory.origin is Origin.CAPTURE
     who = clip(memory.owner or (memory.agent if is_captured else memory.author or memory.agent), 40)
-    route = {"remote": "synced", "file": "imported"}.get(memory.source, "")
+    route = {Route.REMOTE: "synced", Route.FILE: "imported"}.get(memory.route, "")
     branch = memory.branch and f"on {clip(memory.branch, 40)}"
-    return " ".join(filter(None, (route, who and f"by {who}", branch))) or memory.source
+    return " ".join(filter(None, (route, who and f"by {who}", branch))) or "written"

@@ -24,23 +24,23 @@ _ANY = Relevance({})
 def has_loose_ends(turns: list[Memory]) -> bool:
     from cogniz_hooks.model.failures import still_failing
 
-    parts = [part for memory in turns for part in turn.parse(memory.text)]
+    parts = [part for memory in turns for part in memory.parts]
     return _was_cut_off(parts) or bool(_open_tasks(parts) or still_failing(parts))
 
 
 def _was_cut_off(parts: list[turn.Part]) -> bool:
-    return parts[-1].label != turn.ANSWER and bool(turn.labelled(parts, turn.ASKED))
+    return parts[-1].kind != turn.ANSWERED and bool(turn.of_kind(parts, turn.ASKED))
 
 
 def _open_tasks(parts: list[turn.Part]) -> list[str]:
-    return [line for line in turn.task_list(parts).values() if line.startswith(turn.OPEN_TASK)]
+    return [line for line in turn.todo_items(parts).values() if line.startswith(turn.OPEN_ITEM)]
 
 
 class StoppingPoint(Record):
     def __init__(self, turns: list[Memory], heading: str) -> None:
         super().__init__(turns[-1], share=5, heading=heading)
         self.turns = turns
-        self._parts = [(memory.id, part) for memory in turns for part in turn.parse(memory.text)]
+        self._parts = [(memory.id, part) for memory in turns for part in memory.parts]
         if _was_cut_off([part for _, part in self._parts]):
             self.remarks.append("not finished")
 
@@ -54,12 +54,12 @@ class StoppingPoint(Record):
             *self._constraints(" ".join(each.text for passage in requests for each in passage.sentences)),
             *self._work(),
             *self._loose_ends(),
-            *self._last(turn.ANSWER, 3),
+            *self._last(turn.ANSWERED, 3),
         ]
         return fit(passages, room, already_shown)
 
     def _requests(self) -> list[Passage]:
-        asked = [(memory_id, part) for memory_id, part in self._parts if part.label == turn.ASKED]
+        asked = [(memory_id, part) for memory_id, part in self._parts if part.kind == turn.ASKED]
         telling = [
             pair for pair in asked if len(pair[1].text.split()) >= _SHORTEST_REQUEST or len(pair[1].text) > 20
         ]
@@ -76,7 +76,7 @@ class StoppingPoint(Record):
     def _constraints(self, requests: str) -> list[Passage]:
         found = {}
         for memory_id, part in self._parts:
-            lines = part.text.split("\n")[:20] if part.label == turn.ASKED else []
+            lines = part.text.split("\n")[:20] if part.kind == turn.ASKED else []
             for sentence in (each for line in lines for each in split_line(line) if each not in requests):
                 wording = Wording(sentence)
                 if (wording.rules() or wording.objects()) and wording.is_prose() and not wording.is_question:
@@ -86,8 +86,8 @@ class StoppingPoint(Record):
     def _work(self) -> list[Passage]:
         files = list(dict.fromkeys(path for memory in self.turns[::-1] for path in memory.files))
         changes = [
-            Passage(self.lead.id, part.label, work(part, _ANY))
-            for part in turn.labelled(turn.parse(self.lead.text), turn.CHANGED)[-4:]
+            Passage(self.lead.id, part.kind, work(part, _ANY))
+            for part in turn.of_kind(self.lead.parts, turn.CHANGED)[-4:]
         ]
         if set(files) <= {passage.sentences[0].text for passage in changes}:
             for passage in changes:
@@ -101,7 +101,7 @@ class StoppingPoint(Record):
 
     def _loose_ends(self) -> list[Passage]:
         parts, passages = [part for _, part in self._parts], []
-        if turn.labelled(parts, turn.FAILED):
+        if turn.of_kind(parts, turn.FAILED):
             from cogniz_hooks.model.failures import still_failing
 
             for part in still_failing(parts)[-2:]:
@@ -114,7 +114,7 @@ class StoppingPoint(Record):
 
     def _last(self, label: str, worth: float) -> list[Passage]:
         passages = []
-        for part in turn.labelled(turn.parse(self.lead.text), label)[-1:]:
+        for part in turn.of_kind(self.lead.parts, label)[-1:]:
             sentences = prose(part.text, worth, _ANY)
             for sentence in sentences[:1]:
                 sentence.worth += worth

@@ -3,7 +3,7 @@
 import os
 from enum import Enum, auto
 
-from cogniz_hooks.model.memory import COMMIT, Memory
+from cogniz_hooks.model.memory import COMMIT, Memory, Origin, Route
 from cogniz_hooks.parsing.diffs import FileDiff
 from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Content, FileEvidence
 from cogniz_hooks.project.workspace import Workspace
@@ -108,7 +108,7 @@ class Finder:
 
 def is_from_this_machine(memory: Memory) -> bool:
     """Whether its evidence was taken from a working tree here."""
-    return memory.source in ("session", "written")
+    return memory.route is Route.HERE and memory.origin is not Origin.GIT
 
 
 def _find_commit(checkout: Checkout, commit_id: str) -> Whereabouts:

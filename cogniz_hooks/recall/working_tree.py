@@ -7,7 +7,7 @@ from functools import cached_property
 from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Content
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.evidence import DELETED, MOVES_READ_AT, EvidenceTable
+from cogniz_hooks.store.moves import DELETED, MOVES_READ_AT, Moves
 from cogniz_hooks.system.files import read_inside
 
 _MOST_SUCCESSORS = 8
@@ -22,7 +22,7 @@ class WorkingTree:
         self._root = workspace.root
         self._checkout = workspace.checkout
         self._store = store
-        self._table = EvidenceTable(store.db)
+        self._moves = Moves(store.db)
         self._contents: dict[str, Content | None] = {}
 
     def exists(self, path: str) -> bool:
@@ -36,17 +36,17 @@ class WorkingTree:
         return self._contents[path]
 
     def was_deleted(self, path: str) -> bool:
-        return self._table.moves_from(path) == [DELETED]
+        return self._moves.moves_from(path) == [DELETED]
 
     def was_renamed(self, path: str) -> bool:
-        targets = self._table.moves_from(path)
+        targets = self._moves.moves_from(path)
         return DELETED not in targets and any(map(self.exists, targets))
 
     def successors(self, path: str) -> Iterator[str]:
         """The files that code from `path` may have moved to, likeliest first. Raises GitFault."""
         trail = [path]
         for step in trail:
-            trail += [target for target in self._table.moves_from(step) if target and target not in trail]
+            trail += [target for target in self._moves.moves_from(step) if target and target not in trail]
             del trail[_LONGEST_TRAIL:]
         yield from list(filter(self.exists, trail[1:]))[:_MOST_SUCCESSORS]
         if not self._may_have_moved_unseen(path):
@@ -64,7 +64,7 @@ class WorkingTree:
     def _may_have_moved_unseen(self, path: str) -> bool:
         """Asking git for its status is slow, and needless for a file untouched since the last commit."""
         if not self.exists(path):
-            return not self._table.moves_from(path)
+            return not self._moves.moves_from(path)
         read_at, _ = self._last_read
         return os.path.getmtime(os.path.join(self._root, path)) > read_at
 

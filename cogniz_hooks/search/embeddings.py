@@ -87,8 +87,8 @@ def _gist(memory: Memory) -> str:
     """The model reads only the start of a text, so a turn's words go before its code."""
     text = memory.text
     if memory.kind == TURN:
-        parts = turn.parse(text)
-        spoken = [part.text[:300] for part in turn.labelled(parts, turn.ASKED)]
-        spoken += [part.text for part in turn.labelled(parts, turn.ANSWER, "")]
+        parts = memory.parts
+        spoken = [part.text[:300] for part in turn.of_kind(parts, turn.ASKED)]
+        spoken += [part.text for part in turn.of_kind(parts, turn.ANSWERED, turn.PLAIN)]
         text = "\n".join(spoken) or text
     return "\n".join([text, *memory.files[:10]])

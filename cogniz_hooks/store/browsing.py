@@ -39,8 +39,8 @@ class Day:
 
 
 class Browsing:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def timeline(
         self, among: Selection, before: Position, limit: int, *, session: str = "", uploaded: bool = False
@@ -77,8 +77,9 @@ class Browsing:
 
     def texts_with_prefix(self, prefix: str, limit: int) -> list[str]:
         """Of the last memories with an indexed term that starts so. `prefix` is letters and digits."""
-        query = """SELECT text || ' ' || files FROM memories WHERE row IN
-            (SELECT rowid FROM search_postings WHERE search_postings MATCH ? ORDER BY rowid DESC LIMIT ?)"""
+        query = """SELECT json_extract(value, '$[1]') || ' ' || files FROM memories, json_each(parts)
+            WHERE row IN (SELECT rowid FROM search_postings WHERE search_postings MATCH ?
+            ORDER BY rowid DESC LIMIT ?)"""
         return [text for (text,) in self._db.execute(query, (f'"{prefix}"*', limit))]
 
     def times_quoted(self, row: int) -> int:

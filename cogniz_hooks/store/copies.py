@@ -23,12 +23,12 @@ class Copy:
 
 
 class Copies:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def note(self, copy: Copy, *, was_listed: bool = False) -> None:
         self._db.execute(
-            """INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            """INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url, remote_id) DO UPDATE SET
             audience = iif(audience = 'team', audience, excluded.audience),
             is_whole = is_whole OR excluded.is_whole,
             is_tombstone = excluded.is_tombstone, was_listed = was_listed OR excluded.was_listed""",
@@ -47,10 +47,18 @@ class Copies:
         query = f"{_SELECT} WHERE memory_id = ? AND +url = coalesce(?, url) AND NOT is_tombstone"
         return [Copy(*row) for row in self._db.execute(query, (memory_id, url))]
 
+    def urls_holding(self, memory_ids: list[str]) -> set[str]:
+        return {copy.url for memory_id in memory_ids for copy in self.of(memory_id)}
+
+    def ids_starting_with(self, prefix: str) -> list[str]:
+        """Of the memories whose text some back end holds."""
+        query = "SELECT DISTINCT memory_id FROM copies WHERE memory_id BETWEEN ? AND ? AND NOT is_tombstone"
+        return [memory_id for (memory_id,) in self._db.execute(query, (prefix, prefix + "\x7f"))]
+
     def notes_never_sent(self, url: str) -> int:
         """How many written memories are neither there nor on their way."""
         query = """SELECT count(*) FROM memories WHERE kind IN (SELECT value FROM json_each(?2))
-            AND source = 'written' AND audience != 'local' AND NOT is_hidden
+            AND origin IN ('user', 'agent') AND route = 'here' AND audience != 'local' AND NOT is_hidden
             AND NOT EXISTS (SELECT 1 FROM copies WHERE memory_id = id AND +url = ?1)
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE memory_id = id AND url = ?1)"""
         count: int = self._db.execute(query, (url, json.dumps(WRITTEN_KINDS))).fetchone()[0]

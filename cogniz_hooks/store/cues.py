@@ -1,53 +1,26 @@
 """What calls a memory up while the agent works: an error it fixed, or a file or command it names."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import sqlite3
+from collections.abc import Iterable
+from itertools import zip_longest
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import GUIDING_KINDS, SOLUTION, Memory
+from cogniz_hooks.parsing.error_lines import error_key, error_lines
 from cogniz_hooks.system.text import digest
-
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable
 
 ERROR, ATTACHED, NAMED, PHRASE = "error", "attached", "named", "phrase"
 PUNCTUATION = "`'\"“”‘’*,;:!?()[]<>"
 
 _READ_LENGTH = 4000
 _NEVER_PROGRAMS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "for",
-        "from",
-        "in",
-        "is",
-        "it",
-        "not",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "this",
-        "to",
-        "we",
-        "with",
-    ]
+    "a an and are as at be by for from in is it not of on or that the this to we with".split()
 )
 
 
 class Cues:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def put(self, memory: Memory) -> None:
         keys = {_key(*cue) for cue in _cues_of(memory)}
@@ -67,25 +40,23 @@ def bare(word: str) -> str:
 
 def _cues_of(memory: Memory) -> list[tuple[str, str]]:
     if memory.kind == SOLUTION:
-        from cogniz_hooks.parsing.error_lines import error_key, error_lines
-
-        failures = turn.labelled(turn.parse(memory.text), turn.FAILED)
-        errors = [line for part in failures for line in turn.errors_in(part)] or error_lines(memory.text)
-        return [(ERROR, error_key(line)) for line in errors]
+        errors = [line for part in turn.of_kind(memory.parts, turn.FAILED) for line in turn.errors_in(part)]
+        return [(ERROR, error_key(line)) for line in errors or error_lines(memory.text)]
     if memory.kind not in GUIDING_KINDS:
         return []
-    raw = memory.text[:_READ_LENGTH].split()
-    words = [bare(word) for word in raw]
     cues = [(ATTACHED, path) for path in memory.files]
-    for at, word in enumerate(words):
+    written_words = memory.text[:_READ_LENGTH].split()
+    for written, following in zip_longest(written_words, map(bare, written_words[1:]), fillvalue=""):
+        word = bare(written)
         path = word.partition(":")[0].removesuffix("'s").removeprefix("./")
         if "." in path or "/" in path or (path.endswith("file") and path[0].isupper()):
             cues.append((NAMED, path.rstrip("/*")))
-        if word.lower() not in _NEVER_PROGRAMS:
-            is_quoted_alone = raw[at].startswith("`") and raw[at].count("`") > 1
-            following = "" if is_quoted_alone else "".join(words[at + 1 : at + 2])
-            if following not in _NEVER_PROGRAMS and (following or is_quoted_alone):
-                cues.append((PHRASE, f"{word} {following}".lower().strip()))
+        if word.lower() in _NEVER_PROGRAMS:
+            continue
+        if written.startswith("`") and written.count("`") > 1:  # A command of one word.
+            cues.append((PHRASE, word.lower()))
+        elif following and following not in _NEVER_PROGRAMS:
+            cues.append((PHRASE, f"{word} {following}".lower().strip()))
     return cues
 
 

@@ -1,81 +1,117 @@
-"""Open a project's store, and hold its transactions."""
+"""Open a project's store, bring it to the current format, and hold its transactions."""
 
-from __future__ import annotations
-
+import os
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from cogniz_hooks.store import backup
+from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.injections import Injections
 from cogniz_hooks.store.jobs import Jobs
 from cogniz_hooks.store.memories import Memories
+from cogniz_hooks.store.migrations import MIGRATIONS
 from cogniz_hooks.store.outbox import Outbox
 from cogniz_hooks.store.remotes import Remotes
-from cogniz_hooks.store.schema import FORMAT, MIGRATIONS
 from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.sessions import Sessions
-from cogniz_hooks.store.state import HAS_REMAINS, State
+from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
 from cogniz_hooks.system.errors import StoreFault
 from cogniz_hooks.system.files import create_private_file
+from cogniz_hooks.system.lock import Lock
 
 FILE_NAME = "memories.db"
+FORMAT = len(MIGRATIONS)
+
+# A store of this size migrates in about the time of an ordinary hook run.
+_SMALL_STORE_BYTES = 1_000_000
+_LONGEST_MIGRATION = 600
 _UNREADABLE = ("unsupported file format", "Could not decode", "no such table", "vtable constructor")
 
 
+class MigrationDue(StoreFault):
+    """The store has an older format, and the caller has no time to wait for the migration."""
+
+
 class Store:
-    def __init__(self, path: str, wait: float) -> None:
-        """`wait` is how long to wait for another writer, in seconds."""
+    def __init__(self, path: str, wait: float, *, is_hurried: bool = False) -> None:
+        """`wait` is how long to wait for another writer, in seconds. A hook `is_hurried`."""
         create_private_file(path)
         self.path = path
-        self.db = connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
-        self.index = SearchIndex(connection)
-        self.memories = Memories(connection, self.index)
-        self.sessions = Sessions(connection)
-        self.injections = Injections(connection)
-        self.outbox = Outbox(connection)
-        self.remotes = Remotes(connection)
-        self.jobs = Jobs(connection)
-        self.state = State(connection)
+        self.db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+        self.index = SearchIndex(self.db)
+        self.memories = Memories(self.db, self.index)
+        self.sessions = Sessions(self.db)
+        self.injections = Injections(self.db)
+        self.outbox = Outbox(self.db)
+        self.copies = Copies(self.db)
+        self.remotes = Remotes(self.db)
+        self.jobs = Jobs(self.db)
+        self.state = State(self.db)
         try:
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA secure_delete = ON")
-            if self._format() < FORMAT:
-                self._migrate(time.monotonic() + wait)
+            self.db.execute("PRAGMA synchronous = FULL")
+            self.db.execute("PRAGMA secure_delete = ON")
+            found_format = self._format()
+            if found_format == 0:
+                self._start_log(time.monotonic() + wait)
+                self._migrate()
+            elif found_format < FORMAT:
+                self._migrate_under_lock(is_hurried)
         except BaseException:
-            connection.close()
+            self.db.close()
             raise
 
-    def __enter__(self) -> Store:
+    def __enter__(self) -> "Store":
         return self
 
     def __exit__(self, *error: object) -> None:
         self.db.close()
 
-    def writing(self, *, is_durable: bool = True) -> Transaction:
-        """Mere bookkeeping need not be durable: a power cut may lose it, but cannot harm the store."""
-        return Transaction(self.db, is_durable)
+    @contextmanager
+    def writing(self, *, is_durable: bool = True) -> Iterator[None]:
+        """A transaction that takes the write lock at once, so that what it reads stays true.
+
+        A nested one joins the outer. Mere bookkeeping need not be durable: a power cut may lose it, but
+        cannot harm the store.
+        """
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.db.commit()
+        finally:
+            self.db.rollback()
+            self.db.execute("PRAGMA synchronous = FULL")
 
     def stop_waiting(self) -> None:
         self.db.execute("PRAGMA busy_timeout = 0")
 
-    def has_remains(self) -> bool:
-        return bool(self.state.get(HAS_REMAINS))
+    def has_deleted_text(self) -> bool:
+        return bool(self.state.get(HAS_DELETED_TEXT))
 
-    def erase_remains(self) -> bool:
-        """Clear deleted text out of the index, free space and the log. False if a reader holds the log."""
+    def purge_deleted_text(self) -> bool:
+        """Clear it out of the index, free space, backups and the log. False if a reader holds the log."""
         with self.writing():
-            last_erasure = self.state.get(HAS_REMAINS)
+            last_deletion = self.state.get(HAS_DELETED_TEXT)
             self.index.compact()
+        backup.drop_backups_holding(self.path, self.memories.forgotten_ids())
         self.db.execute("VACUUM")
-        if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        is_log_held = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        if is_log_held:
             return False
         with self.writing():
-            if self.state.get(HAS_REMAINS) == last_erasure:
-                self.state.set(HAS_REMAINS, 0)
+            if self.state.get(HAS_DELETED_TEXT) == last_deletion:
+                self.state.set(HAS_DELETED_TEXT, 0)
         return True
 
     def damage(self) -> str:
+        """What is wrong with the file; empty if nothing is."""
         verdict: str = self.db.execute("PRAGMA integrity_check(1)").fetchone()[0]
-        for _ in self.db.execute("SELECT * FROM memories"):  # Raises if a text was overwritten.
+        for _ in self.memories.every():  # Raises if a text was overwritten.
             pass
         return "" if verdict == "ok" else verdict
 
@@ -85,43 +121,38 @@ class Store:
             raise StoreFault(f"{self.path} was written by a newer cogniz-hooks; upgrade this one")
         return version
 
-    def _migrate(self, deadline: float) -> None:
+    def _start_log(self, deadline: float) -> None:
         while True:
             try:
                 self.db.execute("PRAGMA journal_mode = WAL")
-                break
+                return
             except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself.
                 if not is_busy(error) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
+
+    def _migrate_under_lock(self, is_hurried: bool) -> None:
+        pages, page_size = self.db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
+        if is_hurried and pages * page_size > _SMALL_STORE_BYTES:
+            raise MigrationDue("the store is being upgraded")
+        lock_path = os.path.join(os.path.dirname(self.path), "migration.lock")
+        with Lock(lock_path, 0 if is_hurried else _LONGEST_MIGRATION) as acquired:
+            if not acquired:
+                raise MigrationDue("the store is being upgraded")
+            self._migrate()
+
+    def _migrate(self) -> None:
+        """One transaction, so that a kill leaves the old format whole."""
         with self.writing():
-            for statements in MIGRATIONS[self._format() :]:
-                for statement in statements:
-                    self.db.execute(statement)
+            old_format = self._format()
+            if old_format == FORMAT:
+                return
+            if old_format:
+                backup.make_backup(self.path, old_format)
+            for migration in MIGRATIONS[old_format:]:
+                migration(self.db)
+            self.memories.rebuild_derived_data()
             self.db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-class Transaction:
-    """Takes the write lock at once, so that what it reads stays true. A nested one joins the outer."""
-
-    def __init__(self, connection: sqlite3.Connection, is_durable: bool) -> None:
-        self._connection = connection
-        self._is_durable = is_durable
-        self._is_outermost = not connection.in_transaction
-
-    def __enter__(self) -> None:
-        if self._is_outermost:
-            self._connection.execute(f"PRAGMA synchronous = {'FULL' if self._is_durable else 'NORMAL'}")
-            self._connection.execute("BEGIN IMMEDIATE")
-
-    def __exit__(self, error_type: type[BaseException] | None, *error: object) -> None:
-        if not self._is_outermost:
-            return
-        try:
-            if error_type is None:
-                self._connection.commit()
-        finally:
-            self._connection.rollback()
 
 
 def is_busy(error: BaseException) -> bool:
@@ -139,5 +170,7 @@ def explain(error: sqlite3.Error | OSError) -> StoreFault:
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         return StoreFault(f"{place}{error.strerror or error}")
+    if "no such module: fts5" in str(error):
+        return StoreFault("this Python's SQLite was built without FTS5, which search needs")
     # An undecodable text is quoted in its error.
     return StoreFault(f"the store cannot be used: {str(error).partition(' with text ')[0]}")

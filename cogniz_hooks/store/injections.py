@@ -1,30 +1,33 @@
 """What each session has been told, and what was said of the memories afterwards."""
 
-from __future__ import annotations
+import sqlite3
+from dataclasses import dataclass, field
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
-
-    from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.store.sessions import Session
 
 _QUOTED = "injections JOIN quotations ON injection = number"
 _STRONGEST_VERDICT = 3
 
 
+@dataclass
 class Told:
     """What a session's context already holds."""
 
-    def __init__(self) -> None:
-        self.settled: set[str] = set()  # Ids that need no second mention.
-        self.rows: set[int] = set()  # The same, as rows.
-        self.shown: dict[str, str] = {}  # By id, the part that was quoted.
+    settled: set[str] = field(default_factory=set)  # Ids that need no second mention.
+    rows: set[int] = field(default_factory=set)  # The same, as rows.
+    shown: dict[str, str] = field(default_factory=dict)  # By id, the text that was quoted.
+
+
+@dataclass
+class Quotation:
+    rowid: int
+    row: int  # The memory's.
+    shown: str
 
 
 class Injections:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def told(self, session: Session) -> Told:
         told = Told()
@@ -48,20 +51,38 @@ class Injections:
         return bool(self._db.execute(query, (session.id, max(session.compacted_at, since), event)).fetchone())
 
     def add(
-        self, session_id: str, *, agent: str, turn_id: str, event: str, at: float, reason: str, size: int
-    ) -> int:
-        """Returns its number. The prompt is not kept here, but in the turn, where `forget` finds it."""
-        values = (session_id, agent, turn_id, event, at, reason, size)
-        return (
-            self._db.execute("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-            or 0
-        )
+        self,
+        session_id: str,
+        quotations: list[tuple[str, bool, str]],
+        *,
+        agent: str,
+        turn_id: str,
+        event: str,
+        at: float,
+        reason: str,
+        size: int,
+    ) -> None:
+        """Each quotation is a memory's id, whether it needs no second mention, and what was shown of it.
 
-    def add_quotations(self, injection: int, quotations: list[tuple[str, bool, str]]) -> None:
+        The prompt is not kept here, but in its turn, where `forget` finds it.
+        """
+        values = (session_id, agent, turn_id, event, at, reason, size)
+        number = self._db.execute(
+            "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values
+        ).lastrowid
         self._db.executemany(
             "INSERT INTO quotations SELECT ?1, row, ?3, ?4 FROM memories WHERE id = ?2",
-            [(injection, *quotation) for quotation in quotations],
+            [(number, *quotation) for quotation in quotations],
         )
+
+    def quotations_from(self, session_id: str) -> list[Quotation]:
+        """Of the memories that this session made."""
+        query = """SELECT quotations.rowid, row, shown FROM memories JOIN quotations USING (row)
+            WHERE session = ? AND session != ''"""
+        return [Quotation(*values) for values in self._db.execute(query, (session_id,))]
+
+    def rewrite(self, quotation: Quotation, shown: str) -> None:
+        self._db.execute("UPDATE quotations SET shown = ? WHERE rowid = ?", (shown, quotation.rowid))
 
     def rows_ever_quoted(self) -> set[int]:
         return {row for (row,) in self._db.execute("SELECT DISTINCT row FROM quotations")}

@@ -1,26 +1,21 @@
 """Requests from hooks and commands to the worker. A job's row goes when it is done."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
+import sqlite3
+from typing import NamedTuple
 
 SEARCH, PULL, INDEX, UPKEEP = "search", "pull", "index", "upkeep"
 IN_PASSING = "in passing"  # The argument of a pull that no session waits for.
 
 
-class Job:
-    def __init__(self, number: int, argument: str, at: float) -> None:
-        self.number = number
-        self.argument = argument
-        self.at = at
+class Job(NamedTuple):
+    number: int
+    argument: str
+    at: float
 
 
 class Jobs:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def add(self, kind: str, argument: str, at: float) -> int:
         added = self._db.execute("INSERT INTO jobs VALUES (NULL, ?, ?, ?)", (kind, argument, at))

@@ -1,141 +1,161 @@
-"""The memories and their tombstones. The search index is kept in step here, and nowhere else."""
-
-from __future__ import annotations
+"""The memories, their links and their tombstones. The search index is kept in step here, and nowhere else."""
 
 import json
-from typing import TYPE_CHECKING
+import sqlite3
+from collections.abc import Collection, Iterator
 
-from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import GUIDING_KINDS, PROGRESS, SOLUTION, TURN, WRITTEN_KINDS, Memory
-from cogniz_hooks.store.search_index import SCHEMA as INDEX_SCHEMA
+from cogniz_hooks.model.memory import TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.model.tasks import task_of
+from cogniz_hooks.parsing.fingerprints import Evidence
+from cogniz_hooks.store.cues import Cues
+from cogniz_hooks.store.rows import COLUMNS, from_row, is_bare, to_row
 from cogniz_hooks.store.search_index import SearchIndex
-from cogniz_hooks.store.state import HAS_REMAINS, State
+from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
 
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Collection, Iterator
-
-    from cogniz_hooks.store.selection import Selection
-
-_PLAIN = (
-    *("id", "kind", "text", "created_at", "session", "branch", "agent", "author", "audience"),
-    *("supersedes", "earlier", "source", "owner", "disputed_by", "sealed"),
-)
-_SELECT = f"SELECT row, files, {', '.join(_PLAIN)} FROM memories"
+_SUPERSEDES, _DERIVES_FROM = "supersedes", "derives from"
+_SELECT = f"SELECT {', '.join(COLUMNS)} FROM memories"
 _NEWEST_FIRST = "ORDER BY created_at DESC, row DESC LIMIT ?"
 _SUBJECT_LENGTH = 200
 
-# A prompt with no work or answer yet is bare. Until it is sealed it may still turn out to be nothing.
+# Until it is sealed, a bare turn may still turn out to be nothing.
 _KEPT = "(sealed OR NOT is_bare)"
 _RECALLABLE = "NOT is_bare AND NOT is_hidden"
 
 
 class Memories:
-    def __init__(self, connection: sqlite3.Connection, index: SearchIndex) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection, index: SearchIndex) -> None:
+        self._db = db
         self._index = index
+
+    # Writing
 
     def add(self, memory: Memory) -> bool:
         """False if a memory of that id is, or was, here."""
         if self.is_known(memory.id):
             return False
-        columns = (*_PLAIN, "files", "updated_at", "is_bare")
-        values = (*(getattr(memory, name) for name in _PLAIN), json.dumps(memory.files), memory.created_at)
-        inserted = self._db.execute(
-            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({_marks(columns)})",
-            (*values, _is_bare(memory)),
-        )
-        memory.row = inserted.lastrowid or 0
-        self._reindex(memory)
+        if memory.kind == TURN and not memory.task:
+            memory.task = task_of(memory, self._turn_before(memory))
+        row = to_row(memory) | {"updated_at": memory.created_at}
+        insert = f"INSERT INTO memories ({', '.join(row)}) VALUES ({_placeholders(row)})"
+        memory.row = self._db.execute(insert, list(row.values())).lastrowid or 0
+        self._db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", _links_of(memory))
+        self._put_in_index(memory)
         # A correction can arrive before what it corrects.
-        if self.corrections_of(memory.id):
-            self._settle_visibility(memory.id)
-        for old_id in memory.corrected_ids:
-            self._db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?)", (old_id, memory.row))
-            self._settle_visibility(old_id)
+        if memory.supersedes or self.corrections_of(memory.id):
+            self._settle_versions(memory)
         return True
 
-    def rewrite(self, memory: Memory, at: float) -> None:
-        """Store the new text of an open turn."""
+    def update(self, memory: Memory, at: float) -> None:
+        """Store what can change: the parts and branch of an open turn, an audience, a back end's edit."""
         self._db.execute(
-            "UPDATE memories SET text = ?, files = ?, branch = ?, is_bare = ?, updated_at = ? WHERE row = ?",
-            (memory.text, json.dumps(memory.files), memory.branch, _is_bare(memory), at, memory.row),
+            """UPDATE memories SET parts = :parts, files = :files, evidence = :evidence, branch = :branch,
+            audience = :audience, is_bare = :is_bare, updated_at = :at WHERE row = :row""",
+            to_row(memory) | {"at": at, "row": memory.row},
         )
-        self._reindex(memory)
+        if memory.sealed:
+            self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
+        if not self.is_hidden(memory.id):
+            self._put_in_index(memory)
 
-    def revise(self, memory: Memory) -> None:
-        """Store a sealed memory's new audience, or the text that its back end now has for it."""
-        self._db.execute("UPDATE memories SET audience = ? WHERE row = ?", (memory.audience, memory.row))
-        self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
-        self.rewrite(memory, memory.created_at)
-        if self.is_hidden(memory.id):
-            self._unindex(memory)
+    def set_evidence(self, memory_id: str, evidence: Evidence) -> None:
+        self._db.execute("UPDATE memories SET evidence = ? WHERE id = ?", (json.dumps(evidence), memory_id))
 
     def change_owner(self, memories: list[Memory], owner: str) -> None:
         for memory in memories:
             self._db.execute(
-                "UPDATE memories SET owner = ?, source = 'remote' WHERE row = ?", (owner, memory.row)
+                "UPDATE memories SET owner = ?, route = 'remote' WHERE row = ?", (owner, memory.row)
             )
-        for memory_id in {each for memory in memories for each in (memory.id, *memory.corrected_ids)}:
-            self._settle_visibility(memory_id)
-
-    def owned_by(self, owner: str) -> list[Memory]:
-        return list(self._where("owner = ? AND source = 'remote'", owner))
+        for memory in memories:
+            self._settle_versions(memory)
 
     def seal(self, memory: Memory) -> None:
         memory.sealed = True
         self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
 
     def remove(self, memory: Memory) -> None:
-        self._unindex(memory)
-        for table in ("memories", "vectors", "evidence", "feedback", "quotations"):
+        self._take_from_index(memory)
+        for table in ("memories", "vectors", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
-        for old_id in memory.corrected_ids:
-            self._db.execute("DELETE FROM corrections WHERE of_id = ? AND row = ?", (old_id, memory.row))
-            self._settle_visibility(old_id)
+        self._db.executemany("DELETE FROM links WHERE (target, relation, row) = (?, ?, ?)", _links_of(memory))
+        self._settle_versions(memory)
 
     def bury(self, memory_id: str, at: float, *, only_here: bool = False) -> None:
-        """Remove the memory, if it is here, and see that it never comes back.
+        """Remove the memory, if it is here, and leave a tombstone so that it never comes back.
 
         With `only_here`, copies that turn up on a back end are left there.
         """
         if memory := self.get(memory_id):
             self.remove(memory)
-            State(self._db).set(HAS_REMAINS, at)
-        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", (memory_id, at, only_here))
+            State(self._db).set(HAS_DELETED_TEXT, at)
+        self._db.execute(
+            """INSERT INTO tombstones VALUES (?, ?, ?)
+            ON CONFLICT (id) DO UPDATE SET is_only_here = is_only_here AND excluded.is_only_here""",
+            (memory_id, at, only_here),
+        )
 
-    def is_forgotten_everywhere(self, memory_id: str) -> bool:
-        query = "SELECT 1 FROM tombstones WHERE id = ? AND NOT is_only_here"
-        return bool(self._db.execute(query, (memory_id,)).fetchone())
-
-    def is_hidden(self, memory_id: str) -> bool:
-        query = "SELECT 1 FROM memories WHERE id = ? AND is_hidden"
-        return bool(self._db.execute(query, (memory_id,)).fetchone())
-
-    def is_forgotten(self, memory_id: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)).fetchone())
-
-    def is_known(self, memory_id: str) -> bool:
-        found = self._db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone()
-        return bool(found) or self.is_forgotten(memory_id)
+    # One memory
 
     def get(self, memory_id: str) -> Memory | None:
         return next(self._where("id = ?", memory_id), None)
+
+    def is_known(self, memory_id: str) -> bool:
+        return self._exists("memories WHERE id = ?", memory_id) or self.is_forgotten(memory_id)
+
+    def is_forgotten(self, memory_id: str) -> bool:
+        return self._exists("tombstones WHERE id = ?", memory_id)
+
+    def is_forgotten_everywhere(self, memory_id: str) -> bool:
+        return self._exists("tombstones WHERE id = ? AND NOT is_only_here", memory_id)
+
+    def is_hidden(self, memory_id: str) -> bool:
+        """Whether a newer version by the same owner has taken its place."""
+        return self._exists("memories WHERE id = ? AND is_hidden", memory_id)
+
+    def corrections_of(self, memory_id: str) -> list[Memory]:
+        """Oldest first, by any owner."""
+        return self._linking_to(memory_id, _SUPERSEDES)
+
+    def derived_from(self, memory_id: str) -> list[Memory]:
+        return self._linking_to(memory_id, _DERIVES_FROM)
+
+    def standing_version(self, memory: Memory, owner: str) -> Memory:
+        """The owner's version that has taken this one's place, or else this one."""
+        seen = {memory.id}
+        while True:
+            later = [
+                each for each in self._later_versions(memory) if each.owner == owner and each.id not in seen
+            ]
+            if not later:
+                return memory
+            memory = later[-1]
+            seen.add(memory.id)
+
+    # Several memories
+
+    def every(self) -> Iterator[Memory]:
+        return self._where(f"{_KEPT} ORDER BY created_at, row")
+
+    def forgotten_ids(self) -> set[str]:
+        return {memory_id for (memory_id,) in self._db.execute("SELECT id FROM tombstones")}
 
     def starting_with(self, prefix: str, limit: int) -> list[Memory]:
         return list(self._where("id >= ? AND id < ? ORDER BY id LIMIT ?", prefix, prefix + "\x7f", limit))
 
     def at_rows(self, rows: Collection[int]) -> dict[int, Memory]:
-        return {memory.row: memory for memory in self._where(f"row IN ({_marks(rows)})", *rows)}
+        return {memory.row: memory for memory in self._where(f"row IN ({_placeholders(rows)})", *rows)}
 
-    def made_at(self, kind: str, moment: float, text: str | None) -> list[Memory]:
-        return list(
-            self._where("kind = ? AND created_at = ? AND text = coalesce(?, text)", kind, moment, text)
-        )
+    def owned_by(self, owner: str) -> list[Memory]:
+        return list(self._where("owner = ? AND route = 'remote'", owner))
 
-    def corrections_of(self, memory_id: str) -> list[Memory]:
-        condition = "row IN (SELECT row FROM corrections WHERE of_id = ?) ORDER BY created_at"
-        return list(self._where(condition, memory_id))
+    def made_at(self, kind: str, moment: float) -> list[Memory]:
+        return list(self._where("kind = ? AND created_at = ?", kind, moment))
+
+    def commits_without_evidence(self, limit: int) -> list[str]:
+        """Ids, newest first."""
+        condition = "kind = 'commit' AND route = 'here' AND evidence = 'null'"
+        query = f"SELECT id FROM memories WHERE {condition} {_NEWEST_FIRST}"
+        return [memory_id for (memory_id,) in self._db.execute(query, (limit,))]
 
     def newest(self, limit: int) -> list[Memory]:
         return list(self._where(f"{_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", limit))
@@ -145,9 +165,9 @@ class Memories:
         return list(self._where(f"{condition} AND {_RECALLABLE} {_NEWEST_FIRST}", *arguments, limit))
 
     def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
-        # A query a kind, since only then can SQLite stop early in its index.
-        condition = f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}"
-        found = [memory for kind in kinds for memory in self._where(condition, kind, limit)]
+        found: list[Memory] = []
+        for kind in kinds:  # A query for each, since only then can SQLite stop early in its index.
+            found += self._where(f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}", kind, limit)
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
 
     def turns_of(self, session: str, last: int = -1) -> list[Memory]:
@@ -158,6 +178,17 @@ class Memories:
         condition = "session = ? AND session != '' AND +kind = ? AND NOT is_hidden"
         return list(self._where(f"{condition} {_NEWEST_FIRST}", session, kind, last))[::-1]
 
+    def left_by(self, session: str) -> list[Memory]:
+        """What was captured from a session beside its turns, with the versions that are hidden."""
+        return list(
+            self._where("session = ? AND session != '' AND +kind != 'turn' AND origin = 'capture'", session)
+        )
+
+    def turns_of_task(self, memory: Memory) -> list[Memory]:
+        """The turns that share this turn's task, oldest first."""
+        condition = "session = ? AND session != '' AND task = ? AND NOT is_hidden ORDER BY created_at, row"
+        return list(self._where(condition, memory.session, memory.task)) or [memory]
+
     def last_turns_on(self, branch: str, limit: int) -> list[tuple[Memory, float]]:
         """Bare ones too, each with the time of its last event."""
         query = "SELECT id, updated_at FROM memories WHERE kind = 'turn' AND branch = ? AND NOT is_hidden"
@@ -165,7 +196,7 @@ class Memories:
 
     def last_handoff_on(self, branch: str) -> Memory | None:
         """Of those written on purpose."""
-        condition = "kind = 'handoff' AND branch IN (?, '') AND source != 'session' AND NOT is_hidden"
+        condition = "kind = 'handoff' AND branch IN (?, '') AND origin != 'capture' AND NOT is_hidden"
         return next(self._where(f"{condition} {_NEWEST_FIRST}", branch, 1), None)
 
     def open_turns(
@@ -174,9 +205,6 @@ class Memories:
         """Those that meet either condition, each with the time of its last event."""
         query = "SELECT id, updated_at FROM memories WHERE NOT sealed AND (+updated_at <= ? OR +session = ?)"
         return self._with_times(query, untouched_since, session)
-
-    def every(self) -> Iterator[Memory]:
-        return self._where(f"{_KEPT} ORDER BY created_at, row")
 
     def count(self) -> int:
         return sum(self.count_by_kind().values())
@@ -188,50 +216,79 @@ class Memories:
             counts[kind] = counts.get(kind, 1) - 1
         return {kind: count for kind, count in counts.items() if count}
 
+    # Derived data
+
     def is_index_sound(self) -> bool:
         expected = {row for (row,) in self._db.execute(f"SELECT row FROM memories WHERE {_RECALLABLE}")}
         return self._index.is_sound() and self._index.rows() == expected
 
-    def rebuild_index(self) -> None:
-        # Made anew, since a damaged index may refuse even to be emptied.
-        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'search%' ORDER BY name"
-        for (name,) in self._db.execute(tables).fetchall():
-            self._db.execute(f"DROP TABLE IF EXISTS {name}")
-        for statement in (*INDEX_SCHEMA, "DELETE FROM cues"):
-            self._db.execute(statement)
+    def rebuild_derived_data(self) -> None:
+        """Make the search index anew, settle which versions stand, and give old turns their tasks."""
+        self._index.recreate()
+        self._db.execute("DELETE FROM cues")
         for memory in self._where(_RECALLABLE):
-            self._reindex(memory)
+            self._put_in_index(memory)
+        for memory in list(self._where("supersedes != ''")):
+            self._settle_visibility(memory.id)
+        for memory in list(self._where("kind = 'turn' AND task = '' ORDER BY created_at, row")):
+            task = task_of(memory, self._turn_before(memory))
+            self._db.execute("UPDATE memories SET task = ? WHERE row = ?", (task, memory.row))
         self._index.compact()
 
+    def _turn_before(self, memory: Memory) -> Memory | None:
+        condition = "session = ? AND session != '' AND +kind = 'turn' AND created_at <= ? AND task != ''"
+        return next(self._where(f"{condition} {_NEWEST_FIRST}", memory.session, memory.created_at, 1), None)
+
+    def _settle_versions(self, memory: Memory) -> None:
+        """Settle this memory, what it corrects, and the other corrections of that."""
+        related = {memory.id, *memory.corrected_ids}
+        for old_id in memory.corrected_ids:
+            related.update(each.id for each in self.corrections_of(old_id))
+        for memory_id in related:
+            self._settle_visibility(memory_id)
+
     def _settle_visibility(self, memory_id: str) -> None:
-        """A correction hides what it corrects. If another owner wrote that, it is only disputed."""
-        corrections = [each for each in self.corrections_of(memory_id) if each.id != memory_id]
-        if not (memory := self.get(memory_id)):
+        """A later version hides this one. If another owner wrote that, this one is only disputed."""
+        memory = self.get(memory_id)
+        if memory is None:
             return
+        is_hidden, disputed_by = False, ""
+        for later in self._later_versions(memory):
+            if later.owner == memory.owner:
+                is_hidden = True
+            else:
+                disputed_by = later.author or "another user"
         was_hidden = self.is_hidden(memory_id)
-        is_hidden = any(each.owner == memory.owner for each in corrections)
-        others = [each for each in corrections if each.owner != memory.owner]
-        disputed_by = (others[-1].author or "another user") if others else ""
-        if (is_hidden, disputed_by) == (was_hidden, memory.disputed_by):
-            return
         query = "UPDATE memories SET is_hidden = ?, disputed_by = ? WHERE row = ?"
         self._db.execute(query, (is_hidden, disputed_by, memory.row))
         if is_hidden:
-            self._unindex(memory)
+            self._take_from_index(memory)
         elif was_hidden:
-            self._reindex(memory)
+            self._put_in_index(memory)
 
-    def _unindex(self, memory: Memory) -> None:
+    def _later_versions(self, memory: Memory) -> list[Memory]:
+        """Its corrections. Failing one by its owner, that owner's newer corrections of the same thing."""
+        later = [each for each in self.corrections_of(memory.id) if each.id != memory.id]
+        if any(each.owner == memory.owner for each in later):
+            return later
+        for old_id in memory.corrected_ids:
+            for rival in self.corrections_of(old_id):
+                is_newer = (rival.created_at, rival.id) > (memory.created_at, memory.id)
+                if is_newer and rival.owner == memory.owner and not self._is_corrected_by_its_owner(rival):
+                    later.append(rival)
+        return later
+
+    def _is_corrected_by_its_owner(self, memory: Memory) -> bool:
+        return any(each.owner == memory.owner for each in self.corrections_of(memory.id))
+
+    def _take_from_index(self, memory: Memory) -> None:
         self._index.remove(memory.row)
         self._db.execute("DELETE FROM cues WHERE row = ?", (memory.row,))
 
-    def _reindex(self, memory: Memory) -> None:
-        if _is_bare(memory):
+    def _put_in_index(self, memory: Memory) -> None:
+        if is_bare(memory):
             return
-        if memory.kind in (SOLUTION, *GUIDING_KINDS):
-            from cogniz_hooks.store.cues import Cues
-
-            Cues(self._db).put(memory)
+        Cues(self._db).put(memory)
         subject, body = subject_and_body(memory)
         self._index.put(
             memory.row,
@@ -243,31 +300,35 @@ class Memories:
             written=memory.kind in WRITTEN_KINDS,
         )
 
+    def _linking_to(self, memory_id: str, relation: str) -> list[Memory]:
+        condition = "row IN (SELECT row FROM links WHERE target = ? AND relation = ?) ORDER BY created_at"
+        return list(self._where(condition, memory_id, relation))
+
     def _with_times(self, query: str, *arguments: object) -> list[tuple[Memory, float]]:
         found = self._db.execute(query, arguments).fetchall()
         return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
 
+    def _exists(self, rows: str, *arguments: object) -> bool:
+        return self._db.execute(f"SELECT 1 FROM {rows}", arguments).fetchone() is not None
+
     def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
-        for row, files, *values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
-            yield Memory(row=row, files=json.loads(files), **dict(zip(_PLAIN, values, strict=True)))
+        for values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
+            yield from_row(dict(zip(COLUMNS, values, strict=True)))
 
 
 def subject_and_body(memory: Memory) -> tuple[str, str]:
-    """The text to search, without a turn's labels."""
-    text = memory.text
-    if memory.kind in (TURN, SOLUTION):
-        text = "\n".join(part.text for part in turn.parse(text))
+    """The text to search, without the labels of its parts."""
+    text = "\n".join(part.text for part in memory.parts)
     end = len(text.partition("\n")[0])
     if end > _SUBJECT_LENGTH:
         end = max(text.rfind(" ", 0, _SUBJECT_LENGTH), 0) or _SUBJECT_LENGTH
     return text[:end], text[end:]
 
 
-def _is_bare(memory: Memory) -> bool:
-    if memory.kind == PROGRESS and memory.source == "git":  # A switch of branch answers no question.
-        return True
-    return memory.kind == TURN and turn.is_only_a_request(turn.parse(memory.text))
+def _links_of(memory: Memory) -> list[tuple[str, str, int]]:
+    links = [(old_id, _SUPERSEDES, memory.row) for old_id in memory.corrected_ids]
+    return links + [(source_id, _DERIVES_FROM, memory.row) for source_id in memory.derives_from]
 
 
-def _marks(values: Collection[object]) -> str:
+def _placeholders(values: Collection[object]) -> str:
     return ", ".join("?" * len(values))

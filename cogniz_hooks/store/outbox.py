@@ -1,17 +1,14 @@
 """What still has to reach a back end. An entry names a memory and holds none of its text."""
 
-from __future__ import annotations
-
+import sqlite3
 import time
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
+from dataclasses import dataclass
 
 # FORGET deletes the copies and leaves a tombstone; DELETE only deletes, since a tombstone is there.
 STORE, FORGET, DELETE = "store", "forget", "delete"
 
 
+@dataclass
 class Entry:
     number: int
     url: str
@@ -20,17 +17,14 @@ class Entry:
     audience: str  # Who must hear of a deletion.
     queued_at: float
     may_have_arrived: bool
-    strikes: int
+    strikes: int  # Grows with each failure that may be this record's fault.
     retry_at: float
     refusal: str  # Why it was set aside, if it was.
 
-    def __init__(self, fields: dict[str, object]) -> None:
-        self.__dict__.update(fields)
-
 
 class Outbox:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def add(
         self,
@@ -80,12 +74,12 @@ class Outbox:
     def retry_now(self, url: str) -> None:
         self._db.execute("UPDATE outbox SET retry_at = 0, refusal = '' WHERE url = ?", (url,))
 
-    def drop_slips(self, url: str) -> None:
-        """What waits for another address that never answered, and cannot have arrived there."""
-        slips = "SELECT url FROM remotes WHERE NOT reached_at AND url != ?"
-        self._db.execute(f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({slips})", (url,))
+    def drop_mistyped_addresses(self, url: str) -> None:
+        """Drop what waits for any other address that has never answered, and cannot have arrived there."""
+        mistyped = "SELECT url FROM remotes WHERE NOT reached_at AND url != ?"
+        self._db.execute(f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({mistyped})", (url,))
 
     def _where(self, condition: str, *arguments: object) -> list[Entry]:
         cursor = self._db.execute(f"SELECT * FROM outbox WHERE {condition}", arguments)
         names = [column[0] for column in cursor.description]
-        return [Entry(dict(zip(names, row, strict=True))) for row in cursor]
+        return [Entry(**dict(zip(names, row, strict=True))) for row in cursor]

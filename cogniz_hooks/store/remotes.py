@@ -1,15 +1,12 @@
 """What the store knows about each back end: its project, its health, and how far syncing has come."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
+import sqlite3
+from dataclasses import dataclass
 
 _PAST_TIMES = ("connected_at", "reached_at", "pulled_at", "failing_since")
 
 
+@dataclass
 class Remote:
     url: str
     connected_at: float  # What happened before this is uploaded only by `sync --all`.
@@ -28,28 +25,31 @@ class Remote:
     retry_at: float
     slow_until: float
 
-    def __init__(self, fields: dict[str, object]) -> None:
-        self.__dict__.update(fields)
-
     def is_ahead_of(self, now: float) -> bool:
         return any(getattr(self, name) > now for name in _PAST_TIMES)
 
 
 class Remotes:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def get(self, url: str) -> Remote | None:
         cursor = self._db.execute("SELECT * FROM remotes WHERE url = ?", (url,))
         rows = cursor.fetchall()
         names = (column[0] for column in cursor.description)
-        return Remote(dict(zip(names, rows[0], strict=True))) if rows else None
+        return Remote(**dict(zip(names, rows[0], strict=True))) if rows else None
 
     def connect(self, url: str, at: float) -> Remote:
         """The back end at `url`, noted as new if it is."""
         while not (remote := self.get(url)):
             self._db.execute("INSERT OR IGNORE INTO remotes (url, connected_at) VALUES (?, ?)", (url, at))
         return remote
+
+    def last_reached_url(self) -> str:
+        """Of the back end that the project last synced with; empty if it never has."""
+        query = "SELECT url FROM remotes WHERE reached_at ORDER BY reached_at DESC LIMIT 1"
+        found = self._db.execute(query).fetchone()
+        return found[0] if found else ""
 
     def rewind(self, remote: Remote, now: float) -> None:
         """After the clock was set back, new saves would pass for older than the connection."""
@@ -64,4 +64,5 @@ class Remotes:
     def update(self, remote: Remote, **fields: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in fields)
         self._db.execute(f"UPDATE remotes SET {assignments} WHERE url = ?", (*fields.values(), remote.url))
-        remote.__dict__.update(fields)
+        for name, value in fields.items():
+            setattr(remote, name, value)

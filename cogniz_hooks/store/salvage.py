@@ -3,23 +3,23 @@
 import json
 import os
 import re
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from cogniz_hooks.model.memory import AUDIENCES, ID_PATTERN, KINDS, Memory
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.evidence import EvidenceTable
-from cogniz_hooks.store.pages import rows_in
+from cogniz_hooks.store.migrations import MIGRATIONS
+from cogniz_hooks.store.pages import Value, rows_in
+from cogniz_hooks.store.rows import from_row
 
 _DAMAGED, _SALVAGED = ".damaged-", ".salvaged-"
 _TABLES = ("memories", "evidence", "tombstones", "remotes", "outbox", "copies", "state")
 # The rest of the state says how far imports have come, and they must now fill the gaps.
 _KEPT_STATE = ("document:", "markdown:")
-_NOT_YET_PULLED = {"memo": "{}", "pulled_at": 0, "fault": "", "retry_at": 0}
+_NOT_YET_PULLED: dict[str, Value] = {"memo": "{}", "pulled_at": 0, "fault": "", "retry_at": 0}
 _TYPES: dict[str, type | tuple[type, ...]] = {"TEXT": str, "INTEGER": int, "REAL": (int, float)}
-
-Rows = list[dict[str, Any]]
 
 
 def set_aside(path: str) -> None:
@@ -27,72 +27,86 @@ def set_aside(path: str) -> None:
 
 
 def files_set_aside(path: str, *, only_unread: bool = False) -> list[Path]:
-    marks = [_DAMAGED] if only_unread else [_DAMAGED, _SALVAGED]
-    found = (each for mark in marks for each in Path(path).parent.glob(f"{Path(path).name}{mark}*"))
+    store = Path(path)
+    found = list(store.parent.glob(f"{store.name}{_DAMAGED}*"))
+    if not only_unread:
+        found += store.parent.glob(f"{store.name}{_SALVAGED}*")
     return sorted(each for each in found if not each.name.endswith(("-wal", "-shm")))
 
 
 def salvage(store: Store, damaged: Path) -> tuple[int, Path]:
-    """How many memories were saved, and where the file now is. It can be run again after a kill."""
-    tables, database = _tables_in(damaged, store), store.db
-    with store.writing():
-        for row in tables["tombstones"]:
-            # An index of times has the same shape, but not with ids.
-            if row["is_only_here"] in (0, 1) and row["id"] not in KINDS:
+    """Returns how many memories were saved, and where the file now is. It can be run again after a kill."""
+    with closing(_readable_part(damaged)) as found, store.writing():
+        for row in found.execute("SELECT * FROM tombstones WHERE is_only_here IN (0, 1)"):
+            if row["id"] not in KINDS:  # An index of times has the same shape, but not with ids.
                 store.memories.bury(row["id"], row["forgotten_at"], only_here=row["is_only_here"])
-        saved = sum(_add(store, row) for row in sorted(tables["memories"], key=lambda row: row["row"]))
-        ids = {row["row"]: row["id"] for row in tables["memories"]}
-        for row in tables["evidence"]:
-            if row["row"] in ids and isinstance(marks := _parsed(row["marks"]), dict):
-                EvidenceTable(database).put(ids[row["row"]], marks)
-        kept = {
-            "remotes": [row | _NOT_YET_PULLED for row in tables["remotes"]],
-            "outbox": [row | {"number": None, "may_have_arrived": 1} for row in tables["outbox"]],
-            "copies": tables["copies"],
-            "state": [
-                row for row in tables["state"] if row["key"].startswith(_KEPT_STATE) and _parsed(row["value"])
-            ],
-        }
-        for table, rows in kept.items():
-            for row in rows:
-                marks = ", ".join("?" * len(row))
-                database.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", list(row.values()))
-    _move(damaged, done := damaged.with_name(damaged.name.replace(_DAMAGED, _SALVAGED)))
-    return saved, done
+        saved = 0
+        for row in found.execute("SELECT * FROM memories ORDER BY row"):
+            memory = _sound_memory(row)
+            if memory and store.memories.add(memory):
+                saved += 1
+        for row in found.execute("SELECT * FROM remotes"):
+            _insert(store.db, "remotes", dict(row) | _NOT_YET_PULLED)
+        for row in found.execute("SELECT * FROM outbox"):
+            _insert(store.db, "outbox", dict(row) | {"number": None, "may_have_arrived": 1})
+        for row in found.execute("SELECT * FROM copies"):
+            _insert(store.db, "copies", dict(row))
+        for row in found.execute("SELECT * FROM state WHERE json_valid(value)"):
+            if row["key"].startswith(_KEPT_STATE):
+                store.state.set(row["key"], json.loads(row["value"]))
+    kept_as = damaged.with_name(damaged.name.replace(_DAMAGED, _SALVAGED))
+    _move(damaged, kept_as)
+    return saved, kept_as
 
 
-def _tables_in(path: Path, store: Store) -> dict[str, Rows]:
+def _readable_part(path: Path) -> sqlite3.Connection:
+    """The file's readable rows as a database in memory, migrated to the current format.
+
+    The header may be lost, so the file's format is taken to be the one that most memories fit.
+    """
+    rows = list(rows_in(path))
+    candidates = [(_as_format(number, rows), number) for number in range(1, len(MIGRATIONS) + 1)]
+    db, number = max(candidates, key=lambda each: each[0].execute("SELECT count(*) FROM memories").fetchone())
+    for migration in MIGRATIONS[number:]:
+        migration(db)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _as_format(number: int, rows: list[tuple[int | None, list[Value]]]) -> sqlite3.Connection:
     """A page does not say whose it is, so each row goes to the table whose columns it fits."""
-    shapes = {table: store.db.execute(f"PRAGMA table_info({table})").fetchall() for table in _TABLES}
-    found: dict[str, Rows] = {table: [] for table in _TABLES}
-    for rowid, values in rows_in(path):
-        if rowid is not None and values[:1] == [None]:
-            values[0] = rowid
-        for table, columns in shapes.items():
-            pairs = list(zip(columns, values, strict=False))
-            if len(columns) == len(values) and all(
-                isinstance(value, _TYPES[column[2]]) for column, value in pairs
-            ):
-                found[table].append({column[1]: value for column, value in pairs})
-    return found
+    db = sqlite3.connect(":memory:")
+    for migration in MIGRATIONS[:number]:
+        migration(db)
+    for table in _TABLES:
+        columns = dict(db.execute("SELECT name, type FROM pragma_table_info(?)", (table,)))
+        for rowid, values in rows:
+            if not columns or len(values) != len(columns):
+                continue
+            if values[0] is None:  # SQLite keeps an integer key only as the rowid.
+                values = [rowid, *values[1:]]
+            row = dict(zip(columns, values, strict=True))
+            if all(isinstance(row[name], _TYPES[type_name]) for name, type_name in columns.items()):
+                _insert(db, table, row)
+    return db
 
 
-def _add(store: Store, row: dict[str, Any]) -> bool:
-    files = _parsed(row["files"])
-    is_sound = row["kind"] in KINDS and row["audience"] in AUDIENCES and re.fullmatch(ID_PATTERN, row["id"])
-    if not is_sound or not isinstance(files, list) or "\0" in row["text"]:
-        return False
-    derived = ("row", "updated_at", "is_bare", "is_hidden", "disputed_by")
-    fields = {name: value for name, value in row.items() if name not in derived}
-    fields["files"] = list(map(str, files))
-    return store.memories.add(Memory(**fields))
-
-
-def _parsed(text: str) -> Any:
+def _sound_memory(row: sqlite3.Row) -> Memory | None:
     try:
-        return json.loads(text)
-    except ValueError:
+        memory = from_row(dict(row))
+    except sqlite3.DatabaseError:
         return None
+    if memory.audience not in AUDIENCES or not re.fullmatch(ID_PATTERN, memory.id) or "\0" in memory.text:
+        return None
+    memory.disputed_by = ""
+    return memory
+
+
+def _insert(db: sqlite3.Connection, table: str, row: dict[str, Value]) -> None:
+    placeholders = ", ".join("?" * len(row))
+    db.execute(
+        f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({placeholders})", list(row.values())
+    )
 
 
 def _move(source: Path, target: Path) -> None:

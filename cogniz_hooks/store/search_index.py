@@ -4,36 +4,22 @@ FTS5 serves only as the list of rows for a term, because it adds a document by w
 Scoring is done by the ranker, from the stored terms. The caller holds the transaction.
 """
 
-from __future__ import annotations
-
 import json
 import sqlite3
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
 from cogniz_hooks.store.terms import stop_words_among, terms_of, terms_of_words, words_of
 
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-SCHEMA: tuple[str, ...] = (
-    """CREATE TABLE search_documents (
-        id INTEGER PRIMARY KEY,
-        conversation TEXT NOT NULL,
-        created_at REAL NOT NULL,
-        written INTEGER NOT NULL,
-        subject TEXT NOT NULL,
-        files TEXT NOT NULL,
-        stop_words TEXT NOT NULL,
-        body TEXT NOT NULL
-    )""",
+_SCHEMA = [
+    """CREATE TABLE search_documents (id INTEGER PRIMARY KEY, conversation TEXT NOT NULL,
+        created_at REAL NOT NULL, written INTEGER NOT NULL, subject TEXT NOT NULL, files TEXT NOT NULL,
+        stop_words TEXT NOT NULL, body TEXT NOT NULL)""",
     "CREATE INDEX search_conversations ON search_documents (conversation) WHERE conversation != ''",
-    """CREATE VIRTUAL TABLE search_postings USING fts5 (
-        subject, files, stop_words, body,
-        content=search_documents, content_rowid=id, tokenize=ascii, detail=none, columnsize=0
-    )""",
+    """CREATE VIRTUAL TABLE search_postings USING fts5 (subject, files, stop_words, body,
+        content=search_documents, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)""",
     # Counting rows would read the whole table on every prompt.
     "CREATE TABLE search_totals (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL, size INTEGER NOT NULL)",
-)
+]
 
 _BETWEEN_PATHS = " / "
 
@@ -55,8 +41,8 @@ class Document:
 
 
 class SearchIndex:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._execute = connection.execute
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._execute = db.execute
 
     def put(
         self,
@@ -97,6 +83,14 @@ class SearchIndex:
         self._execute("DELETE FROM search_postings WHERE rowid = ?", (row,))
         self._execute("DELETE FROM search_documents WHERE id = ?", (row,))
         self._add_to_totals(-1, -sum(map(len, fields)))
+
+    def recreate(self) -> None:
+        """Start again from empty tables, since a damaged index may refuse even to be emptied."""
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'search%' ORDER BY name"
+        for (name,) in self._execute(tables).fetchall():
+            self._execute(f"DROP TABLE IF EXISTS {name}")
+        for statement in _SCHEMA:
+            self._execute(statement)
 
     def merge(self) -> None:
         """After many additions, so that a term is looked up in one place."""

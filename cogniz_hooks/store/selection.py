@@ -1,7 +1,5 @@
 """Narrow a search or a listing to some of the memories."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -33,8 +31,8 @@ class Selection:
 class NarrowedIndex(SearchIndex):
     """Filtering afterwards would find nothing where other memories match better."""
 
-    def __init__(self, connection: sqlite3.Connection, selection: Selection) -> None:
-        super().__init__(connection)
+    def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
+        super().__init__(db)
         self._condition, self._arguments = selection.condition()
         self._path_terms = terms_of(selection.file)  # The index rules most rows out by these.
 

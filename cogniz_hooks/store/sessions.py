@@ -1,50 +1,41 @@
 """Where each session stands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import sqlite3
+from dataclasses import dataclass, fields
 
 from cogniz_hooks.system.text import digest
 
-if TYPE_CHECKING:
-    import sqlite3
 
-
+@dataclass
 class Session:
-    def __init__(
-        self,
-        id: str,
-        turn: str = "",
-        prompts: int = 0,
-        compacted_at: float = 0,
-        is_failing: bool = False,
-        head: str = "",
-        visited: str = "",
-        is_briefed: bool = False,
-        last_event: str = "",
-    ) -> None:
-        self.id = id
-        self.turn = turn  # The turn under way, if any.
-        self.prompts = prompts
-        self.compacted_at = compacted_at
-        self.is_failing = bool(is_failing)  # Some command has failed and not passed since.
-        self.head = head  # The commit that was checked out at its last event.
-        self.visited = visited  # A line each: the repositories below its folder that this turn worked in.
-        self.is_briefed = bool(is_briefed)
-        self.last_event = last_event
+    id: str
+    turn: str = ""  # The turn under way, if any.
+    prompts: int = 0
+    compacted_at: float = 0
+    is_failing: bool = False  # Some command has failed and not passed since.
+    head: str = ""  # The commit that was checked out at its last event.
+    visited: str = ""  # A line each: the repositories below its folder that this turn worked in.
+    is_briefed: bool = False
+    last_event: str = ""  # A digest of its payload.
+
+
+_COLUMNS = [column.name for column in fields(Session)]
 
 
 class Sessions:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def get(self, session_id: str) -> Session:
-        found = self._db.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone()
-        return Session(*found or (session_id,))
+        query = f"SELECT {', '.join(_COLUMNS)} FROM sessions WHERE id = ?"
+        found = self._db.execute(query, (session_id,)).fetchone()
+        return Session(*found) if found else Session(session_id)
 
     def save(self, session: Session) -> None:
-        values = tuple(vars(session).values())
-        self._db.execute(f"REPLACE INTO sessions VALUES ({', '.join('?' * len(values))})", values)
+        placeholders = ", ".join(f":{name}" for name in _COLUMNS)
+        self._db.execute(
+            f"REPLACE INTO sessions ({', '.join(_COLUMNS)}) VALUES ({placeholders})", vars(session)
+        )
 
     def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
         """False if the turn is another session's, as the copied history of a fork is."""

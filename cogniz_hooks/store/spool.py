@@ -1,16 +1,11 @@
 """Files that hold a save while the database is locked or unusable, until someone can apply it."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
-from typing import TYPE_CHECKING
+from typing import Any
 
 from cogniz_hooks.system.files import names_in, write_atomically
-
-if TYPE_CHECKING:
-    from typing import Any
 
 FOLDER_NAME = "spool"
 

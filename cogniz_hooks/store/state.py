@@ -1,21 +1,16 @@
 """Small named values: when each hook last fired, how far an import has come."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
+import sqlite3
+from typing import Any
 
-if TYPE_CHECKING:
-    import sqlite3
-    from typing import Any
-
-# Set with each erasure and cleared once its traces are gone, so that a kill in between leaves none.
-HAS_REMAINS = "has remains"
+# Set with each deletion and cleared once its traces are purged, so that a kill in between leaves none.
+HAS_DELETED_TEXT = "has remains"
 
 
 class State:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()

@@ -1,20 +1,15 @@
 """Sentence vectors of sealed memories, for the `semantic` extra."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable, Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator
 
 _RECENT_ROWS = 500
 _MISSING = "FROM memories WHERE sealed AND NOT is_bare AND row NOT IN (SELECT row FROM vectors)"
 
 
 class Vectors:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
     def missing(self, limit: int = -1) -> list[int]:
         """Rows, newest first. With a limit, only the newest memories are looked at."""

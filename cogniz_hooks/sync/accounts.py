@@ -25,11 +25,11 @@ def follow_account(link: Link) -> bool:
 
 def _still_has_copies(link: Link) -> bool:
     """Where no user is proven, a new key for the same account is known by what it can see."""
-    ids = [copy.memory_id for copy in link.copies.at(link.remote.url) if not copy.is_tombstone]
+    ids = [copy.memory_id for copy in link.store.copies.at(link.remote.url) if not copy.is_tombstone]
     if not ids or not link.backend.can_list:
         return True
     for records in link.backend.arrivals(everything=True):
-        if any(link.copies.of(wire.received(record).memory_id, link.remote.url) for record in records):
+        if any(link.store.copies.of(wire.received(record).memory_id, link.remote.url) for record in records):
             return True
     return any(map(link.backend.find, ids[:_COPIES_SOUGHT]))
 
@@ -37,7 +37,7 @@ def _still_has_copies(link: Link) -> bool:
 def _hand_over(link: Link, user: str, account: str) -> None:
     store, former = link.store, link.remote
     if former.user:
-        ids = [copy.memory_id for copy in link.copies.at(former.url)]
+        ids = [copy.memory_id for copy in link.store.copies.at(former.url)]
         ids += [entry.memory_id for entry in store.outbox.oldest(former.url, -1)]
         theirs = [memory for memory in map(store.memories.get, ids) if memory and not memory.is_a_teammates]
         store.memories.change_owner(theirs, former.user)

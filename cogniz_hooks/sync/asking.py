@@ -1,19 +1,13 @@
 """An explicit ask: by words, by meaning, and on the back end if the store has no good answer."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from typing import TYPE_CHECKING
-
+from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import gate
+from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.find import Hit
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from cogniz_hooks.project.workspace import Workspace
-    from cogniz_hooks.search.embeddings import Meanings
-    from cogniz_hooks.search.find import Hit
-    from cogniz_hooks.store.database import Store
 
 
 def ask(

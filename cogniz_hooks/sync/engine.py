@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
@@ -36,7 +35,7 @@ def synchronise(
     """`by_hand` reads the whole listing, and tries again what was postponed or set aside."""
     remote, link = store.remotes.connect(connection.url, time.time()), None
     site = site_of(workspace, connection, remote)
-    site.was_listed = lambda remote_id: Copies(store.db).was_listed(remote.url, remote_id)
+    site.was_listed = lambda remote_id: store.copies.was_listed(remote.url, remote_id)
     try:
         with connect(connection.backend, site, ask_again=False) as backend:
             link = Link(workspace, store, connection, remote, backend)
@@ -52,8 +51,8 @@ def synchronise(
         note_fault(store, remote, fault, describe(workspace, fault))
     else:
         note_success(store, remote)
-    if has_erased := store.has_remains():
-        store.erase_remains()
+    if has_erased := store.has_deleted_text():
+        store.purge_deleted_text()
     if has_erased or (link and link.received):
         store.jobs.add(UPKEEP, "", time.time())
     return Outcome(link.sent, link.received, remote.fault) if link else Outcome(0, 0, remote.fault)

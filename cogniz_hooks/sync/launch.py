@@ -1,23 +1,21 @@
 """The hook's side of syncing: start the worker, wait for it briefly, and read what went wrong."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
 
+from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.config.paths import PRODUCT_ROOT, home
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.search.query import keywords
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
+from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
-
-if TYPE_CHECKING:
-    from cogniz_hooks.project.workspace import Workspace
-    from cogniz_hooks.store.database import Store
-    from cogniz_hooks.store.remotes import Remote
+from cogniz_hooks.system.text import clip_middle, one_line
 
 SYNC_LOCK, UPKEEP_LOCK = "sync.lock", "upkeep.lock"
 QUOTA = "quota"
@@ -76,11 +74,9 @@ def note_session_boundary(workspace: Workspace, store: Store) -> None:
 
 def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
     """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
-    from cogniz_hooks.search.query import keywords
-    from cogniz_hooks.system.text import clip_middle, one_line
-
     remote = remote_of(workspace, store)
-    if not remote or remote.retry_at > time.time():
+    # Nothing that is said during a pause leaves the machine.
+    if not remote or remote.retry_at > time.time() or is_paused(workspace):
         return None
     words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
     question = json.dumps([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])

@@ -3,12 +3,13 @@
 import json
 from dataclasses import dataclass
 
-from cogniz_hooks.capture.uploads import changes_in
+from cogniz_hooks.capture.upload_policy import is_only_changes, uploadable
 from cogniz_hooks.config.backends import url_in
 from cogniz_hooks.config.keys import read_key
 from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.store.copies import Copies, Copy
+from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync.backends.base import Backend, Site
@@ -25,14 +26,17 @@ class Link:
     sent: int = 0
     received: int = 0
 
-    @property
-    def copies(self) -> Copies:
-        return Copies(self.store.db)
+    def uploadable(self, memory_id: str) -> Memory | None:
+        memory = self.store.memories.get(memory_id)
+        return uploadable(memory, uploads_turns=self.connection.uploads_turns) if memory else None
 
-    def copy_at(self, remote_id: str, memory_id: str, audience: str, text: str | None) -> Copy:
-        """`text` is None for a tombstone."""
-        is_whole = text is not None and changes_in(text) != text
-        return Copy(self.remote.url, remote_id, memory_id, audience, text is None, is_whole)
+    def note_copy(
+        self, remote_id: str, memory_id: str, audience: str, held: Memory | None, *, was_listed: bool = False
+    ) -> None:
+        """`held` is the memory as the back end has it, or None for a tombstone."""
+        is_whole = held is not None and not is_only_changes(held)
+        copy = Copy(self.remote.url, remote_id, memory_id, audience, held is None, is_whole)
+        self.store.copies.note(copy, was_listed=was_listed)
 
     def save_memo(self) -> None:
         """In the transaction that stores what the memo speaks of."""

@@ -2,10 +2,10 @@
 
 import time
 
-from cogniz_hooks.capture.forgetting import forget
+from cogniz_hooks.capture.forgetting import erase_quotations, forget
 from cogniz_hooks.capture.notes import make_safe
-from cogniz_hooks.capture.uploads import changes_in
-from cogniz_hooks.model.memory import TEAM, Memory
+from cogniz_hooks.capture.upload_policy import is_only_changes
+from cogniz_hooks.model.memory import TEAM, Memory, Route
 from cogniz_hooks.store.outbox import DELETE
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Incoming, Proof
@@ -17,7 +17,7 @@ def take_in(link: Link, records: list[Incoming], *, was_listed: bool = False) ->
     arrivals = [wire.received(record) for record in records]
     with link.store.writing():
         for record, arrival in zip(records, arrivals, strict=True):
-            is_foreign = bool(arrival.origin) and link.remote.origin not in ("", arrival.origin)
+            is_foreign = bool(arrival.repository) and link.remote.origin not in ("", arrival.repository)
             if is_foreign and not link.remote.has_foreign_records:
                 link.store.remotes.update(link.remote, has_foreign_records=True)
             if record.proof and not record.proof.is_mine:
@@ -25,9 +25,9 @@ def take_in(link: Link, records: list[Incoming], *, was_listed: bool = False) ->
                     _take_teammates(link, arrival, record.proof)
                 continue
             memory_id = "" if is_foreign else arrival.memory_id
-            text = arrival.memory.text if arrival.memory else None
-            copy = link.copy_at(record.remote_id, memory_id, arrival.audience, text)
-            link.copies.note(copy, was_listed=was_listed)
+            link.note_copy(
+                record.remote_id, memory_id, arrival.audience, arrival.memory, was_listed=was_listed
+            )
             if not is_foreign:
                 _take_own(link, arrival, record.proof)
         if was_listed:
@@ -60,12 +60,13 @@ def _take_teammates(link: Link, arrival: wire.Received, proof: Proof) -> None:
         _keep(link, arrival.memory, proof)
     elif held:
         link.store.memories.bury(held.id, time.time(), only_here=True)
+        erase_quotations(link.store, held)
 
 
 def _keep(link: Link, memory: Memory, proof: Proof | None) -> None:
     held = link.store.memories.get(memory.id)
     is_edited = bool(proof and proof.is_edited)
-    is_shared_since = held is not None and memory.audience == TEAM != held.audience
+    is_shared_since = held is not None and memory.audience == TEAM and held.audience != TEAM
     if link.store.memories.is_known(memory.id) and not (held and (is_edited or is_shared_since)):
         return
     make_safe(link.workspace, memory)
@@ -76,14 +77,15 @@ def _keep(link: Link, memory: Memory, proof: Proof | None) -> None:
     if not memory.text:
         return
     if not held:
-        link.received += link.store.memories.add(memory)
+        link.store.memories.add(memory)
+        link.received += 1
         return
-    if is_edited or held.source == "remote":
-        held.text = memory.text
+    if is_edited or held.route is Route.REMOTE:
+        held.parts = memory.parts
     # Another machine may have shared only the changes of a turn, whose words are then still private.
-    if is_shared_since and (held.text == memory.text or changes_in(memory.text) != memory.text):
+    if is_shared_since and (held.text == memory.text or not is_only_changes(memory)):
         held.audience = TEAM
-    link.store.memories.revise(held)
+    link.store.memories.update(held, held.created_at)
 
 
 def _name(link: Link, proof: Proof) -> str:

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from cogniz_hooks.capture.uploads import outgoing_text
+from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import FORGET, STORE, Entry
 from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.backends.base import BadKey, Outgoing, OverQuota, Refused, Troubled, Unreachable
+from cogniz_hooks.sync.backends.base import BadKey, OverQuota, Refused, Troubled, Unreachable
 from cogniz_hooks.sync.link import Link, describe
 from cogniz_hooks.sync.pull import take_in
 
@@ -62,12 +62,13 @@ def _store(link: Link, entry: Entry) -> None:
     store, url = link.store, link.remote.url
     if entry.may_have_arrived:
         take_in(link, link.backend.find(entry.memory_id))
-    memory = store.memories.get(entry.memory_id)
-    if memory and (text := outgoing_text(memory, link.connection)):
-        if not any(copy.serves(memory.audience) for copy in link.copies.of(memory.id, url)):
-            _send(link, entry, wire.outgoing(memory, text, link.remote.origin))
+    if memory := link.uploadable(entry.memory_id):
+        if not any(copy.serves(memory.audience) for copy in link.store.copies.of(memory.id, url)):
+            _send(link, entry, memory)
         # A memory that was shared leaves its earlier copy behind.
-        _delete(link, [copy for copy in link.copies.of(memory.id, url) if not copy.serves(memory.audience)])
+        _delete(
+            link, [copy for copy in link.store.copies.of(memory.id, url) if not copy.serves(memory.audience)]
+        )
     store.outbox.remove(entry)
 
 
@@ -77,16 +78,22 @@ def _erase(link: Link, entry: Entry) -> None:
     if entry.may_have_arrived:
         found = link.backend.find(entry.memory_id)
         take_in(link, found)
-        needs_tombstone &= wire.Received(entry.memory_id, None) not in map(wire.received, found)
+        if wire.Received(entry.memory_id, None) in map(wire.received, found):
+            needs_tombstone = False
     # The tombstone goes first: other machines then drop the text even if deleting is refused.
     if needs_tombstone:
-        _send(link, entry, wire.tombstone(entry.memory_id, entry.audience))
-    _delete(link, link.copies.of(entry.memory_id, link.remote.url))
+        _send(link, entry, None)
+    _delete(link, link.store.copies.of(entry.memory_id, link.remote.url))
     link.store.outbox.remove(entry)
 
 
-def _send(link: Link, entry: Entry, record: Outgoing) -> None:
+def _send(link: Link, entry: Entry, memory: Memory | None) -> None:
+    """Send the memory, or with None a tombstone."""
     outbox = link.store.outbox
+    if memory:
+        record = wire.outgoing(memory, link.remote.origin)
+    else:
+        record = wire.tombstone(entry.memory_id, entry.audience)
     # Noted beforehand, because this process may die before it hears the answer.
     if not outbox.update(entry, may_have_arrived=True):
         return  # It was withdrawn meanwhile.
@@ -97,11 +104,11 @@ def _send(link: Link, entry: Entry, record: Outgoing) -> None:
         raise
     link.sent += 1
     with link.store.writing():
-        link.copies.note(link.copy_at(remote_id, record.memory_id, record.audience, record.text or None))
+        link.note_copy(remote_id, record.memory_id, record.audience, memory)
         link.save_memo()
 
 
 def _delete(link: Link, copies: list[Copy]) -> None:
     for copy in copies:
         link.backend.delete(copy.remote_id)
-        link.copies.drop(copy)
+        link.store.copies.drop(copy)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from cogniz_hooks.capture.sharing import check_can_share
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import SOLUTION, TEAM, TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.model.memory import TEAM, WRITTEN_KINDS, Memory, Origin
+from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.operations.changing import check_can_share
 from cogniz_hooks.recall import freshness
-from cogniz_hooks.store.copies import Copies
 from cogniz_hooks.store.outbox import STORE
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip
@@ -29,16 +29,18 @@ def cards(project: Opened, memories: Iterable[Memory]) -> list[Json]:
 def card(project: Opened, memory: Memory, label: str) -> Json:
     store = project.store
     corrected = store.memories.get(memory.supersedes) if memory.supersedes else None
-    copies = Copies(store.db).of(memory.id)
+    copies = store.copies.of(memory.id)
+    # Until a share is delivered, the team has nothing, whatever went before.
+    is_uploaded = any(copy.serves(memory.audience) for copy in copies)
     waiting = [entry for entry in store.outbox.entries_for(memory.id) if entry.action == STORE]
-    is_with_the_team = bool(waiting or copies or not project.connection) and memory.audience == TEAM
+    is_with_the_team = bool(waiting or is_uploaded or not project.connection) and memory.audience == TEAM
     return {
-        **memory.as_json(),
+        **summary_of(memory),
         "short_id": memory.short_id,
-        "parts": parts_of(memory, memory.text),
+        "parts": parts_of(memory),
         "freshness": {"label": label, "tone": _TONES.get(label, "unsure")} if label else None,
         "is_open": not memory.sealed,
-        "is_written": memory.kind in WRITTEN_KINDS and memory.source != "session",
+        "is_written": memory.kind in WRITTEN_KINDS and memory.origin is not Origin.CAPTURE,
         "is_replaced": store.memories.is_hidden(memory.id),
         "owner": memory.owner,
         "disputed_by": memory.disputed_by,
@@ -46,7 +48,7 @@ def card(project: Opened, memory: Memory, label: str) -> Json:
         "corrections": [mention(each) for each in store.memories.corrections_of(memory.id)],
         "times_quoted": project.browsing.times_quoted(memory.row),
         "upload": "refused" if any(e.refusal for e in waiting) else "waiting" if waiting else None,
-        "is_uploaded": bool(copies),
+        "is_uploaded": is_uploaded,
         "cannot_share": _why_not_share(project, memory)
         or ("it is already for the team" if is_with_the_team else ""),
     }
@@ -64,10 +66,8 @@ def mention(memory: Memory) -> Json:
     }
 
 
-def parts_of(memory: Memory, text: str) -> list[dict[str, str]]:
-    """`text` is the memory's, or some of it."""
-    parts = turn.parse(text) if memory.kind in (TURN, SOLUTION) else [turn.Part("", text)]
-    return [{"label": part.label, "text": part.text} for part in parts]
+def parts_of(memory: Memory) -> list[dict[str, str]]:
+    return [{"label": turn.LABELS.get(part.kind, ""), "text": part.text} for part in memory.parts]
 
 
 def _why_not_share(project: Opened, memory: Memory) -> str:

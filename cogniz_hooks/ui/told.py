@@ -26,7 +26,7 @@ def injections(project: Opened, given: inputs.Injections) -> Json:
 def _described(project: Opened, injection: Injection) -> Json:
     memories = project.store.memories
     prompted = memories.get(injection.turn_id)
-    asked = turn.labelled(turn.parse(prompted.text), turn.ASKED) if prompted else []
+    asked = turn.of_kind(prompted.parts, turn.ASKED) if prompted else []
     quotations = project.browsing.quotations(injection.number)
     quoted = memories.at_rows([row for row, _ in quotations])
     return {

@@ -1,12 +1,11 @@
 """What left this machine, and what is about to?"""
 
-from copy import copy as duplicate
+from dataclasses import replace
 
-from cogniz_hooks.capture.uploads import changes_in, outgoing_text
-from cogniz_hooks.config.settings import Connection
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.capture.upload_policy import only_the_changes, uploadable
+from cogniz_hooks.model.memory import Memory, Route
 from cogniz_hooks.operations.state import facts_of
-from cogniz_hooks.store.copies import Copies, Copy
+from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import STORE, Entry
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.sync.backends import wire
@@ -17,8 +16,6 @@ from cogniz_hooks.ui.inputs import PAGE_LENGTH
 from cogniz_hooks.ui.stores import Opened
 
 _SHOWN_FACTS = ("url", "user", "remote_project", "upload", "last_sync", "faults")
-# With the back end's settings out of reach, show the most that it can have been sent.
-_WIDEST_RULES = Connection({"uploads_turns": True})
 
 
 def state(project: Opened, given: inputs.InProject) -> Json:
@@ -40,7 +37,7 @@ def backlog(project: Opened, given: inputs.Backlog) -> Json:
 
 def held(project: Opened, given: inputs.Page) -> Json:
     rows, rest = project.browsing.timeline(Selection(), given.position(), PAGE_LENGTH, uploaded=True)
-    copies = Copies(project.store.db)
+    copies = project.store.copies
     items = [_held(project, each, copy) for each in project.memories_at(rows) for copy in copies.of(each.id)]
     return {"items": items, "next": inputs.page_after(rest)}
 
@@ -61,31 +58,28 @@ def _waiting(project: Opened, entry: Entry) -> Json:
     memory = project.store.memories.get(entry.memory_id)
     if entry.action != STORE or not memory:
         return facts | {"is_deletion": True}
-    rules = _rules(project, entry.url)
-    record = _record(project, memory, outgoing_text(memory, rules), entry.url)
-    return facts | record | {"is_upper_bound": rules is _WIDEST_RULES}
+    # With the back end's settings out of reach, show the most that it can be sent.
+    uploads_turns, is_upper_bound = True, True
+    if project.connection and project.connection.url == entry.url:
+        uploads_turns, is_upper_bound = project.connection.uploads_turns, False
+    to_send = uploadable(memory, uploads_turns=uploads_turns) or replace(memory, parts=[])
+    return facts | _record(project, memory, to_send, entry.url) | {"is_upper_bound": is_upper_bound}
 
 
 def _held(project: Opened, memory: Memory, copy: Copy) -> Json:
     # Until a share is delivered, the back end has only what the earlier audience let go.
-    as_sent = duplicate(memory)
-    as_sent.audience = copy.audience
-    text = memory.text if copy.is_whole else changes_in(memory.text)
-    return _record(project, as_sent, text, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}
+    sent = replace(memory if copy.is_whole else only_the_changes(memory), audience=copy.audience)
+    return _record(project, memory, sent, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}
 
 
-def _rules(project: Opened, url: str) -> Connection:
-    return project.connection if project.connection and project.connection.url == url else _WIDEST_RULES
-
-
-def _record(project: Opened, memory: Memory, text: str, url: str) -> Json:
+def _record(project: Opened, memory: Memory, sent: Memory, url: str) -> Json:
     remote = project.store.remotes.get(url)
     return {
         **{name: value for name, value in mention(memory).items() if name != "summary"},
-        "audience": memory.audience,
-        "text": text,
-        "parts": parts_of(memory, text),
-        "is_whole": text == memory.text,
-        "is_from_elsewhere": memory.source == "remote",
-        "footer": wire.outgoing(memory, text, remote.origin if remote else "").footer,
+        "audience": sent.audience,
+        "text": sent.text,
+        "parts": parts_of(sent),
+        "is_whole": sent.parts == memory.parts,
+        "is_from_elsewhere": memory.route is Route.REMOTE,
+        "footer": wire.outgoing(sent, remote.origin if remote else "").footer,
     }

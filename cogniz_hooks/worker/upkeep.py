@@ -13,6 +13,7 @@ from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
 from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.store.backup import drop_old_backups
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.clock import DAY
@@ -29,8 +30,9 @@ def keep_up(workspace: Workspace, store: Store) -> None:
     if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
             deque(items, maxlen=0)
-    if store.has_remains():
-        store.erase_remains()
+    drop_old_backups(store.path)
+    if store.has_deleted_text():
+        store.purge_deleted_text()
     try:
         keep_pages_current(workspace, store)
     finally:

@@ -9,8 +9,7 @@ from support.machine import CLONE
 from campaign.kills import WRITERS, save, saves_in
 
 NEXT_FORMAT = """
-MIGRATIONS = (*MIGRATIONS, ("CREATE TABLE added_later (x)",))
-FORMAT = len(MIGRATIONS)
+MIGRATIONS.append(lambda db: db.execute("ALTER TABLE memories ADD COLUMN later TEXT NOT NULL DEFAULT ''"))
 """
 
 
@@ -18,7 +17,7 @@ def upgrade_under_load(project, saves):
     newer = project.machine.folder / "newer"
     for name in ("cogniz_hooks", "hooks"):
         shutil.copytree(CLONE / name, newer / name)
-    with (newer / "cogniz_hooks/store/schema.py").open("a") as schema:
+    with (newer / "cogniz_hooks/store/migrations.py").open("a") as schema:
         schema.write(NEXT_FORMAT)
     project.cli("status")
     # The old alone, then both, then the new alone.

@@ -19,6 +19,8 @@ from cogniz_hooks.agents.apply_patch import edits_in
 from cogniz_hooks.capture.steps import step_for
 from cogniz_hooks.config.backends import BACKENDS
 from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import Route
+from cogniz_hooks.model.record import from_record
 from cogniz_hooks.parsing import diffs
 from cogniz_hooks.parsing.error_lines import error_lines
 from cogniz_hooks.project.workspace import open_workspace
@@ -155,8 +157,8 @@ def test_patches_output_and_turns(text):
     assert all(edit.path in text.replace("\r\n", "\n") for edit in edits_in(text))
     assert all(line in text for patch in diffs.parse_diff(text) for line in patch.added)
     assert len(error_lines(text)) <= 5
-    part = turn.Part(turn.ANSWER, text)
-    assert turn.parse(turn.render([part])) == [part]
+    part = turn.Part(turn.ANSWERED, text)
+    assert from_record({"id": "1", "kind": "turn", "text": f"{part}\nAnswer: x"}, Route.FILE).parts[0] == part
 
 
 RECORD = {

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from cogniz_hooks.model.memory import Memory, new_id
+from cogniz_hooks.model.memory import Memory, Origin, new_id
+from cogniz_hooks.model.turn import plain
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Site, backend_class
 from support.cognee_account import CogneeAccount
@@ -112,5 +113,12 @@ def speaker(backend, url, key, project="shop", **options):
 
 def outgoing(text, memory_id=None, **fields):
     return wire.outgoing(
-        Memory(id=memory_id or new_id(), text=text, created_at=1_772_619_072, **fields), text, ""
+        Memory(
+            id=memory_id or new_id(),
+            parts=plain(text),
+            created_at=1_772_619_072,
+            origin=Origin.USER,
+            **fields,
+        ),
+        "",
     )

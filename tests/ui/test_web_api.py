@@ -5,7 +5,8 @@ import pytest
 from support.browser import LocalPage
 from support.machine import Machine, code
 
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.memory import Memory, Origin
+from cogniz_hooks.model.turn import plain
 from cogniz_hooks.store import browsing
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
@@ -105,7 +106,9 @@ def test_a_rare_filter_is_walked_in_strides_that_miss_nothing(tmp_path, monkeypa
         with store.writing():
             for at in range(100):
                 agent = "rare" if at % 17 == 0 or at > 90 else "usual"
-                store.memories.add(Memory(id=str(at), text="x", created_at=at // 10, agent=agent))
+                store.memories.add(
+                    Memory(id=str(at), parts=plain("x"), origin=Origin.USER, created_at=at // 10, agent=agent)
+                )
         pages, position = [], browsing.NEWEST
         while position:
             rows, position = browsing.Browsing(store.db).timeline(Selection(agent="rare"), position, 3)

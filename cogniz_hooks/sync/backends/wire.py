@@ -1,25 +1,45 @@
-"""A memory as a back end holds it: its text, and a footer with our own facts.
+"""A record as a back end holds it: its text, and our own facts as metadata and as a footer.
 
-Metadata may not come back and markup may not survive, so the footer is one line of plain ASCII.
+Metadata may not come back and markup may not survive, so the footer is one line of plain ASCII. The
+record's first fields stand in it by name. All later ones are in `more`, as base64 of JSON, which a reader
+of version 1 passes over.
 """
 
+import json
 import re
 import time
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
-from cogniz_hooks.model.memory import ID_PATTERN, ME, NOTE, TEAM, TURN, WRITTEN_KINDS, Memory, new_id
+from cogniz_hooks.model.memory import (
+    COMMIT,
+    ID_PATTERN,
+    ME,
+    NOTE,
+    TEAM,
+    WRITTEN_KINDS,
+    Memory,
+    Origin,
+    Route,
+    new_id,
+)
+from cogniz_hooks.model.record import FIRST_FIELDS, KIND_PATTERN, from_record, to_record
 from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Proof
+from cogniz_hooks.system.json_fields import JsonObject, parse_object, text_in, texts_in
 from cogniz_hooks.system.text import digest
 
 _SIGN = "cogniz-hooks:"
 _FOOTER = re.compile(r"((?: [a-z]+=[^\s=]+)+)\s*")
-_TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes", "earlier")
+_TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes")
 _FORGOTTEN = "forgotten"
 _MAX_FOOTER_FILES = 2500
+_MAX_CONTENT, _ROOM_FOR_A_SCOPE = 50_000, 100
+# Some back ends embed the footer with the text, so only a sample of the evidence is sent.
+_MAX_EVIDENCE_LENGTH, _FINGERPRINTS_OF_A_FILE = 900, 4
 # It opens the text, so that it survives where the footer is cut off.
-_PROBE_MARK = "cogniz-hooks-probe-"
-_PROBE = re.compile(rf"\s*{_PROBE_MARK}[0-9a-f]{{24}}\b")
+_PROBE_PREFIX = "cogniz-hooks-probe-"
+_PROBE = re.compile(rf"\s*{_PROBE_PREFIX}[0-9a-f]{{24}}\b")
 
 
 @dataclass
@@ -27,24 +47,33 @@ class Received:
     memory_id: str
     memory: Memory | None  # None for a tombstone.
     audience: str = ME
-    origin: str = ""
+    repository: str = ""  # A digest that tells apart two repositories with one project name.
 
 
-def outgoing(memory: Memory, text: str, origin: str) -> Outgoing:
+def outgoing(memory: Memory, repository: str, *, has_footer: bool = True) -> Outgoing:
+    """`memory` is as the upload policy lets it go. Without a footer, the metadata carries everything."""
     facts = {
         "id": memory.id,
         "kind": memory.kind,
         "at": f"{memory.created_at:.3f}",
         "audience": memory.audience,
-        "origin": origin,
+        "origin": repository,
         **{name: getattr(memory, name) for name in _TEXT_FACTS},
+        "earlier": " ".join(memory.corrected_ids[1:]),
     }
     files = ",".join(_escaped(path) for path in memory.files)
     if len(files) > _MAX_FOOTER_FILES:
         files = files[:_MAX_FOOTER_FILES].rpartition(",")[0]
-    footer = _footer(facts) + (f" files={files}" if files else "")
+    footer = _footer(facts)
+    if files:
+        footer += f" files={files}"
+    more = _later_fields(memory, room=_MAX_CONTENT - _ROOM_FOR_A_SCOPE - len(memory.text) - len(footer))
     metadata = {name: value for name, value in facts.items() if value} | {"files": _paths(files)}
-    return Outgoing(memory.id, text, footer, memory.kind, memory.audience, memory.created_at, metadata)
+    if has_footer:
+        footer += f" more={more}"
+    else:
+        metadata["more"] = more
+    return Outgoing(memory.id, memory.text, footer, memory.kind, memory.audience, memory.created_at, metadata)
 
 
 def tombstone(memory_id: str, audience: str) -> Outgoing:
@@ -54,7 +83,7 @@ def tombstone(memory_id: str, audience: str) -> Outgoing:
 
 def probe(text: str) -> Outgoing:
     """A record for testing a back end. No machine takes it for a memory."""
-    probe_id = _PROBE_MARK + new_id()
+    probe_id = _PROBE_PREFIX + new_id()
     facts = {"id": probe_id, "kind": NOTE}
     return Outgoing(probe_id, f"{probe_id} {text}", _footer(facts), NOTE, ME, time.time(), facts)
 
@@ -64,10 +93,12 @@ def with_fact(record: Outgoing, name: str, value: str) -> Outgoing:
 
 
 def footer_of(content: str) -> tuple[str, dict[str, str]]:
-    """The text before the footer and its facts, still escaped. There are none in another tool's record."""
+    """The text before the footer, and its facts, still escaped. Another tool's record has no facts."""
     text, sign, rest = content.rpartition(_SIGN)
-    footer = _FOOTER.fullmatch(rest) if sign else None
-    return (text, dict(pair.split("=") for pair in footer[1].split())) if footer else (content, {})
+    footer = _FOOTER.fullmatch(rest)
+    if not sign or not footer:
+        return content, {}
+    return text, dict(pair.split("=") for pair in footer[1].split())
 
 
 def search_term(memory_id: str) -> str:
@@ -77,49 +108,86 @@ def search_term(memory_id: str) -> str:
 
 def received(record: Incoming) -> Received:
     if _PROBE.match(record.content):
-        return Received(digest("remote", record.remote_id), None)
+        return Received(_id_for_a_foreign(record), None)
     if record.proof:
         return _proven(record, record.proof)
-    text, pairs = footer_of(record.content)
-    facts = {name: unquote(value) for name, value in pairs.items()}
+    text, escaped_facts = footer_of(record.content)
+    facts = {name: unquote(value) for name, value in escaped_facts.items()}
     if not re.fullmatch(ID_PATTERN, facts.get("id", "")):
-        return _arrival(record, record.content, {"id": digest("remote", record.remote_id)}, [])
+        return _arrival(record, record.content, {"id": _id_for_a_foreign(record)}, [])
     if facts.get("kind") == _FORGOTTEN:
         return Received(facts["id"], None)
-    return _arrival(record, text, facts, _paths(pairs.get("files", "")))
+    return _arrival(record, text, facts, _paths(escaped_facts.get("files", "")))
 
 
 def _proven(record: Incoming, proof: Proof) -> Received:
-    """The metadata is whatever its writer claimed."""
-    is_an_id = re.fullmatch(ID_PATTERN, proof.memory_id)
-    memory_id = proof.memory_id if is_an_id else digest("remote", record.remote_id)
+    """What the server proves counts. The metadata is only what its writer claimed."""
+    memory_id = proof.memory_id if re.fullmatch(ID_PATTERN, proof.memory_id) else _id_for_a_foreign(record)
     if proof.is_forgotten:
         return Received(memory_id, None, proof.audience)
     facts = {name: value for name, value in record.metadata.items() if isinstance(value, str)}
-    files = record.metadata.get("files")
-    paths = [path for path in files if isinstance(path, str)] if isinstance(files, list) else []
     facts |= {"id": memory_id, "audience": proof.audience, "author": proof.author}
-    return _arrival(record, record.content, facts, paths)
+    return _arrival(record, record.content, facts, texts_in(record.metadata, "files"))
 
 
 def _arrival(record: Incoming, text: str, facts: dict[str, str], files: list[str]) -> Received:
-    at, kind = facts.get("at", ""), facts.get("kind", "")
-    if kind not in (TURN, *WRITTEN_KINDS):
+    kind = text_in(facts, "kind")
+    is_ours = "at" in facts
+    if kind == COMMIT or not re.fullmatch(KIND_PATTERN, kind):
         kind = record.category if record.category in WRITTEN_KINDS else NOTE
-    memory = Memory(
-        id=facts["id"],
-        kind=kind,
-        text=text.strip(),
-        files=files,
-        created_at=float(at) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", at) else record.stored_at or time.time(),
-        audience=TEAM if facts.get("audience") == TEAM else ME,
-        source="remote",
-    )
-    for name in _TEXT_FACTS:
-        setattr(memory, name, facts.get(name, ""))
-    if not re.fullmatch(ID_PATTERN, memory.supersedes):
-        memory.supersedes = ""
-    return Received(memory.id, memory, memory.audience, facts.get("origin", ""))
+    fields = _decoded(text_in(facts, "more"))
+    fields |= {name: text_in(facts, name) for name in ("id", *_TEXT_FACTS)}
+    fields |= {"kind": kind, "text": text, "files": files, "earlier": text_in(facts, "earlier").split()}
+    fields["audience"] = TEAM if facts.get("audience") == TEAM else ME
+    memory = from_record(fields, Route.REMOTE)
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text_in(facts, "at")):
+        memory.created_at = float(facts["at"])
+    else:
+        memory.created_at = record.stored_at or time.time()
+    if not is_ours and memory.origin is Origin.USER:
+        memory.origin = Origin.TOOL
+    return Received(memory.id, memory, memory.audience, text_in(facts, "origin"))
+
+
+def _later_fields(memory: Memory, room: int) -> str:
+    """Encoded. Where the room is short, the least needed go first; the origin always stays."""
+    record = to_record(memory)
+    fields = {
+        name: value for name, value in record.items() if name not in FIRST_FIELDS and value not in (None, [])
+    }
+    if "evidence" in fields:
+        fields["evidence"] = _sample_of(fields["evidence"])
+    for name in ("evidence", *memory.extra.keys() - {"origin"}, "parts", "derives_from"):
+        if len(_encoded(fields)) <= room:
+            break
+        fields.pop(name, None)
+    return _encoded(fields)
+
+
+def _sample_of(evidence: JsonObject) -> JsonObject:
+    sample: JsonObject = {}
+    for path, fingerprints in evidence.items():
+        sample[path] = dict(fingerprints)
+        for name in fingerprints.keys() & {"added", "removed"}:
+            sample[path][name] = fingerprints[name][:_FINGERPRINTS_OF_A_FILE]
+        if len(json.dumps(sample)) > _MAX_EVIDENCE_LENGTH:
+            del sample[path]
+    return sample
+
+
+def _encoded(fields: JsonObject) -> str:
+    return urlsafe_b64encode(json.dumps(fields, separators=(",", ":")).encode()).decode().rstrip("=")
+
+
+def _decoded(more: str) -> JsonObject:
+    try:
+        return parse_object(urlsafe_b64decode(more + "=="))
+    except ValueError:
+        return {}
+
+
+def _id_for_a_foreign(record: Incoming) -> str:
+    return digest("remote", record.remote_id)
 
 
 def _paths(joined: str) -> list[str]:

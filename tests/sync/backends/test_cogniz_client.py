@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.memory import Memory, Origin
+from cogniz_hooks.model.record import to_record
+from cogniz_hooks.model.turn import plain
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Blocked, Incoming, Outgoing, OverQuota, Refused, Site
 from cogniz_hooks.sync.backends.cogniz import Cogniz
@@ -67,7 +69,15 @@ def test_a_delete_never_becomes_the_bulk_route(client, respx_mock, remote_id):
 )
 def test_a_memory_survives_the_wire(text, branch, files):
     text = f"{text} cogniz-hooks: id=other kind=forgotten".strip()
-    memory = Memory(id="a/b:c#1", text=text, created_at=5.5, branch=branch, files=files, kind="plan")
-    content = wire.outgoing(memory, text, "").content
-    assert wire.received(Incoming("1", content)).memory.as_json() == memory.as_json()
+    memory = Memory(
+        id="a/b:c#1",
+        parts=plain(text),
+        origin=Origin.USER,
+        created_at=5.5,
+        branch=branch,
+        files=files,
+        kind="plan",
+    )
+    content = wire.outgoing(memory, "").content
+    assert to_record(wire.received(Incoming("1", content)).memory) == to_record(memory)
     assert wire.search_term(memory.id) in content

@@ -1,0 +1,52 @@
+"""What of a memory may leave this machine. Only its origin and its audience decide."""
+
+from dataclasses import replace
+
+from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import LOCAL, TEAM, TURN, Memory, Origin
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+
+
+def uploadable(memory: Memory, *, uploads_turns: bool) -> Memory | None:
+    """The memory as it may be sent, or None if nothing of it may go."""
+    if memory.audience == LOCAL or memory.origin is Origin.GIT:
+        return None
+    if not memory.sealed or memory.is_a_teammates:
+        return None
+    if memory.origin is not Origin.CAPTURE or memory.audience == TEAM or uploads_turns:
+        return memory
+    changes = only_the_changes(memory)
+    return changes if memory.kind == TURN and changes.parts else None
+
+
+def only_the_changes(memory: Memory) -> Memory:
+    """Fields that we do not know may hold talk, so they stay behind too."""
+    return replace(memory, parts=turn.of_kind(memory.parts, turn.CHANGED), extra={})
+
+
+def is_only_changes(memory: Memory) -> bool:
+    return all(part.kind == turn.CHANGED for part in memory.parts)
+
+
+def queue_upload(workspace: Workspace, store: Store, memory: Memory, *, happened_at: float) -> None:
+    """What happened before the back end was connected waits for `sync --all`."""
+    connection = workspace.connection
+    if not connection or not uploadable(memory, uploads_turns=connection.uploads_turns):
+        return
+    if happened_at >= store.remotes.connect(connection.url, happened_at).connected_at:
+        store.outbox.add(connection.url, memory.id)
+
+
+def queue_everything(store: Store, connection: Connection) -> None:
+    """Also what is older than the connection."""
+    url = connection.url
+    with store.writing():
+        store.outbox.drop_mistyped_addresses(url)
+        for memory in store.memories.every():
+            is_there = any(copy.serves(memory.audience) for copy in store.copies.of(memory.id, url))
+            if is_there or store.outbox.holds(url, memory.id):
+                continue
+            if uploadable(memory, uploads_turns=connection.uploads_turns):
+                store.outbox.add(url, memory.id)

@@ -1,0 +1,83 @@
+"""A task is a request with its follow-ups. "ok", "go on" and "commit" belong to the task before them."""
+
+import re
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import Memory
+
+_PLEASANTRIES = frozenset(
+    """
+    a again ahead all alright and any anything anytime appreciate are ask awesome be bye can cheers continue
+    cool course do does done else excellent feel fine for free glad go good goodbye got great happy have
+    hello help helped hey hi how i if is it just k know let lgtm like ll look looks lot luck m me
+    more morning much my need next nice no nope not now np of oh ok okay on out perfect please pleasure
+    problem proceed questions re reach really right s so something sounds sure thank thanks that
+    the there thx time to today ty u understood very want welcome well what will with work worked
+    works worries would y yeah yep yes you your
+    """.split()
+)
+# With the pleasantries, these make up orders that have no subject of their own.
+_CHORE_WORDS = frozenset(
+    """
+    add also amend an apply both branch carry change changes check ci code commit commits committed could
+    create draft everything fix git going implement in keep lint main make master merge merged message new
+    open origin plan pr pull push pushed rebase remote request rerun resume retry run ship squash stage
+    start status test tests them then these this those try up update we
+    """.split()
+)
+# A short prompt with one of these speaks of what came before.
+_BACK_REFERENCES = frozenset("again also instead it same still that them these those too".split())
+_LONGEST_CHORE, _LONGEST_REFERENCE, _LONGEST_REPLY = 200, 8, 12
+# An answer to "thanks" may add a word or two of its own and still say nothing.
+_STRAY_WORDS_IN_AN_ANSWER = 2
+
+
+def task_of(memory: Memory, previous: Memory | None) -> str:
+    """The task of a turn, given the turn before it in its session."""
+    if previous is None:
+        return memory.id
+    requests = turn.of_kind(memory.parts, turn.ASKED)
+    if not requests or _is_follow_up(requests[0].text, previous):
+        return previous.task or previous.id
+    return memory.id
+
+
+def is_chore(prompt: str) -> bool:
+    """Whether a prompt only agrees, signs off or orders routine work, such as a commit."""
+    if len(prompt) > _LONGEST_CHORE:
+        return False
+    # A lone letter or digit picks one of the agent's options.
+    return all(word in _CHORE_WORDS or (len(word) == 1 and word.isascii()) for word in _telling_words(prompt))
+
+
+def is_smalltalk(parts: list[turn.Part]) -> bool:
+    """Whether a turn is only a greeting or thanks, with an answer of the same sort."""
+    for part in parts:
+        if part.kind not in (turn.ASKED, turn.ANSWERED) or len(part.text) > _LONGEST_CHORE:
+            return False
+        telling = _telling_words(part.text)
+        allowed = _STRAY_WORDS_IN_AN_ANSWER if part.kind == turn.ANSWERED else 0
+        # Numbers carry facts, and a script without spaces packs a sentence into one "word".
+        if len(telling) > allowed or not all(word.isalpha() and word.isascii() for word in telling):
+            return False
+    return True
+
+
+def _is_follow_up(prompt: str, previous: Memory) -> bool:
+    if is_chore(prompt):
+        return True
+    if len(prompt) > _LONGEST_CHORE or not prompt.isascii():
+        return False
+    words = _words(prompt)
+    if len(words) <= _LONGEST_REFERENCE and _BACK_REFERENCES.intersection(words):
+        return True
+    last = previous.parts[-1]
+    return len(words) <= _LONGEST_REPLY and last.kind == turn.ANSWERED and last.text.endswith("?")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in _words(text) if word not in _PLEASANTRIES]

@@ -1,0 +1,46 @@
+"""A memory as a row of the table `memories`."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import PROGRESS, TURN, Memory, Origin, Route
+
+_PLAIN_COLUMNS = (
+    "id kind created_at session branch agent author audience task supersedes owner disputed_by sealed".split()
+)
+_JSON_COLUMNS = ["files", "earlier", "derives_from", "evidence", "extra"]
+COLUMNS = ["row", "origin", "route", "parts", *_PLAIN_COLUMNS, *_JSON_COLUMNS]
+
+
+def to_row(memory: Memory) -> dict[str, Any]:
+    """By column, without `row`, which SQLite chooses."""
+    row = {name: getattr(memory, name) for name in _PLAIN_COLUMNS}
+    for name in _JSON_COLUMNS:
+        row[name] = json.dumps(getattr(memory, name))
+    row["parts"] = json.dumps([[part.kind, part.text] for part in memory.parts], ensure_ascii=False)
+    row["origin"] = memory.origin.value
+    row["route"] = memory.route.value
+    row["is_bare"] = is_bare(memory)
+    return row
+
+
+def from_row(row: Mapping[str, Any]) -> Memory:
+    fields = {name: row[name] for name in _PLAIN_COLUMNS}
+    try:
+        for name in _JSON_COLUMNS:
+            fields[name] = json.loads(row[name])
+        parts = [turn.Part(kind, text) for kind, text in json.loads(row["parts"])]
+        origin, route = Origin(row["origin"]), Route(row["route"])
+    except (ValueError, TypeError):
+        raise sqlite3.DatabaseError("a memory is damaged") from None
+    return Memory(row=row["row"], parts=parts, origin=origin, route=route, **fields)
+
+
+def is_bare(memory: Memory) -> bool:
+    """Whether it could answer no question: a prompt with no work or answer yet, or a switch of branch."""
+    if memory.kind == PROGRESS:
+        return memory.origin is Origin.GIT
+    return memory.kind == TURN and turn.is_only_a_request(memory.parts)
