@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cogniz_hooks.hooks.injecting import inject
 from cogniz_hooks.recall.on_prompt import Recall
-from cogniz_hooks.recall.triggers import without_triggers
+from cogniz_hooks.recall.triggers import looks_back, without_keywords
 from cogniz_hooks.search import gate
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
     if not rules.enabled or not prompt.strip():
         return
     text = run.workspace.redact_and_clip(prompt, _QUERY_LENGTH)
-    query, is_asked = without_triggers(text, rules.trigger_keywords)
+    is_asked = looks_back(text, rules.trigger_keywords)
+    query = without_keywords(text, rules.trigger_keywords) if is_asked else text
     if not is_asked and not rules.automatic:
         return
     session = run.store.sessions.get(run.event.session)
