@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from cogniz_hooks.config.paths import home, in_home
-from cogniz_hooks.model.event import Event, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.model.event import Answered, Event, Prompted, SessionEnded, SessionStarted
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.files import create_private_file, remove_if_present, write_atomically
 from cogniz_hooks.system.text import digest, one_line
@@ -43,7 +43,11 @@ def note(event: Event) -> None:
     if isinstance(event.action, SessionStarted | SessionEnded) or not os.path.isdir(home()):
         return
     bar_summaries(event.agent, event.session)
-    create_private_file(_flag(event.agent, event.session, _TURN_UNDER_WAY))
+    under_way = _flag(event.agent, event.session, _TURN_UNDER_WAY)
+    if isinstance(event.action, Answered):
+        remove_if_present(under_way)
+    else:
+        create_private_file(under_way)
     if event.turn or isinstance(event.action, Prompted):
         create_private_file(_flag(event.agent, event.session, event.turn))
 
@@ -57,7 +61,7 @@ def covers_live(event: Event) -> bool:
     under_way = _flag(event.agent, event.session, _TURN_UNDER_WAY)
     if isinstance(event.action, Prompted) and event.action.text:
         remove_if_present(under_way)
-    return os.path.exists(under_way)
+    return not event.turn and os.path.exists(under_way)
 
 
 def covers(event: Event) -> bool:

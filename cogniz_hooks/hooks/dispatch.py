@@ -1,40 +1,69 @@
-"""Take an event to its project, and turn whatever goes wrong into a line for the user."""
+"""From a payload to a reply: take each event to its project, and turn any fault into a line for the user."""
 
-from __future__ import annotations
-
+import json
 import os
 import sqlite3
-from typing import TYPE_CHECKING
 
+from cogniz_hooks import agents
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.hooks.hook_run import HookRun
+from cogniz_hooks.hooks.events import handle
+from cogniz_hooks.hooks.reply import Reply, append_to_debug_log
+from cogniz_hooks.hooks.repositories import handle_in_plain_folder
+from cogniz_hooks.model.event import Event
+from cogniz_hooks.project.installed import is_installed
+from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.process import time_allowance
+from cogniz_hooks.system.text import digest
 
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.reply import Reply
-    from cogniz_hooks.model.event import Event
-
+MAX_PAYLOAD_BYTES = 16_000_000
 
 # For all the git commands of one event together. The agent waits for them.
 _GIT_SECONDS = 4
+_DEFAULT_EVENTS = {
+    "session-start": "SessionStart",
+    "search-memories": "UserPromptSubmit",
+    "auto-save": "PostToolUse",
+}
+
+
+def respond(hook: str, data: bytes, options: list[str]) -> str:
+    """`hook` is the entry script's name, and `options` are its arguments. Returns what it is to print."""
+    agent_name = options[options.index("--agent") + 1] if "--agent" in options else agents.DEFAULT_AGENT
+    agent = agents.load(agent_name)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        notice = f"cogniz-hooks: an event of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was not saved"
+        return agent.reply(agent.events_of({}, _DEFAULT_EVENTS[hook])[0], "", notice)
+    text = data.decode("utf-8-sig", "replace")
+    payload = json.loads(text)
+    if not payload or not isinstance(payload, dict):
+        return ""
+    events = agent.events_of(payload, _DEFAULT_EVENTS[hook])
+    first = events[0]
+    if agents.INSTALLED_ONLY in options and not is_installed(
+        first.agent, locate(first.cwd, first.started_in)
+    ):
+        return ""
+    reply = Reply(hook, first)
+    for event in events:
+        event.fingerprint = digest(text)
+        _dispatch(event, reply)
+    return agent.reply(first, reply.context, reply.notice())
 
 
 @time_allowance(_GIT_SECONDS)
-def dispatch(event: Event, reply: Reply) -> None:
-    workspace, cause = None, ""
+def _dispatch(event: Event, reply: Reply) -> None:
     if os.environ.get("COGNIZ_DISABLE", "").lower() in ("1", "true", "yes", "on"):
         off_record.note(event)
         return
+    workspace, cause = None, ""
     try:
         workspace = open_workspace(event.cwd, event.started_in)
         if workspace.checkout:
-            HookRun(workspace, event, reply).handle()
+            handle(workspace, event, reply)
         else:
-            from cogniz_hooks.hooks.repositories import handle_in_plain_folder
-
             handle_in_plain_folder(workspace, event, reply)
     except ConfigFault as fault:
         reply.report(f"nothing is saved or recalled until this is fixed: {fault}", is_blocking=True)
@@ -47,14 +76,13 @@ def dispatch(event: Event, reply: Reply) -> None:
     if cause:
         reply.report(f"memory is not working: {cause}. Run `cogniz-hooks doctor`", is_blocking=True)
     if workspace and workspace.settings.debug:
-        from cogniz_hooks.hooks.debug_log import append
-
-        append(workspace.redact(reply.log_line()))
+        append_to_debug_log(workspace.redact(reply.log_line()))
 
 
 def _where_raised(error: Exception) -> str:
     """The place alone: the message of an unforeseen error may quote text that is not yet redacted."""
     trace = error.__traceback__
-    while trace and trace.tb_next:
+    assert trace
+    while trace.tb_next:
         trace = trace.tb_next
-    return f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}" if trace else "?"
+    return f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"

@@ -1,18 +1,13 @@
 """Hand quoted records to the agent, once however often the event is delivered."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
-from typing import TYPE_CHECKING
 
 from cogniz_hooks.capture.recorder import StoredTurn
+from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model.event import REDELIVERY_SECONDS
+from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.system.text import counted
-
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.hook_run import HookRun
-    from cogniz_hooks.recall.render import Quoted
 
 BRIEF = "brief"
 

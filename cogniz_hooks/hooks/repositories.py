@@ -7,7 +7,7 @@ from cogniz_hooks.capture.access import open_store
 from cogniz_hooks.capture.filters import is_excluded, paths_in_project
 from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.capture.steps import Step
-from cogniz_hooks.hooks.hook_run import LOCK_WAIT, HookRun
+from cogniz_hooks.hooks.events import LOCK_WAIT, handle, is_saved
 from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (
@@ -26,16 +26,22 @@ from cogniz_hooks.system.files import relative_to
 
 
 def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> None:
-    run = HookRun(folder, event, reply)
-    if run.is_saving and (inner := _repository_of(folder, event)):
-        HookRun(inner, event, reply).handle(_visit(folder, inner, event))
+    is_saving = is_saved(folder, event)
+    if is_saving and (inner := _repository_of(folder, event)):
+        handle(inner, event, reply, opening=_visit(folder, inner, event))
         return
-    run.handle()
-    if isinstance(event.action, Answered | SessionEnded) and run.is_saving and run.is_writable:
+    handle(folder, event, reply)
+    if is_saving and isinstance(event.action, Answered | SessionEnded):
+        for root in _visited(folder, event):
+            handle(Workspace(locate(root)), event, reply)
+
+
+def _visited(folder: Workspace, event: Event) -> list[str]:
+    try:
         with open_store(folder, LOCK_WAIT, is_hurried=True) as store:
-            visited = store.sessions.get(event.session).visited
-        for root in visited.splitlines():
-            HookRun(Workspace(locate(root)), event, reply).handle()
+            return store.sessions.get(event.session).visited.splitlines()
+    except (sqlite3.Error, StoreFault):
+        return []  # The user has been told of the fault.
 
 
 def _repository_of(folder: Workspace, event: Event) -> Workspace | None:

@@ -1,17 +1,12 @@
 """The brief."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import BRIEF, inject
+from cogniz_hooks.importers.git_log import take_in
 from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.text import counted
-
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.hook_run import HookRun
 
 
 def brief_the_agent(run: HookRun) -> None:
@@ -24,8 +19,6 @@ def brief_the_agent(run: HookRun) -> None:
     brief = Brief(workspace, store, store.sessions.get(run.event.session))
     commit_ids = brief.commit_ids()
     if run.is_writable and run.is_saving and not all(map(store.memories.is_known, commit_ids)):
-        from cogniz_hooks.importers.git_log import take_in
-
         take_in(workspace, store, commit_ids)
     quoted = brief.quote(commit_ids)
     if inject(run, quoted, BRIEF):

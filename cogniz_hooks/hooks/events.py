@@ -1,0 +1,151 @@
+"""Handle one event in one project: save it, run its handler, and start the worker if there is work."""
+
+import sqlite3
+
+from cogniz_hooks.capture import access, off_record
+from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.recorder import IDLE_SECONDS, Recorder
+from cogniz_hooks.capture.steps import Step, step_for
+from cogniz_hooks.hooks.hook_run import HookRun
+from cogniz_hooks.hooks.reply import Reply
+from cogniz_hooks.model.event import (
+    REDELIVERY_SECONDS,
+    Answered,
+    CommandFailed,
+    CommandPassed,
+    Edited,
+    Event,
+    FileRead,
+    NoteWritten,
+    Prompted,
+    SessionEnded,
+    SessionStarted,
+)
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import MigrationDue, explain, is_busy
+from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.sync import launch
+from cogniz_hooks.system.errors import StoreFault
+from cogniz_hooks.system.text import counted
+
+LOCK_WAIT = 1.0
+_SPOOLED_AT_A_TIME = 100
+
+
+def is_saved(workspace: Workspace, event: Event) -> bool:
+    return off_record.is_saving(workspace) and not off_record.covers_live(event)
+
+
+def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | None = None) -> None:
+    """`opening` is the turn's prompt, where another project's hook received that."""
+    is_saving = is_saved(workspace, event)
+    if not is_saving:
+        off_record.note(event)
+    if workspace.settings.disabled:
+        return
+    step = step_for(workspace, event) if is_saving else None
+    if workspace.git_fault:
+        reply.report(workspace.git_fault)
+    reply.log(f"step {step.kind if step else 'none'}")
+    steps = [step] if step else []
+    if step and opening:
+        steps.insert(0, opening)
+
+    try:
+        store = access.open_store(workspace, LOCK_WAIT, is_hurried=True)
+    except (sqlite3.Error, OSError, StoreFault) as error:
+        _spool(workspace, reply, steps, error)
+        return
+    with store:
+        run = HookRun(workspace, store, event, reply, step, is_saving)
+        if event.carries_brief and not store.sessions.get(event.session).is_briefed:
+            _brief(run)  # First, or the brief would take this very prompt for earlier work.
+        try:
+            _save(run, steps)
+        except (sqlite3.Error, OSError) as error:
+            _spool(workspace, reply, steps, error)
+            run.is_writable = False
+            store.stop_waiting()
+        _run_handler(run)
+        for key, message in launch.faults(workspace, store):
+            reply.report(message, key=key)
+        is_worker_needed = run.is_writable and launch.has_work(workspace, store)
+    # Only now, so that the worker's start does not slow our own work.
+    if is_worker_needed:
+        launch.start_worker(workspace)
+
+
+def _run_handler(run: HookRun) -> None:
+    """Each handler is imported only for its own events, which keeps a cold start short."""
+    action = run.event.action
+    if isinstance(action, SessionStarted):
+        _brief(run)
+    elif isinstance(action, Prompted):
+        from cogniz_hooks.hooks.prompt import recall_for_prompt
+
+        recall_for_prompt(run, action.text)
+    elif isinstance(action, Edited | FileRead | CommandFailed | CommandPassed):
+        from cogniz_hooks.hooks.tool import recall_for_tool
+
+        recall_for_tool(run, action)
+    elif isinstance(action, NoteWritten) and run.is_saving and run.is_writable:
+        from cogniz_hooks.importers.markdown import agent_note, follow
+
+        note = agent_note(run.workspace, run.event.agent, action.name, action.text, run.event.at)
+        follow(run.workspace, run.store, note)
+
+
+def _brief(run: HookRun) -> None:
+    from cogniz_hooks.hooks.session_start import brief_the_agent
+
+    brief_the_agent(run)
+
+
+def _save(run: HookRun, steps: list[Step]) -> None:
+    workspace, store, event = run.workspace, run.store, run.event
+    access.catch_up(workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
+    recorder = Recorder(workspace, store)
+    with store.writing():
+        finished = [recorder.record(step) for step in steps]
+        recorder.seal_untouched_since(event.at - IDLE_SECONDS)
+        store.state.note_fired(event.agent, run.reply.hook, event.at)
+        _note_session(run)
+        if run.is_saving:
+            note_checkout(workspace, store, event.at)
+        if isinstance(event.action, SessionStarted | Answered | SessionEnded):
+            store.jobs.add(UPKEEP, "", event.at)
+        if isinstance(event.action, SessionStarted | SessionEnded):
+            launch.note_session_boundary(workspace, store)
+    for memory in filter(None, finished):
+        files = f" ({counted(len(memory.files), 'file')})" if memory.files else ""
+        run.set_status(f"saved this turn as {memory.short_id}{files}")
+        run.reply.log(f"sealed {memory.short_id}")
+
+
+def _note_session(run: HookRun) -> None:
+    event, action = run.event, run.event.action
+    session = run.store.sessions.get(event.session)
+    is_repeated = session.last_event == event.fingerprint
+    if isinstance(action, SessionStarted) and action.compacted:
+        if not is_repeated or event.at - session.compacted_at > REDELIVERY_SECONDS:
+            session.compacted_at, session.is_briefed = event.at, False
+    elif isinstance(action, Prompted) and action.text and not run.step and not is_repeated:
+        session.prompts += 1  # The recorder counts only the prompts that it saves.
+    session.last_event = event.fingerprint
+    run.store.sessions.save(session)
+
+
+def _spool(
+    workspace: Workspace, reply: Reply, steps: list[Step], error: sqlite3.Error | OSError | StoreFault
+) -> None:
+    """Keep the steps in files, for whoever can next write to the store."""
+    for step in steps:
+        access.spool_step(workspace, step)
+    cause = error if isinstance(error, StoreFault) else explain(error)
+    reply.log(f"store not writable: {cause}")
+    if isinstance(error, MigrationDue):
+        reply.report(f"{cause}; saves are kept, and recall is back in a moment")
+        launch.start_worker(workspace)
+    else:
+        message = f"{cause}; saves are kept aside until that ends. If it lasts, run `cogniz-hooks doctor`"
+        reply.report(message, is_blocking=not is_busy(error))
