@@ -33,6 +33,8 @@ class Database:
             if not self._is_sqlite:  # In SQLite, a writer already has the whole database to itself.
                 postgresql.prepare_to_migrate(session.connection())
             migrations.upgrade(session.connection())
+            if self._is_sqlite:
+                sqlite.configure_index(session.connection())
             search.fill_empty_index(session)
 
     def reading(self) -> AbstractContextManager[Session]:

@@ -5,13 +5,15 @@ import os
 import sqlite3
 from contextlib import closing
 
-from sqlalchemy import URL, Engine, PoolProxiedConnection, create_engine, event
+from sqlalchemy import URL, Connection, Engine, PoolProxiedConnection, create_engine, event
 
 from cogniz_hooks.system.files import create_private_file
 from cogniz_hooks.system.lock import Lock
 
 _WAIT_SECONDS = 20
 _WAIT_FOR_READERS_SECONDS = 2
+# FTS5 only marks what it deletes, unless it is new enough to be told otherwise.
+_INDEX_CAN_ERASE = sqlite3.sqlite_version_info >= (3, 42)
 
 
 def name_of(url: URL) -> str:
@@ -28,13 +30,21 @@ def engines(url: URL) -> tuple[Engine, Engine]:
     return _engine(path, "BEGIN", connections=8), _engine(path, "BEGIN IMMEDIATE", connections=1)
 
 
+def configure_index(connection: Connection) -> None:
+    if _INDEX_CAN_ERASE:
+        connection.exec_driver_sql(
+            "INSERT INTO search_index (search_index, rank) VALUES ('secure-delete', 1)"
+        )
+
+
 def erase_traces(connection: PoolProxiedConnection) -> None:
-    """Rewrite the full-text index, which only marks its deletions, and empty the write-ahead log.
+    """Remove deleted terms from the index, and old pages from the write-ahead log.
 
     A long reader, such as a backup, keeps the log from being emptied until a later call.
     """
     with closing(connection.cursor()) as cursor:
-        cursor.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")
+        if not _INDEX_CAN_ERASE:
+            cursor.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")
         cursor.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_SECONDS * 1000}")
         try:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

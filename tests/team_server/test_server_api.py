@@ -86,7 +86,8 @@ class TestCognizClients:
         (found,) = answer(dana.ask("/search", query="retries"))
         assert found["id"] == found["memory_id"] == stored["memory_id"]
         assert 0 < found["relevance"] == found["relevance_score"] <= 1
-        assert found["stored_at"] == found["created_at"] and found["stored_at"].endswith("Z")
+        assert found["stored_at"] == found["created_at"]
+        assert found["stored_at"].endswith("Z")
         assert found["project_name"] == "Shop"
         assert answer(dana.delete(f"/delete/{found['id']}"))["deleted"] == 1
 
@@ -99,6 +100,8 @@ class TestCognizClients:
     def test_nothing_is_deleted_without_a_project_or_an_id(self, dana):
         dana.store("Keep me")
         assert refusal(dana.delete("/memory")) == (400, "missing_parameters")
+        no_label = {"project_id": dana.project, "user_id": ""}
+        assert refusal(dana.delete("/memory", params=no_label)) == (400, "invalid_parameters")
         assert refusal(dana.delete("/memory/", params={"project_id": dana.project})) == (404, "rest_no_route")
         assert dana.texts() == ["Keep me"]
 
@@ -127,8 +130,10 @@ class TestKeys:
             answer(stranger.get("/health")) == answer(stranger.get(f"{API_ROOT}/health")) == {"status": "ok"}
         )
         page = stranger.get("/docs").text
-        assert f"POST {API_ROOT}/batch" in page and 'id="BatchTombstone"' in page
-        assert "<script" not in page and "://" not in page
+        assert f"POST {API_ROOT}/batch" in page
+        assert 'id="BatchTombstone"' in page
+        assert "<script" not in page
+        assert "://" not in page
 
     def test_a_key_reaches_only_its_projects(self, join, dana):
         memory_id = dana.store("Retries cap at 60s", audience="team")
@@ -250,7 +255,8 @@ class TestBatch:
         results = dana.batch(record("first"), *bad, record("last", "x" * 50_000))["results"]
         assert [each["status"] for each in results] == ["stored", *["refused"] * len(bad), "stored"]
         assert [each["id"] for each in results[:5]] == ["first", "../up", "newline\n", None, "long"]
-        assert "50,000" in results[4]["reason"] and "32 kB" in results[6]["reason"]
+        assert "50,000" in results[4]["reason"]
+        assert "32 kB" in results[6]["reason"]
         assert dana.fed("id") == ["first", "last"]
         assert dana.batch(*bad)["receipt"] is None
 
@@ -327,7 +333,8 @@ class TestFeed:
         for half in "ab":
             dana.batch(*(record(f"{half}{number}", "x" * 50_000) for number in range(50)))
         first = dana.ask("/changes")
-        assert 0.9 * limits.PAGE_BYTES < len(first.content) <= limits.PAGE_BYTES and first.json()["more"]
+        assert 0.9 * limits.PAGE_BYTES < len(first.content) <= limits.PAGE_BYTES
+        assert first.json()["more"]
         assert len(first.json()["changes"]) + len(dana.fed("id", cursor=first.json()["cursor"])) == 100
 
 

@@ -79,6 +79,7 @@ def test_the_feed_skips_nothing_when_an_earlier_write_is_slow_to_commit(instance
     assert fed == ["slow", "quick"]
 
 
+@pytest.mark.slow
 def test_a_follower_gets_every_acknowledged_write_once_though_an_instance_is_killed(instances, team):
     dana, eli = team
     acknowledged, fed, cursor = [], [], ""
@@ -109,7 +110,8 @@ def test_a_follower_gets_every_acknowledged_write_once_though_an_instance_is_kil
     for writer in writers:
         writer.result()
     wait_for(lambda: not follow())
-    assert len(fed) == len(set(fed)) and set(acknowledged) <= set(fed)
+    assert len(fed) == len(set(fed))
+    assert set(acknowledged) <= set(fed)
 
 
 def test_a_crash_of_the_database_loses_nothing_and_is_outlived(cluster, instances, team):
@@ -118,7 +120,8 @@ def test_a_crash_of_the_database_loses_nothing_and_is_outlived(cluster, instance
     cluster.stop(signal.SIGQUIT)
     try:
         for reply in (dana.get("/health"), dana.offer("/batch", records=[record("b")])):
-            assert refusal(reply) == (503, "unavailable") and reply.headers["Retry-After"]
+            assert refusal(reply) == (503, "unavailable")
+            assert reply.headers["Retry-After"]
     finally:
         cluster.start()
     assert dana.fed("id", seen=[receipt]) == ["a"]
@@ -137,6 +140,7 @@ def test_a_restored_dump_is_noticed(cluster, instances, team):
     assert dana.fed("id", cursor=old) == ["c", "d"]
 
 
+@pytest.mark.slow
 def test_several_commands_may_migrate_at_once(cluster, project):
     address = cluster.new_database()
     with ThreadPoolExecutor(2) as pool, psycopg.connect(address) as admin:

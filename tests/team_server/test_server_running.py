@@ -31,7 +31,9 @@ def test_keys_are_made_listed_and_revoked_while_it_runs(team_server):
     admin = team_server.machine.project(git=False)
     (key,) = admin.cli("keys", "create", "dana", "--project", "shop", "--project", "blog").stdout.splitlines()
     (listed,) = admin.json("keys", "list")
-    assert key.startswith("mp_") and key.startswith(listed["id"]) and len(key) > len(listed["id"]) + 32
+    assert key.startswith("mp_")
+    assert key.startswith(listed["id"])
+    assert len(key) > len(listed["id"]) + 32
     assert (listed["user"], listed["projects"], listed["revoked_at"]) == ("dana", ["blog", "shop"], None)
     assert key.encode() not in team_server.machine.stored_bytes()
     assert {path.stat().st_mode & 0o077 for path in team_server.machine.data.iterdir()} == {0}
@@ -59,7 +61,8 @@ def test_without_the_extra_the_fix_is_named(project):
     script = "import sys; sys.modules['fastapi'] = None; from cogniz_hooks.cli import main; main()"
     done = project.run([sys.executable, "-c", script, "serve"])
     (line,) = done.stderr.decode().splitlines()
-    assert done.returncode == 1 and "python3 install.py --server" in line
+    assert done.returncode == 1
+    assert "python3 install.py --server" in line
 
 
 def test_other_commands_load_none_of_the_server():
@@ -78,7 +81,8 @@ def test_a_port_in_use_is_one_line(project):
 def test_the_database_may_come_from_the_environment(project):
     address = f"postgresql://dana:hunter2@127.0.0.1:{free_port()}/team"
     (line,) = project.cli("keys", "list", status=1, COGNIZ_DATABASE_URL=address).stderr.splitlines()
-    assert "cannot use the database postgresql://dana@127.0.0.1" in line and "hunter2" not in line
+    assert "cannot use the database postgresql://dana@127.0.0.1" in line
+    assert "hunter2" not in line
 
 
 @pytest.mark.parametrize(
@@ -97,7 +101,8 @@ def test_the_database_may_come_from_the_environment(project):
 def test_a_bad_address_is_one_line_without_the_password(address):
     with pytest.raises(Fault) as raised:
         Database(address.format(port=free_port()))
-    assert "hunter2" not in str(raised.value) and "\n" not in str(raised.value)
+    assert "hunter2" not in str(raised.value)
+    assert "\n" not in str(raised.value)
 
 
 def test_a_file_that_is_no_database_is_left_alone(tmp_path):
@@ -108,6 +113,7 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     assert path.read_text() == "Not a database. " * 100
 
 
+@pytest.mark.slow
 def test_several_commands_may_meet_a_new_database_at_once(project):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda user: project.cli("keys", "create", user), "abc"))
@@ -157,8 +163,10 @@ def test_forgotten_and_replaced_text_leaves_the_disk(team_server, dana):
     plain = dana.store("A quokka")
     assert all(map(is_on_disk, ("zebrafish", "okapi", "quokka")))
     dana.batch(tombstone("a"))
-    assert not is_on_disk("zebrafish") and not is_on_disk("okapi")
+    assert not is_on_disk("zebrafish")
+    assert not is_on_disk("okapi")
     answer(dana.put("/update", json={"memory_id": plain, "content": "A wombat"}))
     assert not is_on_disk("quokka")
     answer(dana.delete(f"/memory/{plain}"))
-    assert not is_on_disk("wombat") and is_on_disk("giraffe")
+    assert not is_on_disk("wombat")
+    assert is_on_disk("giraffe")
