@@ -116,13 +116,16 @@ def _blob_sizes(checkout: Checkout, changed: dict[str, list[_ChangedFile]]) -> d
     for files in changed.values():
         for file in files:
             blobs.update(file.blobs)
-    result = checkout.run(
-        "cat-file", "--batch-check", "--buffer", stdin="".join(f"{blob}\n" for blob in blobs)
-    )
-    if result.status == TIMED_OUT:
-        raise GitFault(result.error)
+    names = "".join(f"{blob}\n" for blob in blobs)
+    try:
+        listing = checkout.read("cat-file", "--batch-check", "--buffer", stdin=names)
+    except GitFault:
+        # In a partial clone, `cat-file` stops at the first blob that it would have to fetch.
+        options = ("--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+        names = checkout.read("rev-list", *options, stdin=names)
+        listing = checkout.read("cat-file", "--batch-check", "--buffer", stdin=names)
     sizes = {}
-    for line in result.output.split("\n")[:-1]:
+    for line in listing.split("\n")[:-1]:
         blob, _, size = line.partition(" blob ")
         if size and int(size) <= MAX_FILE_BYTES:
             sizes[blob] = int(size)
