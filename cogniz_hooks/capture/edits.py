@@ -17,7 +17,7 @@ from cogniz_hooks.parsing.fingerprints import (
 from cogniz_hooks.project.workspace import REDACTION_WINDOW, Workspace
 from cogniz_hooks.redaction import block_start
 from cogniz_hooks.system.files import read_inside
-from cogniz_hooks.system.text import clip, common_length, without_frames
+from cogniz_hooks.system.text import clip, common_length, digest, without_frames
 
 # A value is often only known to be secret by a name on a line nearby.
 _CONTEXT_LINES = 12
@@ -40,6 +40,7 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
         evidence = evidence_of_change(removed, added, before, after)
     if evidence and not removed:
         evidence["seam"] = seam_of(before, after)
+    evidence["checkout"] = digest(workspace.root)
 
     name, rules = workspace.redact_line(path), workspace.settings.auto_save
     excerpt = _excerpt(removed, added, rules.max_content_length)

@@ -26,6 +26,7 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.git import Checkout
+from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
 from cogniz_hooks.system.text import clip, counted, one_line
 
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
@@ -63,6 +64,7 @@ def handoff(context: click.Context, text: str) -> None:
 @click.command("git-event", hidden=True)
 @click.argument("event", type=click.Choice(git_hooks.EVENTS))
 @click.argument("arguments", nargs=-1)
+@time_allowance(HOOK_SECONDS)
 def git_event(event: str, arguments: tuple[str, ...]) -> None:
     """Called by the git hooks."""
     workspace = current_workspace()

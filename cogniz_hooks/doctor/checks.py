@@ -22,6 +22,7 @@ from cogniz_hooks.sync.backends.base import BadKey, OverQuota, RemoteFault, conn
 from cogniz_hooks.sync.link import site_of
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.errors import ConfigFault, StoreFault
+from cogniz_hooks.system.git import fault_of
 from cogniz_hooks.system.text import clip, counted, one_line
 
 _LOCK_WAIT = 3
@@ -34,6 +35,8 @@ def examine(*, repair: bool) -> Iterator[Finding]:
     yield from findings
     for exposure in exclusions.exposed(place):
         yield Finding("git", FAULT, exposure, INSTALL)
+    if place.checkout and (answer := place.checkout.run("rev-parse")).status != 0:
+        yield Finding("git", FAULT, f"edits are not saved: {fault_of(answer)}", "see what `git status` says")
     try:
         workspace = Workspace(place)
     except ConfigFault as fault:

@@ -15,13 +15,11 @@ from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import ConfigFault, Fault
-from cogniz_hooks.system.process import time_allowance
+from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
 from cogniz_hooks.system.text import digest
 
 MAX_PAYLOAD_BYTES = 16_000_000
 
-# For all the git commands of one event together. The agent waits for them.
-_GIT_SECONDS = 4
 _DEFAULT_EVENTS = {
     "session-start": "SessionStart",
     "search-memories": "UserPromptSubmit",
@@ -29,6 +27,7 @@ _DEFAULT_EVENTS = {
 }
 
 
+@time_allowance(HOOK_SECONDS)
 def respond(hook: str, data: bytes, options: list[str]) -> str:
     """`hook` is the entry script's name, and `options` are its arguments. Returns what it is to print."""
     agent_name = options[options.index("--agent") + 1] if "--agent" in options else agents.DEFAULT_AGENT
@@ -53,7 +52,6 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
     return agent.reply(first, reply.context, reply.notice())
 
 
-@time_allowance(_GIT_SECONDS)
 def _dispatch(event: Event, reply: Reply) -> None:
     if os.environ.get("COGNIZ_DISABLE", "").lower() in ("1", "true", "yes", "on"):
         off_record.note(event)

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import takewhile
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 
+from cogniz_hooks.capture import off_record
 from cogniz_hooks.capture.filters import is_excluded, is_wanted_type
 from cogniz_hooks.capture.forgetting import lasting_id
-from cogniz_hooks.capture.off_record import past_pauses
 from cogniz_hooks.config.globs import matches
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import COMMIT, ME, Memory, Origin
@@ -26,14 +26,8 @@ _BATCH = 200
 _TRAILERS = ("signed-off-by:", "co-authored-by:", "reviewed-by:", "acked-by:", "tested-by:", "change-id:")
 # In the state: the heads that have been read, and the commits at which a shallow clone ended then.
 _TIPS, _SHALLOW = "git:tips", "git:shallow"
-# Each record is an empty field, six more, and then its paths.
-_LOG = (
-    "log",
-    "--no-walk=unsorted",
-    "-z",
-    "--no-renames",
-    "--format=%x00%H%x00%at%x00%ct%x00%an%x00%cn%x00%B",
-)
+# An empty field and the first six of a Commit. git adds the paths.
+_FORMAT = "--format=%x00%H%x00%at%x00%ct%x00%an%x00%cn%x00%B"
 
 
 class Commit(NamedTuple):
@@ -76,7 +70,7 @@ class _Importer:
         self._workspace = workspace
         self._store = store
         self._checkout = checkout
-        self._pauses = past_pauses(workspace)
+        self._pauses = off_record.past_pauses(workspace)
         self._tips: list[str] = store.state.get(_TIPS, [])
         self._stored_paths: dict[str, str] = {}  # A history repeats few paths many times.
 
@@ -101,7 +95,7 @@ class _Importer:
 
     def add(self, ids: list[str]) -> list[bool]:
         memories = []
-        for commit in self._read([each for each in ids if not self._store.memories.is_known(each)]):
+        for commit in self._read_new(ids):
             if not self._is_from_a_pause(commit) and (memory := self._memory(commit)):
                 memories.append(memory)
         if not memories:
@@ -112,28 +106,32 @@ class _Importer:
 
     def keep_out(self, since: float, older_tips: list[str]) -> None:
         recent = f"--since=@{int(since)} +0000"
-        # git counts whole seconds. What came just before the pause goes in while it can be told apart.
-        if self._workspace.settings.history.enabled and self._workspace.settings.auto_save.enabled:
+        settings = self._workspace.settings
+        if settings.history.enabled and settings.auto_save.enabled:
+            # git counts whole seconds. What came just before the pause goes in while it can be told apart.
             self.add(self._list(recent, "--no-merges", "--reverse", *older_tips))
-        made_here = set()
-        for entry in self._checkout.read("log", "--walk-reflogs", "--all", "--format=%H %gs", recent).split(
-            "\n"
-        ):
+        made_here = set()  # Under any name, since agents may commit under their own.
+        reflog = self._checkout.read("log", "--walk-reflogs", "--all", "--format=%H %gs", recent)
+        for entry in reflog.split("\n"):
             commit_id, _, action = entry.partition(" ")
             if action.startswith(("commit", "revert")):
                 made_here.add(commit_id)
         ids = self._list(recent, "--no-merges", "--all", "--reflog", "--not", *older_tips)
-        for commit in self._read([each for each in ids if not self._store.memories.is_known(each)]):
-            if commit.id not in made_here and not self._is_own(commit):
-                continue
-            subject = commit.message.partition("\n")[0].strip()
-            keys = [commit.id, _time_key(commit), _subject_key(subject)]
-            keys += [_subject_key(subject, path) for path in commit.paths[:_MOST_FILES] or [""]]
-            with self._store.writing():
-                for key in keys:
-                    self._store.memories.bury(key, since)
-            if commit.authored_at == int(time.time()):
-                time.sleep(1 - time.time() % 1)  # Or the next commit would be taken for this one, amended.
+        for commit in self._read_new(ids):
+            if commit.id in made_here or self._is_own(commit):
+                self._bury(commit, since)
+
+    def _bury(self, commit: Commit, at: float) -> None:
+        subject, _, body = commit.message.partition("\n")
+        keys = [commit.id, _time_key(commit), _subject_key(subject)]
+        keys += [_subject_key(subject, path) for path in commit.paths[:_MOST_FILES] or [""]]
+        with self._store.writing():
+            for key in keys:
+                self._store.memories.bury(key, at)
+        if body.strip():
+            off_record.keep_lines_out(self._workspace, off_record.line_digests(body))
+        if commit.authored_at == int(time.time()):
+            time.sleep(1 - time.time() % 1)  # Or the next commit would be taken for this one, amended.
 
     def _is_from_a_pause(self, commit: Commit) -> bool:
         for start, end in self._pauses:
@@ -145,11 +143,10 @@ class _Importer:
         if is_forgotten(_time_key(commit)):
             return True
         # A squash has another time, but quotes the subjects of its commits and has their files.
-        for line in commit.message[:_MESSAGE_LENGTH].split("\n"):
-            subject = line.strip().removeprefix("* ")
-            if not subject or not is_forgotten(_subject_key(subject)):
+        for line in filter(str.strip, commit.message.split("\n")):
+            if not is_forgotten(_subject_key(line)):
                 continue
-            if any(is_forgotten(_subject_key(subject, path)) for path in commit.paths or [""]):
+            if any(is_forgotten(_subject_key(line, path)) for path in commit.paths or [""]):
                 return True
         return False
 
@@ -170,7 +167,7 @@ class _Importer:
 
     def _correct_files(self, ids: Iterable[str]) -> None:
         memories = self._store.memories
-        for commit in self._read(list(filter(memories.get, ids))):
+        for commit in _read_commits(self._checkout, list(filter(memories.get, ids))):
             with self._store.writing():
                 stored, memory = memories.get(commit.id), self._memory(commit)
                 if stored and (not memory or memory.files != stored.files):
@@ -182,37 +179,15 @@ class _Importer:
         # With `--stdin`, git accepts that no commit is named.
         return self._checkout.read("rev-list", "--ignore-missing", "--stdin", *revisions, "--").split()
 
-    def _read(self, ids: list[str], *, with_paths: bool = True) -> Iterator[Commit]:
-        if not ids:
-            return
-        paths_option = "--name-only" if with_paths else "--no-patch"
-        result = self._checkout.run(*_LOG, paths_option, "--ignore-missing", "--stdin", stdin="\n".join(ids))
-        if result.status in (NOT_FOUND, TIMED_OUT) or (result.status != 0 and not with_paths):
-            raise fault_of(result)
-        if len(ids) > 1 and (result.is_cut or result.status != 0):
-            for commit_id in ids:
-                yield from self._read([commit_id], with_paths=with_paths)
-            return
-        if result.status != 0:  # A partial clone may lack the commit's trees.
-            yield from self._read(ids, with_paths=False)
-            return
-        shallow = self._checkout.shallow_commits()
-        fields = iter(result.output.split("\0")[1:-1])
-        for commit_id, authored_at, committed_at, author, committer, message in zip(
-            *[fields] * 6, strict=False
-        ):
-            paths = [path.lstrip("\n") for path in takewhile(bool, fields)]
-            if commit_id in shallow:  # Without its parent, git credits it with every file.
-                paths = []
-            yield Commit(
-                commit_id, int(authored_at or 0), int(committed_at or 0), author, committer, message, paths
-            )
+    def _read_new(self, ids: list[str]) -> Iterator[Commit]:
+        return _read_commits(self._checkout, list(filterfalse(self._store.memories.is_known, ids)))
 
     def _memory(self, commit: Commit) -> Memory | None:
         """None if the commit has no message, or touches only files that are never kept."""
         workspace = self._workspace
         files = self._files(commit)
-        lines = workspace.redact_and_clip(commit.message, _MESSAGE_LENGTH).split("\n")
+        message = off_record.without_paused_lines(workspace, commit.message)
+        lines = workspace.redact_and_clip(message, _MESSAGE_LENGTH).split("\n")
         text = "\n".join(line for line in lines if not line.lower().startswith(_TRAILERS)).strip()
         if not text or (commit.paths and not files):
             return None
@@ -245,6 +220,31 @@ class _Importer:
         return files
 
 
+def _read_commits(checkout: Checkout, ids: list[str]) -> Iterator[Commit]:
+    if not ids:
+        return
+    log = ("log", "--no-walk=unsorted", "--ignore-missing", "--stdin", "-z", "--no-renames", _FORMAT)
+    result = checkout.run(*log, "--name-only", stdin="\n".join(ids))
+    if result.status in (NOT_FOUND, TIMED_OUT):
+        raise fault_of(result)
+    if len(ids) > 1 and (result.is_cut or result.status != 0):
+        for commit_id in ids:
+            yield from _read_commits(checkout, [commit_id])
+        return
+    output = result.output
+    if result.status != 0:  # A partial clone may lack the commit's trees, and so its paths.
+        output = checkout.read(*log, stdin=ids[0])
+    shallow = checkout.shallow_commits()
+    fields = iter(output.split("\0")[1:-1])
+    while len(head := list(islice(fields, 6))) == 6:
+        commit_id, authored_at, committed_at, author, committer, message = head
+        paths = [path.lstrip("\n") for path in takewhile(bool, fields)]
+        if commit_id in shallow:  # Without its parent, git credits it with every file.
+            paths = []
+        times = int(authored_at or 0), int(committed_at or 0)
+        yield Commit(commit_id, *times, author, committer, message, paths)
+
+
 def _time_key(commit: Commit) -> str:
     """The id of a tombstone for a paused commit and its rewritten versions."""
     return digest("paused commit", commit.authored_at, commit.author)
@@ -252,4 +252,4 @@ def _time_key(commit: Commit) -> str:
 
 def _subject_key(subject: str, *path: str) -> str:
     """The id of a tombstone for a paused commit's subject, alone or with one of its files."""
-    return digest("paused subject", subject, *path)
+    return digest("paused subject", subject.strip().removeprefix("* "), *path)

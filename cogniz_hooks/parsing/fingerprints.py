@@ -26,6 +26,7 @@ class FileEvidence(TypedDict, total=False):
     excerpt: str  # Of edits too short for the turn's text, kept in case they prove to be a fix.
     seam: tuple[int, int]  # Short checksums of the two lines that an addition came between.
     whole: int  # For a note about the file: the checksum of all of it, with `added` as a sample.
+    checkout: str  # A digest of the folder in which an edit was made. It never leaves this machine.
 
 
 # What a memory did to each file, by path.
@@ -182,6 +183,8 @@ def _net_change(first: FileEvidence, second: FileEvidence) -> FileEvidence:
     net: FileEvidence = {"added": added[-2 * _MOST_FINGERPRINTS :], "removed": removed[:_MOST_FINGERPRINTS]}
     if seam := first.get("seam") or second.get("seam"):
         net["seam"] = seam
+    if checkout := second.get("checkout"):
+        net["checkout"] = checkout
     excerpts = dict.fromkeys([first.get("excerpt"), second.get("excerpt")])
     if excerpt := "\n".join(filter(None, excerpts)):
         net["excerpt"] = excerpt[-_EXCERPT_LENGTH:]

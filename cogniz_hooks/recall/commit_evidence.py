@@ -15,6 +15,8 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.git_diffs import diffs_of_commits
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.moves import DELETED, MOVES_READ_AT, Moves
+from cogniz_hooks.system.errors import GitFault
+from cogniz_hooks.system.git import Checkout
 
 _BATCH = 25
 _MOST_FILES = 6
@@ -23,7 +25,7 @@ _LONGEST_LINE = 500
 
 
 def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) -> Iterator[None]:
-    """Read the diffs ahead of time, so that recall need not. Yields after each batch. Raises GitFault.
+    """Read the diffs ahead of time, so that recall need not. Yields after each batch.
 
     `reached` is the checkout's time of last move and its head, from before the commits were imported.
     """
@@ -31,15 +33,10 @@ def read_new_commits(workspace: Workspace, store: Store, reached: list[object]) 
     if not checkout:
         return
     while ids := store.memories.commits_without_evidence(_BATCH):
-        found, moves = {}, set()
-        for commit_id, diffs in diffs_of_commits(checkout, ids):
-            found[commit_id] = _evidence(workspace, store, commit_id, diffs)
-            for old, new in _moves(diffs):
-                moves.add((workspace.redact_line(old), workspace.redact_line(new)))
-        with store.writing():
-            for commit_id, evidence in found.items():
-                store.memories.set_evidence(commit_id, evidence)
-            Moves(store.db).note_moves(moves)
+        try:
+            _read_batch(workspace, store, checkout, ids)
+        except GitFault:
+            return  # They stay unread, for the next round.
         yield
     if store.state.get(f"{MOVES_READ_AT}:{checkout.root}") != reached:
         store.state.set(f"{MOVES_READ_AT}:{checkout.root}", reached)
@@ -51,6 +48,18 @@ def evidence_of_commit(workspace: Workspace, store: Store, commit_id: str) -> Ev
         return {}
     _, diffs = next(diffs_of_commits(workspace.checkout, [commit_id]))
     return _evidence(workspace, store, commit_id, diffs)
+
+
+def _read_batch(workspace: Workspace, store: Store, checkout: Checkout, ids: list[str]) -> None:
+    found, moves = {}, set()
+    for commit_id, diffs in diffs_of_commits(checkout, ids):
+        found[commit_id] = _evidence(workspace, store, commit_id, diffs)
+        for old, new in _moves(diffs):
+            moves.add((workspace.redact_line(old), workspace.redact_line(new)))
+    with store.writing():
+        for commit_id, evidence in found.items():
+            store.memories.set_evidence(commit_id, evidence)
+        Moves(store.db).note_moves(moves)
 
 
 def _evidence(workspace: Workspace, store: Store, commit_id: str, diffs: list[FileDiff]) -> Evidence:

@@ -11,6 +11,7 @@ from cogniz_hooks.recall.git_diffs import diffs_of_file
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import read_inside
 from cogniz_hooks.system.git import Checkout, checkout_at, checkouts_holding, first_line
+from cogniz_hooks.system.text import digest
 
 _OTHER_BRANCHES = ("--branches", "--remotes", "^HEAD")
 # Where git puts uncommitted work while a rebase or merge with `--autostash` is under way.
@@ -37,9 +38,10 @@ class Finder:
 
     def find(self, memory: Memory, path: str, evidence: FileEvidence) -> Whereabouts:
         """`evidence` is the part of the memory's change to `path` that is missing."""
+        made_in = (memory.evidence or {}).get(path, {}).get("checkout")
         holders = checkouts_holding(self._workspace.root, path)
         if not holders:
-            return self._lost_if_made_here(memory)
+            return self._lost_if_made_here(memory, made_in)
         checkout, path = holders[-1]
         if _is_left_out_by_sparse_checkout(checkout, path):
             return Whereabouts.UNKNOWN
@@ -55,7 +57,7 @@ class Finder:
         whereabouts = self._find_in_other_checkouts(memory, checkout, path, evidence)
         if not whereabouts and _shows(diffs_of_file(checkout, path, since, *_OTHER_BRANCHES), evidence):
             whereabouts = Whereabouts.OTHER_BRANCH
-        whereabouts = whereabouts or self._lost_if_made_here(memory)
+        whereabouts = whereabouts or self._lost_if_made_here(memory, made_in)
         if whereabouts is Whereabouts.LOST:
             return whereabouts
         # Whoever made it and wherever else it is, this branch's history may show that it came and went.
@@ -65,10 +67,10 @@ class Finder:
             return Whereabouts.LOST
         return whereabouts
 
-    def _lost_if_made_here(self, memory: Memory) -> Whereabouts:
-        """For a change that is found nowhere. That proves nothing of work from another machine."""
+    def _lost_if_made_here(self, memory: Memory, made_in: str | None) -> Whereabouts:
+        """For a change that is found nowhere. That proves nothing of work from another machine or folder."""
         root, checkout = self._workspace.root, self._workspace.checkout
-        if not is_from_this_machine(memory):
+        if not is_from_this_machine(memory) or made_in not in (None, digest(root)):
             return Whereabouts.UNKNOWN
         if any(os.path.isdir(os.path.join(root, name)) for name in _OTHER_SYSTEMS):
             return Whereabouts.UNKNOWN

@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 
 NOT_FOUND, TIMED_OUT = 127, 124
 DEFAULT_SECONDS = 60.0
+HOOK_SECONDS = 4.0  # For all the commands of a hook together, since someone is waiting.
 MAX_OUTPUT_BYTES = 4_000_000
 _MAX_ERROR_BYTES = 4000
 

@@ -115,6 +115,7 @@ def test_where_git_cannot_tell_nothing_of_an_edit_is_kept_and_the_user_hears_onc
     session.stop("The total is added.")
     assert b"zanzibar" not in project.machine.stored_bytes()
     assert cause in project.cli("import").stderr
+    assert cause in project.cli("doctor", status=1).stdout
 
 
 def test_a_folder_of_repositories_keeps_their_tracked_source(machine):

@@ -98,7 +98,7 @@ def test_a_commit_of_145_megabytes_is_read_in_under_150(project, count):
         for number in range(count):
             project.put(f"{folder}/{number}.csv", os.urandom(145_000_000 // count // 2).hex("\n", 20))
         project.commit(f"Add the {folder} data")
-    # The peak of the largest process, and then that of the importer itself: together they bound the sum.
+    # The importer's own peak and that of its largest git process, added up.
     script = """if True:
         import resource
         from cogniz_hooks.capture.access import open_store
@@ -107,7 +107,8 @@ def test_a_commit_of_145_megabytes_is_read_in_under_150(project, count):
         workspace = open_workspace(".")
         with open_store(workspace) as store:
             keep_up(workspace, store)
-        print(sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
+        own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        print(own.ru_maxrss + children.ru_maxrss)
     """
     # The shell forks, so that the figure does not start from this process's own peak.
     done = project.run(["sh", "-c", '"$0" -c "$1"; exit', sys.executable, script])
@@ -142,3 +143,15 @@ def test_a_commit_of_a_pause_stays_out_however_it_is_rewritten(project):
         for command in commands:
             project.git(*command, **LATER)
         assert set(imported(project)) == {"Before", "After"}, name
+
+
+def test_a_pause_keeps_out_neither_a_teammates_commit_nor_a_later_one_of_the_same_name(project):
+    project.commit("Start")
+    clone = clone_of(project)
+    clone.cli("pause")
+    clone.commit("Fix tests\n\nThe hushed merger broke them.", {"a.py": line(1)})
+    project.commit("Add the tax", {"b.py": line(1)}, GIT_AUTHOR_NAME="ana", GIT_COMMITTER_NAME="ana")
+    clone.git("pull", "-q", "--rebase")
+    clone.cli("resume")
+    clone.commit("Fix tests\n\n- The hushed merger broke them.", {"c.py": line(1)})
+    assert imported(clone) == {"Start": [], "Add the tax": ["b.py"], "Fix tests": ["c.py"]}

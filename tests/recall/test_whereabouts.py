@@ -1,5 +1,6 @@
 """A change that the working tree lacks is only called lost on evidence."""
 
+import shutil
 import time
 
 import pytest
@@ -81,6 +82,9 @@ def test_work_in_another_clone_on_the_same_branch_is_not_undone(project, change)
     assert label(project) == freshness.OTHER_CHECKOUT
     second.git("stash", "-u")
     assert label(project) == freshness.OTHER_CHECKOUT
+    project.machine.settle()
+    shutil.rmtree(second.root)
+    assert label(project) == freshness.UNKNOWN
 
 
 def test_work_from_another_machine_is_lost_only_once_it_has_been_here(project, new_machine, change):
@@ -92,8 +96,7 @@ def test_work_from_another_machine_is_lost_only_once_it_has_been_here(project, n
     assert label(project) == freshness.UNKNOWN
     project.commit("Arrived", change)
     project.git("revert", "--no-edit", "HEAD")
-    if "fsum" in change.get("cart.py", "fsum"):  # A short removal may travel without its lines.
-        assert label(project) in freshness.LOST
+    assert label(project) in freshness.LOST
 
 
 def test_a_file_outside_a_sparse_checkout_is_not_gone(project):
