@@ -8,6 +8,8 @@ import time
 from typing import TYPE_CHECKING
 
 from cogniz_hooks.model.event import Action, CommandFailed, CommandPassed, Edited, Event, SessionEnded
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.error_lines import reports_failure
 
 if TYPE_CHECKING:
     from typing import Any
@@ -34,25 +36,20 @@ def id_in(data: dict[str, Any], name: str) -> str:
 
 def apparent_success(command: str, output: str) -> Action:
     """Agents often pipe a test run into `tail`, whose exit status says nothing about the tests."""
-    from cogniz_hooks.parsing import shell
-
-    if shell.hides_its_status(command) and shell.working_stages(command):
-        from cogniz_hooks.parsing.error_lines import reports_failure
-
-        if reports_failure(output, is_of_a_build=shell.builds_or_tests(command)):
-            return CommandFailed(command, output)
+    if shell.hides_its_status(command) and reports_failure(command, output):
+        return CommandFailed(command, output)
     return CommandPassed(command)
 
 
 def command_ended(command: str, output: str, status: object) -> Action:
-    from cogniz_hooks.parsing import shell
-
-    found_nothing = status == 1 and not output.strip() and not shell.working_stages(command)  # As with grep.
     if not command or not isinstance(status, int):
         return Action()
-    return (
-        CommandFailed(command, output) if status and not found_nothing else apparent_success(command, output)
-    )
+    # grep exits with 1 when it finds nothing, also at the end of a pipe.
+    may_be_a_search = not shell.working_stages(command) or shell.stages(command)[-1][0] in ("grep", "rg")
+    found_nothing = status == 1 and may_be_a_search and output.strip() in ("", "Exit code 1")
+    if status == 0 or found_nothing:
+        return apparent_success(command, output.removeprefix("Exit code 1"))
+    return CommandFailed(command, output)
 
 
 def written(path: str, content: str, before: str = "") -> Edited:

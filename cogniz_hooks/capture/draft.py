@@ -4,15 +4,16 @@ from cogniz_hooks.capture.echoes import without_echoes
 from cogniz_hooks.capture.solutions import solutions_for
 from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.failures import RECENT_TURNS, still_failing
+from cogniz_hooks.model.failures import RECENT_TURNS
+from cogniz_hooks.model.fixes import awaiting_a_fix, settles
 from cogniz_hooks.model.memory import MAX_LINKS, MAX_TEXT_LENGTH, Memory
-from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.error_lines import telling_part
 from cogniz_hooks.parsing.fingerprints import Evidence, combined
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 
 # Past this size a turn takes only the gist of further work, since each event indexes all of it again.
-_DETAIL_LENGTH = 12_000
+_DETAIL_LENGTH, _GIST_LENGTH = 12_000, 300
 _WORK_LENGTH = MAX_TEXT_LENGTH - 10_000  # The rest is for the answer.
 _COMMANDS = (turn.FAILED, turn.RAN, turn.PASSED)
 
@@ -73,8 +74,8 @@ class Draft:
         turns = self._store.memories.turns_of(step.session, RECENT_TURNS)
         turns = [*(memory for memory in turns if memory.id != self._piece.id), self._piece]
         history = [part for memory in turns for part in memory.parts]
-        failing = still_failing(history)
-        remaining = [part for part in failing if not shell.settles(step.text, part.head)]
+        failing = awaiting_a_fix(history)
+        remaining = [part for part in failing if not settles(step.text, part)]
         self._session.is_failing = bool(remaining)
         passed = turn.Part(turn.PASSED, step.text)
         if len(remaining) < len(failing):
@@ -128,5 +129,6 @@ def _is_known_failure(part: turn.Part, history: list[turn.Part]) -> bool:
 
 def _gist(part: turn.Part) -> turn.Part:
     if part.kind == turn.FAILED:
-        return turn.failure(part.head, turn.errors_in(part))
+        # The verdict and the files that it names are the evidence for "still failing" and for a fix.
+        return turn.failure(part.head, turn.errors_in(part), telling_part(turn.output_of(part), _GIST_LENGTH))
     return turn.Part(part.kind, part.head)

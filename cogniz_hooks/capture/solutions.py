@@ -1,71 +1,65 @@
-"""When a command that failed passes, keep what was done in between."""
+"""When a command that failed passes, keep what fixed it."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
+from cogniz_hooks.model.failures import names_file
+from cogniz_hooks.model.fixes import LONGEST_SEARCH, fix_in, settles
 from cogniz_hooks.model.memory import SOLUTION, Memory, Origin
 from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.error_lines import error_key, is_mistyped
 from cogniz_hooks.system.text import clip, digest
 
-if TYPE_CHECKING:
-    from cogniz_hooks.capture.steps import Step
-
-_MOST_SOLUTIONS, _MOST_STEPS, _STEP_LENGTH = 3, 8, 600
-# After this much other work, which part of it was the fix is anyone's guess.
-_LONGEST_SEARCH = 30
+_MOST_SOLUTIONS, _STEP_LENGTH = 3, 600
 
 
 def solutions_for(history: list[turn.Part], passed: Step) -> list[Memory]:
-    """`history` is the session's parts before the pass. One solution for each error that the command gave."""
-    from cogniz_hooks.parsing.error_lines import error_key
-
-    solutions: dict[frozenset[str], Memory] = {}
+    """`history` is the session's parts before the pass. One solution for each set of errors that is cured."""
+    solutions: list[Memory] = []
+    later_errors: set[str] = set()
     work: list[turn.Part] = []
-    for part in reversed(history):
-        is_same_command = part.kind in (turn.FAILED, turn.PASSED) and shell.settles(passed.text, part.head)
-        if (is_same_command and part.kind == turn.PASSED) or len(work) > _LONGEST_SEARCH:
+    for part in reversed(history[-LONGEST_SEARCH:]):
+        if part.kind == turn.PASSED and settles(passed.text, part):
             break
-        if part.kind in (turn.CHANGED, turn.RAN) or (part.kind == turn.PASSED and not is_same_command):
-            work.insert(0, part if part.kind == turn.CHANGED else turn.Part(turn.RAN, part.head))
-        errors = turn.errors_in(part) if is_same_command else []
-        if errors and (
-            _brings_a_fix(passed.text, part.head) or any(_could_be_a_fix(each, part) for each in work)
-        ):
-            keys = frozenset(map(error_key, errors))
-            if not any(keys <= known for known in solutions):
-                solutions[keys] = _solution(part.head, errors, work, passed, sorted(keys))
-    return list(solutions.values())[:_MOST_SOLUTIONS]
+        if part.kind == turn.CHANGED:
+            work.insert(0, turn.Part(turn.CHANGED, clip(part.text, _STEP_LENGTH)))
+        elif part.kind in (turn.RAN, turn.PASSED):
+            work.insert(0, turn.Part(turn.RAN, part.head))
+        elif part.kind == turn.FAILED:
+            errors = set(map(error_key, turn.errors_in(part)))
+            distinct = [step for at, step in enumerate(work) if step not in work[:at]]
+            fix = fix_in(part, distinct, passed.text)
+            # What came before a later failure with the same error did not cure it.
+            if fix is not None and not errors & later_errors:
+                solutions.append(_solution(part, fix, passed))
+            if settles(passed.text, part):
+                later_errors |= errors
+    return solutions[:_MOST_SOLUTIONS]
 
 
-def _brings_a_fix(passed: str, failed: str) -> bool:
-    """As in `pip install x && pytest`, the fix may be part of the command that passed."""
-    tried = shell.working_stages(failed)
-    has_new_stage = any(words not in tried for words in shell.working_stages(passed)[:-1])
-    return has_new_stage or not shell.settings_of(passed) <= shell.settings_of(failed)
-
-
-def _could_be_a_fix(work: turn.Part, failure: turn.Part) -> bool:
-    """Editing the README while a server comes up does not bring it up."""
-    is_prose = work.kind == turn.CHANGED and work.head.lower().endswith((".md", ".rst", ".adoc"))
-    return not is_prose or any(sign in failure.text for sign in (work.head.rpartition("/")[2], "doc", "lint"))
-
-
-def _solution(
-    command: str, errors: list[str], work: list[turn.Part], passed: Step, keys: list[str]
-) -> Memory:
-    distinct = [part for at, part in enumerate(work) if part not in work[:at]]
-    steps = [turn.Part(part.kind, clip(part.text, _STEP_LENGTH)) for part in distinct[-_MOST_STEPS:]]
+def _solution(failure: turn.Part, fix: list[turn.Part], passed: Step) -> Memory:
+    errors, files = turn.errors_in(failure), turn.changed_files(fix)
+    # Of the output, only the lines that tie the fix to the error are kept.
+    lines = turn.output_of(failure).split("\n")
+    ties = [line for line in lines if is_mistyped(line)][:1]
+    for path in files:
+        ties += [line for line in lines if names_file(line, path)][:1]
+    parts = [turn.failure(failure.head, errors, "\n".join(ties)), *fix, turn.Part(turn.PASSED, passed.text)]
     return Memory(
         # The same fix for the same error is one memory, however often it is made.
-        id=digest(SOLUTION, keys, turn.render(steps) or passed.text),
+        id=digest(SOLUTION, sorted(map(error_key, errors)), _without_spelling(fix or parts[-1:])),
         kind=SOLUTION,
-        parts=[turn.failure(command, errors), *steps, turn.Part(turn.PASSED, passed.text)],
-        files=turn.changed_files(steps),
+        parts=parts,
+        files=files,
         created_at=passed.at,
         session=passed.session,
         branch=passed.branch,
         agent=passed.agent,
         origin=Origin.CAPTURE,
     )
+
+
+def _without_spelling(steps: list[turn.Part]) -> list[object]:
+    """The same for a command however it was piped or wrapped."""
+    return [step.text if step.kind == turn.CHANGED else shell.working_stages(step.head) for step in steps]

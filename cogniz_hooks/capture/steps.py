@@ -20,8 +20,9 @@ from cogniz_hooks.model.event import (
     TaskChanged,
 )
 from cogniz_hooks.parsing import shell
-from cogniz_hooks.parsing.error_lines import error_lines
+from cogniz_hooks.parsing.error_lines import error_lines, telling_part
 from cogniz_hooks.parsing.fingerprints import Evidence
+from cogniz_hooks.parsing.shell_syntax import on_one_line
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.text import clip_middle, one_line
 
@@ -29,7 +30,7 @@ from cogniz_hooks.system.text import clip_middle, one_line
 SESSION_END, SUMMARY = "End", "Summary"
 
 _PROMPT_LENGTH, _ANSWER_LENGTH, _SUMMARY_LENGTH, _FINDING_LENGTH = 4000, 6000, 12_000, 2000
-_COMMAND_LENGTH, _OUTPUT_LENGTH, _SEARCHED_LENGTH = 300, 700, 120_000
+_COMMAND_LENGTH, _OUTPUT_LENGTH, _SEARCHED_LENGTH = 400, 700, 120_000
 
 
 @dataclass
@@ -92,11 +93,11 @@ def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: s
         return None
     if names_sensitive_file(workspace, action.command, cwd):
         return None
-    command = one_line(
-        workspace.redact_and_clip(action.command, _COMMAND_LENGTH).replace("\\\n", "").replace("\n", "; ")
-    )
+    # Redacted first, since a heredoc or a line nearby may be what shows a word to be a secret.
+    command = on_one_line(workspace.redact_and_clip(action.command, _SEARCHED_LENGTH))
+    command = one_line(clip_middle(command, _COMMAND_LENGTH))
     if isinstance(action, CommandPassed):
         return turn.Part(turn.PASSED, command)
     # What our own command prints is already in the store, or was forgotten on purpose.
     output = "" if "cogniz-hooks " in command else workspace.redact_and_clip(action.output, _SEARCHED_LENGTH)
-    return turn.failure(command, error_lines(output), clip_middle(output, _OUTPUT_LENGTH))
+    return turn.failure(command, error_lines(output), telling_part(output, _OUTPUT_LENGTH))

@@ -29,14 +29,14 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
     from cogniz_hooks.recall.freshness import Freshness
     from cogniz_hooks.recall.render import TOOL_BUDGET, Record, quote
 
-    told = run.store.injections.told(run.store.sessions.get(run.event.session))
-    # Where the fix was told and the error is still there, an older one for it may be the right one.
-    records = [
-        Record(each, share=3, heading="This error was fixed before:")
-        for each in fixes
-        if each.id not in told.shown
-    ]
-    records[1:] = []
+    session = run.store.sessions.get(run.event.session)
+    told = run.store.injections.told(session)
+    # An agent that was told a fix for this error, or has just made one, needs no other.
+    is_known = any(
+        fix.id in told.shown or (fix.session == session.id and fix.created_at > session.compacted_at)
+        for fix in fixes
+    )
+    records: list[Record] = [recall.Fix(fixes[0])] if fixes and not is_known else []
     records += [Record(each, heading="Noted about this:") for each in notes if each.id not in told.settled]
     records[_MOST_NOTES:] = []
     freshness = Freshness(run.workspace, run.store)

@@ -97,6 +97,11 @@ def errors_in(part: Part) -> list[str]:
     return [line.removeprefix(_ERROR_PREFIX) for line in lines if line.startswith(_ERROR_PREFIX)]
 
 
+def output_of(part: Part) -> str:
+    """What is kept of a failure's output, besides its errors."""
+    return "\n".join(line for line in part.body.split("\n") if not line.startswith(_ERROR_PREFIX))
+
+
 def todo_items(parts: Iterable[Part]) -> dict[str, str]:
     """The latest line of each item, such as `[ ] 1: Fix the empty cart`, by the item's id."""
     items = {}

@@ -2,40 +2,90 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from cogniz_hooks.model import turn
+from cogniz_hooks.model import fixes, turn
+from cogniz_hooks.model.failures import names_file
+from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.parsing.error_lines import error_key, is_commonplace, is_mistyped, is_summary
+from cogniz_hooks.recall.passages import Digest, quoted_length
+from cogniz_hooks.recall.render import Record
 from cogniz_hooks.store.cues import ATTACHED, ERROR, NAMED, PHRASE, Cues, bare
-
-if TYPE_CHECKING:
-    from cogniz_hooks.model.memory import Memory
-    from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.text import clip, common_length
 
 _CANDIDATES = 30
 # After these the command has not yet said what it does.
 _LEADS_ON = ("run", "exec", "compose", "-m", "-c", "manage.py", "run-script")
 
 
+class Fix(Record):
+    """A solution, quoted so that no cut takes away the error that it cured or the command that passed."""
+
+    def __init__(self, solution: Memory) -> None:
+        super().__init__(solution, share=3, heading="This error was fixed before:")
+
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Digest:
+        parts = self.lead.parts
+        if not _was_captured(parts):
+            return super().fill(room, already_shown)
+        failure, *steps, passed = parts
+        errors = [clip(error, 130) for error in turn.errors_in(failure)[: 1 if steps[1:] else 2]]
+        opening = str(turn.failure(clip(failure.head, 90), errors))
+        closing = clip(str(passed), 130 if steps else 250)
+        share = max(room - quoted_length(f"{opening}\n{closing}"), 0) // max(len(steps), 1)
+        text = "\n".join([opening, *(_clipped(str(step), share) for step in steps), closing])
+        return Digest(text, {self.lead.id: text}, is_whole=text == self.lead.text)
+
+
+def _clipped(text: str, room: int) -> str:
+    """Each line also takes room for the mark that quotes it."""
+    return clip(text, max(room - 3 * (text[:room].count("\n") + 1), 30))
+
+
 def fixes_for(store: Store, failure: turn.Part) -> list[Memory]:
-    from cogniz_hooks.parsing.error_lines import error_key, is_commonplace
-
-    errors = turn.errors_in(failure)
-    telling, common = (
-        [line for line in errors if is_commonplace(line) == wanted] for wanted in (False, True)
-    )
-    sure, doubtful = (
-        _called_up(store, [(ERROR, error_key(line)) for line in lines]) for lines in (telling, common)
-    )
-    known = {memory.id for memory in sure}
-    return sure + [each for each in doubtful if each.id not in known and _is_of_the_same_place(each, failure)]
+    """The solutions for this very error, those for the same command first."""
+    cues = [(ERROR, error_key(line)) for line in turn.errors_in(failure)]
+    found = [memory for memory in _called_up(store, cues) if applies_to(memory.parts, failure)]
+    commands = shell.working_stages(failure.head)
+    return sorted(found, key=lambda memory: shell.working_stages(memory.parts[0].head) != commands)
 
 
-def _is_of_the_same_place(fix: Memory, failure: turn.Part) -> bool:
-    """The failure names a file that the fix changed. A fix that changed none must be for the same program."""
-    if fix.files:
-        return any(path.rpartition("/")[2] in failure.text for path in fix.files)
-    earlier = turn.of_kind(fix.parts, turn.FAILED)
-    return not earlier or earlier[0].head.split()[:1] == failure.head.split()[:1]
+def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
+    """Whether to offer a solution that shares an error with the failure."""
+    if not _was_captured(solution):
+        return True  # Someone wrote it down for that error.
+    cured, *steps, passed = solution
+    cured_errors, errors = _error_keys(cured), _error_keys(failure)
+    # A store may hold solutions that are no more than what happened between a failure and a pass.
+    if not cured_errors or not errors or fixes.fix_in(cured, steps, passed.head) != steps:
+        return False
+    is_vague = all(map(is_commonplace, cured_errors & errors))
+    if files := turn.changed_files(steps):
+        # An error that was in a file is the same one only in that file.
+        needs_the_file = is_vague or any(names_file(cured.body, path) for path in files)
+        has_the_file = any(names_file(failure.body, path) for path in files)
+        return cured_errors <= errors and (has_the_file or not needs_the_file)
+    if not (cured_errors <= errors or errors <= cured_errors):
+        return False
+    if is_mistyped(cured.body) and not steps:
+        return bool(_programs(cured) & _programs(failure)) and fixes.repeats_mistake(
+            failure.head, cured.head, passed.head
+        )
+    return not is_vague or bool(_programs(cured) & _programs(failure))
+
+
+def _was_captured(solution: list[turn.Part]) -> bool:
+    return len(solution) > 1 and (solution[0].kind, solution[-1].kind) == (turn.FAILED, turn.PASSED)
+
+
+def _error_keys(failure: turn.Part) -> set[str]:
+    return {error_key(line) for line in turn.errors_in(failure) if not is_summary(line)}
+
+
+def _programs(failure: turn.Part) -> set[str]:
+    return {words[0] for words in shell.working_stages(failure.head)}
 
 
 def notes_on_file(store: Store, path: str) -> list[Memory]:
@@ -44,17 +94,21 @@ def notes_on_file(store: Store, path: str) -> list[Memory]:
 
 def notes_on_command(store: Store, stages: list[list[str]], paths: list[str]) -> list[Memory]:
     """`paths` are the project's files that the command mentions."""
-    spellings = [[bare(word).lower() for word in words[:20]] for words in stages[:10]]
-    # `python manage.py migrate` is also written about without its interpreter.
-    spellings += [
-        words[1:] for words in spellings if words[0] in ("python", "node", "bash", "sh") and words[1:]
-    ]
+    spellings = []
+    for stage in stages[:10]:
+        words = [bare(word).lower() for word in stage[:20]]
+        spellings.append(words)
+        # `python manage.py migrate` is also written about without its interpreter.
+        if words[0] in ("python", "node", "bash", "sh") and words[1:]:
+            spellings.append(words[1:])
     phrases = [(PHRASE, " ".join(words[:length])) for words in spellings for length in (1, 2)]
-    found = [
-        each for each in _called_up(store, phrases) if any(_names(each.text, words) for words in spellings)
-    ]
-    on_files = _called_up(store, [cue for path in paths for cue in _file_cues(path)])
-    return list({memory.id: memory for memory in found + on_files}.values())
+    notes = {}
+    for note in _called_up(store, phrases):
+        if any(_names_command(note.text, words) for words in spellings):
+            notes[note.id] = note
+    for path in paths:
+        notes.update((note.id, note) for note in notes_on_file(store, path))
+    return list(notes.values())
 
 
 def _called_up(store: Store, cues: list[tuple[str, str]]) -> list[Memory]:
@@ -72,21 +126,26 @@ def _file_cues(path: str) -> list[tuple[str, str]]:
     return [(ATTACHED, each) for each in folders] + [(NAMED, each) for each in {*folders, *endings}]
 
 
-def _names(text: str, command: list[str]) -> bool:
+def _names_command(text: str, command: list[str]) -> bool:
     """`git push --force` names only a push that is forced, and `npm run deploy` not `npm run test`."""
     for position, span in enumerate(text.lower().split("`")):
-        words = [bare(word) for word in span.split() if not (position % 2 and word.startswith("<"))]
-        for start in (at for at, word in enumerate(words) if word == command[0]):
-            named = words[start:]
-            if position % 2:
-                if all(word in command for word in named) and (start == 0 or len(named) > 1):
-                    return True
+        is_code = position % 2 == 1
+        words = [bare(word) for word in span.split() if not (is_code and word.startswith("<"))]
+        for start, word in enumerate(words):
+            if word != command[0]:
                 continue
-            shared = next(
-                (at for at, pair in enumerate(zip(named, command, strict=False)) if pair[0] != pair[1]), None
-            )
-            shared = min(len(named), len(command)) if shared is None else shared
-            flag = next((word for word in named[shared : shared + 1] if word.startswith("-")), None)
-            if shared > 1 and named[shared - 1] not in _LEADS_ON and (flag is None or flag in command):
+            named = words[start:]
+            if is_code and set(named) <= set(command) and (start == 0 or len(named) > 1):
+                return True
+            if not is_code and _prose_begins_with(named, command):
                 return True
     return False
+
+
+def _prose_begins_with(words: list[str], command: list[str]) -> bool:
+    """In prose nothing marks where a command ends, so two words must agree, and a flag after them."""
+    shared = common_length(words, command)
+    if shared < 2 or words[shared - 1] in _LEADS_ON:
+        return False
+    following = "".join(words[shared : shared + 1])
+    return not following.startswith("-") or following in command

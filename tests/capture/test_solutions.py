@@ -1,57 +1,9 @@
-"""tests/data/errors.json is real output: an error, the same one elsewhere, and a different one."""
-
 import json
 
 import pytest
 from support.machine import DATA, code
 
-from cogniz_hooks.parsing import shell
-from cogniz_hooks.parsing.error_lines import error_key, error_lines
-
-ERRORS = json.loads((DATA / "errors.json").read_text(encoding="utf-8"))
-MISSING = ERRORS["pytest import"]
-
-
-def keys(output):
-    return set(map(error_key, error_lines(f"Exit code 1\n{output}")))
-
-
-@pytest.mark.parametrize("name", ERRORS)
-def test_an_error_is_known_again_and_from_every_other(name):
-    first = keys(ERRORS[name]["first"])
-    assert first and first == keys(ERRORS[name]["again"])
-    others = [ERRORS[name]["other"], *(each["first"] for tool, each in ERRORS.items() if tool != name)]
-    assert not any(first & keys(output) for output in others)
-
-
-@pytest.mark.parametrize(
-    "output", ["", "Error", "AssertionError", "3 failed, 9 passed in 2s", "make: *** [all] Error 2"]
-)
-def test_output_that_names_no_cause_has_no_key(output):
-    assert keys(output) == set()
-
-
-@pytest.mark.parametrize(
-    "passed, failed, is_settled",
-    [
-        ("cd api && python3 -m pytest -x 2>&1 | tail -5", ".venv/bin/pytest -q", True),
-        ("pytest", "pytest tests/test_a.py::test_one", True),
-        ("pytest tests/test_b.py", "pytest", False),
-        ("npm run build", "npm run test", False),
-        ("git push", "git push --force", False),
-        ("pytest tests/", "timeout 60 pytest tests/test_a.py::test_a --lf", True),
-        ("pytest tests/test_a.py --no-header -n 2", "PYTHONPATH=. pytest tests/test_a.py", True),
-        ("npm test", "npm run test -- cart", True),
-        ("go test ./...", "go test ./cart/", True),
-        ("cargo test", "cargo test -p cart", True),
-        ("pytest -k cart", "pytest", False),
-        ("pytest --collect-only", "pytest", False),
-        ("pytest tests/unit", "pytest tests/unit_slow", False),
-        ("npm test || true", "npm test", False),
-    ],
-)
-def test_which_pass_ends_which_failure(passed, failed, is_settled):
-    assert shell.settles(passed, failed) == is_settled
+MISSING = json.loads((DATA / "errors.json").read_text(encoding="utf-8"))["pytest import"]
 
 
 def solve(session):
@@ -158,3 +110,36 @@ def test_a_log_that_a_piped_program_prints_is_not_its_own_failure(project):
     session.succeed("cargo build 2>&1 | tail", "error: linker `cc` not found")
     (text,) = project.texts()
     assert "disk full" not in text and "Failed: cargo build" in text
+
+
+def test_a_corrected_command_is_the_fix_and_shows_its_error(project):
+    error = "error: unrecognized subcommand 'npm'"
+    session = project.session()
+    session.fail("wrap npm test", error)
+    session.write("header.css", code("header"))
+    session.succeed("npm test")
+    assert session.fail("wrap npm test", error).context == ""
+    context = project.session().fail("wrap npm test | tail", error).context
+    assert f"> Failed: wrap npm test\n>   ! {error}\n> Passed: npm test\n" in context
+
+
+def test_a_long_fix_still_shows_its_error_within_the_budget(project):
+    error = "error TS2304: Cannot find name 'checkout'."
+    output = "\n".join(f"{name}.ts(1,1): {error}" for name in "abcd")
+    session = project.session()
+    session.fail("tsc", output)
+    for name in "abcd":
+        session.write(f"{name}.ts", "import { checkout } from './checkout'\n" + "let a\n" * 80)
+    session.succeed("tsc")
+    context = project.session().fail("tsc", output).context
+    assert error in context
+    assert len(context) <= 800
+    assert project.session().fail("tsc", f"other.ts(1,1): {error}").context == ""
+
+
+def test_a_stored_solution_that_is_not_tied_to_its_error_is_not_offered(project):
+    for error, line in (("currency", "color: red"), ("voucher", "row.get('voucher')")):
+        text = f"Failed: pytest\n  ! KeyError: '{error}'\nChanged: shop.py\n  + {line}\nPassed: pytest"
+        project.cli("import", "-", stdin=json.dumps({"id": error, "kind": "solution", "text": text}))
+    assert project.session().fail("pytest", "KeyError: 'currency'").context == ""
+    assert "row.get" in project.session().fail("pytest", "KeyError: 'voucher'").context

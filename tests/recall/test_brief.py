@@ -116,10 +116,10 @@ def test_a_folder_of_repositories_files_each_edit_under_its_own(machine):
 def test_a_passing_question_does_not_take_the_place_of_work_left_half_done(project):
     killed = project.session()
     killed.prompt("Migrate the orders table to UUID keys.")
-    killed.fail("alembic upgrade head", "ValueError: duplicate key in orders")
+    killed.fail("pytest migrations", "ValueError: duplicate key in orders")
     project.session().turn("What is the git command to list tags?", "It is `git tag`, with no argument.")
     told = project.session().start().context
-    assert told.index("Still failing: alembic") < told.index("Recent work") < told.index("git tag")
+    assert told.index("Still failing: pytest") < told.index("Recent work") < told.index("git tag")
 
     project.cli("handoff", "Orders are next.")
     for _ in range(2):

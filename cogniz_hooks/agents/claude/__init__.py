@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from cogniz_hooks.agents.fields import (
     apparent_success,
+    command_ended,
     hook_output,
     id_in,
     live_event,
@@ -18,7 +19,6 @@ from cogniz_hooks.agents.fields import (
 from cogniz_hooks.model.event import (
     Action,
     Answered,
-    CommandFailed,
     Compacted,
     Edited,
     Event,
@@ -75,8 +75,7 @@ def tool_result(tool: str, given: dict[str, Any], response: dict[str, Any]) -> A
 
 
 def tool_failure(tool: str, given: dict[str, Any], error: str) -> Action:
-    command = text_in(given, "command")
-    return CommandFailed(command, error) if tool in _SHELLS and command else Action()
+    return command_ended(text_in(given, "command"), error, 1) if tool in _SHELLS else Action()
 
 
 def _action(name: str, payload: dict[str, Any]) -> Action:

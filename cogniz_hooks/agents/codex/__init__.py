@@ -15,6 +15,7 @@ from cogniz_hooks.agents.fields import (
     text_in,
 )
 from cogniz_hooks.model.event import Action, Answered, Event, Found, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.parsing.error_lines import reports_failure
 
 if TYPE_CHECKING:
     from typing import Any
@@ -72,6 +73,5 @@ def _exit_code(payload: dict[str, Any], output: str) -> object:
                 item = object_in(object_in(object_on(line), "payload"), "item")
                 if item.get("id") == call:
                     return item.get("exit_code")
-    from cogniz_hooks.parsing.error_lines import reports_failure
-
-    return int(reports_failure(output))
+    command = text_in(object_in(payload, "tool_input"), "command")
+    return int(reports_failure(command, output))
