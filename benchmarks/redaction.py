@@ -1,6 +1,7 @@
 """Measures redaction: how much ordinary text it changes, how fast it is, and how it takes hostile input.
 
 python benchmarks/redaction.py [PATH...] [--show]   source folders, or JSON Lines files of memories
+python benchmarks/redaction.py --samples            secrets found, and harmless text kept, in the samples
 python benchmarks/redaction.py --cold               import and first call in a fresh process
 python benchmarks/redaction.py --hostile            growth of the time with the size of the input
 """
@@ -10,7 +11,9 @@ from __future__ import annotations
 import argparse
 import compileall
 import json
+import random
 import statistics
+import string
 import subprocess
 import sys
 import sysconfig
@@ -39,7 +42,7 @@ COLD_TEXTS = {
 }
 # A hook has imported these modules before it gets here.
 COLD_PROGRAM = """
-import __future__, re, sys, time, cogniz_hooks
+import __future__, collections.abc, re, sys, time, typing, cogniz_hooks
 text = sys.stdin.read()
 start = time.process_time()
 from cogniz_hooks.redaction import redact
@@ -48,34 +51,32 @@ print(time.process_time() - start)
 """
 
 HOSTILE_UNITS = [
-    *("a", "a=", " ", "\n", '"', "'", "\\", "-", "1", "://", "://a:", "://a:b@", "://sig", "<private>"),
-    *(
-        "-----BEGIN",
-        "-----BEGIN PRIVATE KEY-----",
-        "-----END PRIVATE KEY-----\n",
-        "eyJ",
-        "-eyJ",
-        "sk-",
-        "mp_",
-    ),
-    *("xai-", "key", "key=", "token=", "token:", 'key="', 'key=\\"', "key “", "password ", "password=a ("),
-    *("password: |\n", "key: |\n ", "Cookie: ", "Authorization: a ", "curl -u ", "mysql -p ", "bearer "),
-    *(
-        "name: token\n",
-        "<key>",
-        "identified by '",
-        "auth=(",
-        "--token ",
-        "token=[",
-        "password=$a-",
-        " " * 210 + "key: |1\n",
-        "token=1 ",
-        "key=1",
-        "<password> ",
-        "://a:b/",
-        "Cookie:a=$b;",
-    ),
+    *("a", "a=", " ", "\n", '"', "'", "\\", "-", "1", "://", "://a:", "://a:b@", "://sig", "://a:b/"),
+    *("<private>", "a[1] <private> ", "-----BEGIN", "-----BEGIN PRIVATE KEY-----"),
+    *("-----END PRIVATE KEY-----\n", "eyJ", "-eyJ", "sk-", "mp_", "xai-", "@tcp(", "echo a "),
+    *("key", "key=", "key=1", "token=", "token:", 'key="', 'key=\\"', "key “", "token=[", "token=1 "),
+    *("password ", "password=a (", "password: |\n", "key: |\n ", " " * 210 + "key: |1\n", "password=$a-"),
+    *("Cookie: ", "Cookie:a=$b;", "Authorization: a ", "curl -u ", "mysql -p ", "bearer ", "--token "),
+    *("name: token\n", "<key>", "<password> ", "identified by '", "auth=(", "password:\n ", "token to "),
+    *("user a1b2cd ", "user(a1bcde,", "pw|a\n", "a,password\n1\n", "密码hunter2", "user.1", "user@1-"),
 ]
+# After a cue and repeated, these make one huge value for the general rule to judge.
+HOSTILE_VALUES = ["a", "1", "Aa", "a1", "a.", "1.", "a-", "a@", "A_", "a=", "%a", "Aa-", "(", "x"]
+
+SAMPLES = ROOT / "tests" / "redaction" / "samples"
+ALPHANUMERIC = string.ascii_letters + string.digits
+WORDS = "summer dragon monkey falcon orange purple castle winter rocket garden coffee".split()
+PASSWORD_KINDS = {
+    "random, 16 letters and digits": lambda draw: "".join(draw.choices(ALPHANUMERIC, k=16)),
+    "random, with symbols": lambda draw: "".join(draw.choices(ALPHANUMERIC + "!@#$%^&*", k=16)),
+    "32 hex digits": lambda draw: f"{draw.getrandbits(128):032x}",
+    "like Falcon858!": lambda draw: (
+        f"{draw.choice(WORDS).title()}{draw.randrange(2030)}{draw.choice('!@#$')}"
+    ),
+    "like falcon42": lambda draw: f"{draw.choice(WORDS)}{draw.randrange(100)}",
+    "like falcon-rocket-tiger-42": lambda draw: f"{'-'.join(draw.sample(WORDS, 3))}-{draw.randrange(100)}",
+    "a plain word": lambda draw: draw.choice(WORDS),
+}
 
 
 def documents(path: Path) -> Iterator[tuple[str, str]]:
@@ -106,6 +107,26 @@ def measure_corpus(path: Path, show: bool) -> None:
     print(f"{path}: {changed:,} of {lines:,} lines changed ({share:.4%}), {speed:.1f} MB/s")
 
 
+def samples(name: str) -> list[str]:
+    return (SAMPLES / f"{name}.txt").read_text(encoding="utf-8").rstrip("\n").split("\n%%\n")
+
+
+def measure_samples(part: str) -> None:
+    """In a sample, § stands for the secret. It is found if no five of its characters in a row remain."""
+    leaks, harmless, draw = samples(f"leaks_{part}"), samples(f"harmless_{part}"), random.Random(0)
+    for kind, make in PASSWORD_KINDS.items():
+        found = 0
+        for sample in leaks:
+            secret = make(draw)
+            kept = redact(sample.replace("§", secret))
+            pieces = [secret[start : start + 5] for start in range(len(secret) - 4)]
+            if not any(piece in kept and piece not in sample for piece in pieces):
+                found += 1
+        print(f"{part}: {found} of {len(leaks)} found: {kind}")
+    unchanged = [text for text in harmless if redact(text) == text]
+    print(f"{part}: {len(unchanged)} of {len(harmless)} harmless texts unchanged")
+
+
 def measure_cold_start() -> None:
     compileall.compile_dir(ROOT / "cogniz_hooks" / "redaction", quiet=1)
     command = [sys.executable, "-c", COLD_PROGRAM]
@@ -116,9 +137,10 @@ def measure_cold_start() -> None:
 
 def measure_hostile(size: int) -> None:
     print(f"{'repeated text':36} s/MB  growth (4 times the size: 4 is linear, 16 quadratic)")
-    for unit in HOSTILE_UNITS:
-        small, large = (seconds_for(unit * (length // len(unit))) for length in (size // 4, size))
-        print(f"{unit[-28:]!r:34} {large / size * 1e6:6.2f}  {large / small:.1f}")
+    inputs = [("", unit) for unit in HOSTILE_UNITS] + [("password 1", unit) for unit in HOSTILE_VALUES]
+    for lead, unit in inputs:
+        small, large = (seconds_for(lead + unit * (length // len(unit))) for length in (size // 4, size))
+        print(f"{(lead + unit)[-28:]!r:34} {large / size * 1e6:6.2f}  {large / small:.1f}")
 
 
 def seconds_for(text: str) -> float:
@@ -131,11 +153,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path, default=[Path(sysconfig.get_path("stdlib"))])
     parser.add_argument("--show", action="store_true", help="print the lines that were changed")
+    parser.add_argument("--samples", action="store_true")
     parser.add_argument("--cold", action="store_true")
     parser.add_argument("--hostile", action="store_true")
     parser.add_argument("--size", type=int, default=200_000, help="characters of each hostile input")
     options = parser.parse_args()
-    if options.cold:
+    if options.samples:
+        measure_samples("tuning")
+        measure_samples("held_out")
+    elif options.cold:
         measure_cold_start()
     elif options.hostile:
         measure_hostile(options.size)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cogniz_hooks.hooks.injecting import inject
 from cogniz_hooks.recall.on_prompt import Recall
 from cogniz_hooks.recall.triggers import looks_back, without_keywords
+from cogniz_hooks.redaction import has_unclosed_block
 from cogniz_hooks.search import gate
 
 if TYPE_CHECKING:
@@ -14,9 +15,12 @@ if TYPE_CHECKING:
     from cogniz_hooks.search.find import Hit
 
 _QUERY_LENGTH = 20_000
+_UNCLOSED = "nothing after <private> in this prompt is saved, because no </private> closes it"
 
 
 def recall_for_prompt(run: HookRun, prompt: str) -> None:
+    if has_unclosed_block(prompt):
+        run.reply.report(_UNCLOSED, key=f"unclosed {run.event.session} {run.event.at}")
     rules = run.workspace.settings.search_memories
     if not rules.enabled or not prompt.strip():
         return

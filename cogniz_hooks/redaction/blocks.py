@@ -1,20 +1,17 @@
-"""Secrets that span lines: `<private>` blocks and private keys."""
-
-from __future__ import annotations
+"""Finds what spans lines: `<private>` blocks and private keys."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
-from .text import occurrences
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from .text import Span
+from .text import Span, line_after, line_before, lower, occurrences
 
 _OPEN, _CLOSE = "<private>", "</private>"
+# Apple's logs print a lone <private> in place of each value that they withhold.
+_LOG_LINE = r"\w\[\d+(:\w+)?\]|\d:\d\d:\d\d\.\d{3}|com\.apple\.|error domain="
+_TALK_OF_LOGS = r"\b(logs|os_log|nslog|macos|ios|console)\b.*<private> (instead|in place|for|everywhere)\b"
+_ENCLOSURES = ("``", '""', "''", "()", "[]")
+
 _KEY_MARKER = r"-{4,5} ?(begin|end) [a-z0-9 ]{0,30}private key(?: block)? ?-{4,5}"
-# A line also ends at an escaped line break, as in JSON.
 _LINE = r"(?:\n|\\n)*([^\n]*?)(?=\n|\\n|\Z)"
 _FULL_KEY_LINE = r"[A-Za-z0-9+/]{40}"
 _ARMOUR_HEADERS = ("Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:")
@@ -22,72 +19,66 @@ _ARMOUR_HEADERS = ("Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:"
 _DECORATION = " \t\r\\\"'`+-#>*/,;.|"
 
 
-def open_key_start(text: str, lowered: str, position: int) -> int:
-    markers = [marker for marker in _key_markers(lowered) if marker.start() < position]
-    if markers and markers[-1][1] == "end" and position < markers[-1].end():
-        markers.pop()
-    if markers and markers[-1][1] == "begin":
-        begin = markers[-1]
-        following = text[begin.end() : begin.end() + 1000]
-        if position < begin.end() or _opens_key(following):
-            return begin.start()
-    return position
-
-
-def open_block_start(lowered: str, position: int) -> int:
-    return next((start for start, end in private_blocks(lowered) if start < position < end), position)
-
-
-def private_blocks(lowered: str) -> Iterator[Span]:
+def private_blocks(text: str) -> Iterator[Span]:
     """The outermost blocks. One that is never closed reaches past the end of the text."""
+    lowered = lower(text)
+    openings, closings = set(occurrences(lowered, _OPEN)), set(occurrences(lowered, _CLOSE))
+    for position in sorted(openings, reverse=True):
+        if len(openings) > len(closings) and _is_only_a_word(lowered, position):
+            openings.remove(position)
     depth = start = 0
-    for position in sorted([*occurrences(lowered, _OPEN), *occurrences(lowered, _CLOSE)]):
-        if lowered.startswith(_OPEN, position):
-            if not depth:
+    for position in sorted(openings | closings):
+        if position in openings:
+            if depth == 0:
                 start = position
             depth += 1
-        elif depth:
+        elif depth > 0:
             depth -= 1
-            if not depth:
+            if depth == 0:
                 yield start, position + len(_CLOSE)
-    if depth:
-        yield start, len(lowered) + 1
+    if depth > 0:
+        yield start, len(text) + 1
 
 
-def private_keys(text: str, lowered: str) -> Iterator[Span]:
+def _is_only_a_word(lowered: str, position: int) -> bool:
+    """Whether this `<private>` is a log's placeholder or is being talked about. In doubt, it is not."""
+    before, after = line_before(lowered, position), line_after(lowered, position + len(_OPEN))
+    if before[-1:] + after[:1] in _ENCLOSURES:
+        return True
+    if after[:1].isalnum() or _CLOSE in after:
+        return False
+    return bool(re.search(_LOG_LINE, before) or re.search(_TALK_OF_LOGS, before + _OPEN + after[:12]))
+
+
+def private_keys(text: str) -> Iterator[Span]:
     """PEM, PGP and SSH keys, whole or cut at either end. Code that only names a marker is left alone."""
-    markers = _key_markers(lowered)
+    if "----" not in text or "private key" not in lower(text):
+        return
+    markers = list(re.finditer(_KEY_MARKER, lower(text)))
     for previous, marker, following in zip([None, *markers], markers, [*markers[1:], None], strict=False):
-        if marker[1] == "begin":
-            body = text[marker.end() : following.start() if following else None]
-            if following and following[1] == "end" and (_opens_key(body) or re.search(_FULL_KEY_LINE, body)):
-                yield marker.start(), following.end()
-            elif lines := _key_lines(re.finditer(_LINE, body)):
-                yield marker.start(), marker.end() + lines[-1].start(1) + len(lines[-1][1].rstrip("\r\\"))
-        else:
+        if marker[1] == "end":
             start = previous.end() if previous else 0
-            if lines := _key_lines(reversed(list(re.finditer(_LINE, text[start : marker.start()])))):
-                yield start + lines[-1].start(1), marker.end()
+            lines_above = list(re.finditer(_LINE, text[start : marker.start()]))
+            if first := _last_key_line(reversed(lines_above)):
+                yield start + first.start(1), marker.end()
+            continue
+        body = text[marker.end() : following.start() if following else None]
+        last = _last_key_line(re.finditer(_LINE, body))
+        is_key = last or body.startswith(("\n", "\r\n")) or re.search(_FULL_KEY_LINE, body)
+        if is_key and following and following[1] == "end":
+            yield marker.start(), following.end()
+        elif last:
+            yield marker.start(), marker.end() + last.start(1) + len(last[1].rstrip("\r\\"))
 
 
-def _key_markers(lowered: str) -> list[re.Match[str]]:
-    if "----" not in lowered:
-        return []
-    return list(re.finditer(_KEY_MARKER, lowered))
-
-
-def _opens_key(body: str) -> bool:
-    return body.startswith(("\n", "\r\n")) or bool(_key_lines(re.finditer(_LINE, body)))
-
-
-def _key_lines(lines: Iterable[re.Match[str]]) -> list[re.Match[str]]:
-    """The lines of key material at the start of `lines`."""
-    found = []
+def _last_key_line(lines: Iterable[re.Match[str]]) -> re.Match[str] | None:
+    """The last line of the key material that `lines` begin with, if they begin with any."""
+    last = None
     for line in lines:
         content = re.sub(r"^\d+[\t:→]", "", line[1].lstrip()).strip(_DECORATION)
         if not content or any(header in content for header in _ARMOUR_HEADERS):
             continue
         if not (re.search(_FULL_KEY_LINE, content) or re.fullmatch(r"[A-Za-z0-9+/=]+", content)):
             break
-        found.append(line)
-    return found
+        last = line
+    return last

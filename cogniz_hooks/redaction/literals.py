@@ -1,72 +1,41 @@
 """Finds where a value ends: quoted, bare, or a YAML block."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from .text import ALPHANUMERIC
+from .text import Span
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from .text import Span
-
-# How far to look around a name before deciding. A bound keeps the time linear on one huge line.
-REACH = 200
-
+# With its prefix, as in Python's b"…" and C#'s @"…", and with the backslashes that JSON puts before it.
+_OPENING_QUOTE = r"""[bBrRuUfFNE@]{0,2}("{3}|'{3}|\\{0,7}["'`“‘])"""
 _BARE_END = r"""\s|\\[nrt"]|["'`](?![^\W_])|[;&,][\w -]{1,30}=|&amp;|</|,["']"""
 _LINE = r"\r?\n([+-]?[ \t]*)([^\r\n]*)"
-_ESCAPED_LINE = r'\\n( *)([^\\"\n]*)'
-# A word of these alone ends at the next space, which spares compiling the pattern.
-_PLAIN = frozenset(ALPHANUMERIC + "_-.:()[]{}$=")
+_ESCAPED_LINE = r'\\n( *)((?:[^\\"\n]|\\")*)'
 
 
-def line_before(text: str, position: int) -> str:
-    return text[max(position - REACH, 0) : position].rpartition("\n")[2].rpartition("\\n")[2]
-
-
-def line_after(text: str, position: int) -> str:
-    return (
-        text[position : position + REACH].partition("\n")[0].partition("\\n")[0].removesuffix("\\r").rstrip()
-    )
-
-
-def opening_quote(text: str, position: int) -> tuple[str, int]:
-    """The quote that opens a string here, with any backslashes before it, and where the string begins."""
-    ahead = text[position : position + 12]
-    unprefixed = ahead[:2].lstrip("bBrRuUfFNE@") + ahead[2:]
-    unescaped = unprefixed.lstrip("\\")
-    if not unescaped.startswith(('"', "'", "`", "“", "‘")):
-        return "", position
-    quote = unprefixed[: len(unprefixed) - len(unescaped) + 1]
-    if unprefixed.startswith(quote * 3):
-        quote *= 3
-    return quote, position + len(ahead) - len(unprefixed) + len(quote)
+def opening_quote(text: str, position: int) -> re.Match[str] | None:
+    """The start of a string at `position`. Its first group is the quote."""
+    return re.compile(_OPENING_QUOTE).match(text, position)
 
 
 def string_end(text: str, start: int, quote: str) -> int:
     """Where the string closes. Text gets cut short, so an unclosed string ends with its line."""
-    closing = {"“": "”", "‘": "’"}.get(quote, quote)
     if quote in ('"""', "'''") and (end := text.find(quote, start)) >= 0:
         return end
-    content, is_closed, _ = text[start : start + REACH].partition(closing)
-    if is_closed and "\\" not in content and "\n" not in content:
-        return start + len(content)
+    closing = {"“": "”", "‘": "’"}.get(quote, quote)
     for match in re.compile(rf"{re.escape(closing)}|\\.|[\r\n“‘]").finditer(text, start):
-        if match[0] == closing or match[0][0] != "\\":
+        if match[0] == closing or not match[0].startswith("\\"):
             return match.start()
     return len(text)
 
 
 def bare_end(text: str, start: int, limit: int) -> int:
     """Where an unquoted value ends, less the punctuation of whatever surrounds it."""
-    word = text[start : start + REACH].partition(" ")[0].partition("\n")[0]
-    if len(word) == REACH or not _PLAIN.issuperset(word.rstrip(",;")):
-        stop = re.compile(_BARE_END).search(text, start, limit)
-        word = text[start : stop.start() if stop else limit]
-    kept = word.rstrip(",;.:)]}\\")
-    return start + len(kept) + (word.startswith("]", len(kept)) and "[" in kept)
+    if stop := re.compile(_BARE_END).search(text, start, limit):
+        limit = stop.start()
+    value = text[start:limit].rstrip(",;.:)]}\\")
+    if "[" in value and text.startswith("]", start + len(value)):
+        value += "]"
+    return start + len(value)
 
 
 def block_lines(text: str, column: int, position: int) -> Iterator[Span]:

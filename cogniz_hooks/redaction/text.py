@@ -1,23 +1,31 @@
-"""The markers, and ways to search text that need no compiled pattern."""
+"""The markers, and the ways of searching text that the finders share."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Span = tuple[int, int]
+Span = tuple[int, int]
 
 REDACTED = "[redacted]"
 PRIVATE = "[private]"
 DIGITS = "0123456789"
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + DIGITS
+# How far to look along a line. A bound keeps the time linear on one huge line.
+REACH = 200
 
 
-def lower_ascii(text: str) -> str:
-    """Lower the case and keep every offset, which `str.lower` does not. Other characters become `?`."""
-    return text.encode("ascii", "replace").lower().decode("ascii")
+def lower(text: str) -> str:
+    """Lower the case and keep every offset. `str.lower` makes two characters of the Turkish İ."""
+    return text.replace("İ", "i").lower()
+
+
+def line_before(text: str, position: int) -> str:
+    """The line up to `position`. Here and below, a line also ends at an escaped line break, as in JSON."""
+    return text[max(position - REACH, 0) : position].rpartition("\n")[2].rpartition("\\n")[2]
+
+
+def line_after(text: str, position: int) -> str:
+    line = text[position : position + REACH].partition("\n")[0].partition("\\n")[0]
+    return line.removesuffix("\\r").rstrip()
 
 
 def occurrences(text: str, literal: str) -> Iterator[int]:
@@ -27,32 +35,21 @@ def occurrences(text: str, literal: str) -> Iterator[int]:
         position = text.find(literal, position + len(literal))
 
 
+def word_matches(text: str, searched: str, word: str, pattern: str) -> Iterator[re.Match[str]]:
+    """Match `pattern` wherever a word begins with `word` in `searched`: the text, or its lower case."""
+    end = 0
+    for start in occurrences(searched, word):
+        before = text[max(start - 3, 0) : start].rjust(3)
+        follows_escape = before.endswith(("\\n", "\\r", "\\t")) or before[0] == "%"
+        starts_word = before[-1] not in ALPHANUMERIC or follows_escape
+        if start >= end and starts_word and (match := re.compile(pattern).match(text, start)):
+            end = match.end()
+            yield match
+
+
 def mask(text: str, alphabet: str) -> bytearray:
     """An `x` for each character in `alphabet` and a space for any other, so that `find` can locate words."""
     table = bytearray(b" " * 256)
     for code in alphabet.encode("ascii"):
-        table[code] = 120
+        table[code] = ord("x")
     return bytearray(text, "ascii", "replace").translate(table) + b" "
-
-
-def long_words(text: str, alphabet: str, shortest: int) -> Iterator[Span]:
-    words, wanted = mask(text, alphabet), b"x" * shortest
-    end = 0
-    while (start := words.find(wanted, end)) >= 0:
-        end = words.find(b" ", start)
-        yield start, end
-
-
-def starts_word(text: str, position: int) -> bool:
-    """Whether a word may begin here, also straight after an escape such as `\\n` or `%3D`."""
-    before = text[max(position - 3, 0) : position]
-    return (
-        not before
-        or before[-1] not in ALPHANUMERIC
-        or before.endswith(("\\n", "\\r", "\\t"))
-        or before[0] == "%"
-    )
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from secret_samples import HEX, KEY_BODY, TOKEN_SAMPLES, key_marker, noise, private_key_lines
 
-from cogniz_hooks.redaction import block_start, redact, rules
+from cogniz_hooks.redaction import block_start, redact, tokens
 
 # In the tables below, § is where the secret goes.
 RANDOM = noise(32)
@@ -233,9 +233,8 @@ def assert_redacts(template, secret):
         assert redact(expected) == expected
 
 
-def test_every_rule_has_a_sample():
-    assert TOKEN_SAMPLES.keys() == rules.TOKENS.keys() | rules.SHAPES.keys()
-    assert RULE_SAMPLES.keys() == rules.PHRASES.keys() | rules.URLS.keys()
+def test_every_token_has_a_sample():
+    assert TOKEN_SAMPLES.keys() == tokens.TOKENS.keys() | tokens.SHAPES.keys()
 
 
 @pytest.mark.parametrize("name", TOKEN_SAMPLES)
