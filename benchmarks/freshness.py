@@ -68,9 +68,11 @@ def verdict(project, memory, label, surviving, is_ancestor):
     """None where blame has no opinion: on a commit that only deletes, or that is not in this history."""
     if not label:
         return None
-    if label == freshness.ELSEWHERE or not is_ancestor:
-        is_claimed_here = label in (freshness.PRESENT, freshness.CHANGED)
-        return None if is_claimed_here and not is_ancestor else (label == freshness.ELSEWHERE) != is_ancestor
+    if label == freshness.ELSEWHERE:
+        return not is_ancestor
+    if not is_ancestor:
+        # Another commit may have made the same change here.
+        return None if label in (freshness.PRESENT, freshness.CHANGED) else False
     if label == freshness.CHANGED:
         return project.run(["git", "diff", "--quiet", memory.id, "HEAD", "--", *memory.files]).returncode != 0
     patch = git_lines(project, "show", "-w", "-M", "--format=", memory.id)
