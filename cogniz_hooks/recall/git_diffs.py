@@ -14,7 +14,8 @@ _LAYOUT = ("-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-pr
 _THESE_COMMITS = ("log", "--no-walk=unsorted", "--ignore-missing")
 # The sizes of all the versions of files that one call of git may compare.
 _BYTES_A_CALL = 3_000_000
-_MOST_PATHS = 100
+_MOST_FILES_A_COMMIT = 1000
+_MOST_PATHS = 100  # On one command line.
 
 
 class _ChangedFile(NamedTuple):
@@ -114,7 +115,7 @@ def _blob_sizes(checkout: Checkout, changed: dict[str, list[_ChangedFile]]) -> d
     """Of the blobs that are here and small enough to read."""
     blobs = set()
     for files in changed.values():
-        for file in files:
+        for file in files[:_MOST_FILES_A_COMMIT]:
             blobs.update(file.blobs)
     names = "".join(f"{blob}\n" for blob in blobs)
     try:

@@ -1,6 +1,7 @@
 import os
 import sys
 import time
+from shutil import which
 
 import pytest
 from support.inside import opened
@@ -88,6 +89,23 @@ def test_small_files_of_a_large_commit_are_still_followed(project):
     assert label(project, commit_id) == PRESENT
 
 
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "a") as peaks:
+    print(usage.ru_maxrss // (1024 if sys.platform == "darwin" else 1), file=peaks)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+KEEP_UP = """
+from cogniz_hooks.capture.access import open_store
+from cogniz_hooks.project.workspace import open_workspace
+from cogniz_hooks.worker.upkeep import keep_up
+workspace = open_workspace(".")
+with open_store(workspace) as store:
+    keep_up(workspace, store)
+"""
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 160])
 def test_a_commit_of_145_megabytes_is_read_in_under_150(project, count):
@@ -98,23 +116,20 @@ def test_a_commit_of_145_megabytes_is_read_in_under_150(project, count):
         for number in range(count):
             project.put(f"{folder}/{number}.csv", os.urandom(145_000_000 // count // 2).hex("\n", 20))
         project.commit(f"Add the {folder} data")
-    # The importer's own peak and that of its largest git process, added up.
-    script = """if True:
-        import resource
-        from cogniz_hooks.capture.access import open_store
-        from cogniz_hooks.project.workspace import open_workspace
-        from cogniz_hooks.worker.upkeep import keep_up
-        workspace = open_workspace(".")
-        with open_store(workspace) as store:
-            keep_up(workspace, store)
-        own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        print(own.ru_maxrss + children.ru_maxrss)
-    """
-    # The shell forks, so that the figure does not start from this process's own peak.
-    done = project.run(["sh", "-c", '"$0" -c "$1"; exit', sys.executable, script])
-    kilobytes = int(done.stdout) // (1024 if sys.platform == "darwin" else 1)
-    print(kilobytes)
-    assert kilobytes < 150_000
+    # A process starts with its parent's peak, so each one is measured below a small parent of its own.
+    peaks = project.machine.folder / "peaks"
+    measure = project.put("../bin/measure.py", MEASURE)
+    git = project.put(
+        "../bin/git", f'#!/bin/sh\nexec {sys.executable} -S {measure} {peaks} {which("git")} "$@"\n'
+    )
+    git.chmod(0o755)
+    path = f"{git.parent}{os.pathsep}{os.environ['PATH']}"
+    project.run(
+        [sys.executable, "-S", measure, peaks, sys.executable, "-c", KEEP_UP], PATH=path
+    ).check_returncode()
+    *of_git, of_worker = map(int, peaks.read_text().split())
+    print(f"worker {of_worker} KB, git {max(of_git)} KB")
+    assert of_worker + max(of_git) < 150_000
     assert len(project.texts("commit")) == 2
 
 
