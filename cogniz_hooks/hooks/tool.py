@@ -37,7 +37,7 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
         for fix in fixes
     )
     records: list[Record] = [recall.Fix(fixes[0])] if fixes and not is_known else []
-    records += [Record(each, heading="Noted about this:") for each in notes if each.id not in told.settled]
+    records += [note for note in notes if note.lead.id not in told.settled]
     records[_MOST_NOTES:] = []
     freshness = Freshness(run.workspace, run.store)
     for record in records:
@@ -49,22 +49,20 @@ def _fixes(run: HookRun) -> list[Memory]:
     return recall.fixes_for(run.store, turn.Part(turn.FAILED, run.step.text)) if run.step else []
 
 
-def _notes(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> list[Memory]:
+def _notes(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> list[recall.Note]:
     if isinstance(action, Edited | FileRead):
         path = _in_project(run, action.path)
-        return recall.notes_on_file(run.store, path) if path else []
+        if not path:
+            return []
+        return [recall.Note(note, [os.path.basename(path)]) for note in recall.notes_on_file(run.store, path)]
     from cogniz_hooks.parsing import shell
 
     stages = shell.stages(action.command)
-    words = [
-        word.strip("\"'")
-        for words in stages
-        for word in words[:20]
-        if "." in word.strip(".") and len(word) < 200
-    ]
+    words = [word for stage in stages for word in stage[:20] if "." in word.strip(".") and len(word) < 200]
     files = [word for word in words[: 4 * _MOST_PATHS] if os.path.isfile(os.path.join(run.event.cwd, word))]
     paths = [path for word in files[:_MOST_PATHS] if (path := _in_project(run, word))]
-    return recall.notes_on_command(run.store, stages, paths)
+    subjects = [*(" ".join(stage[:2]) for stage in stages), *map(os.path.basename, paths)]
+    return [recall.Note(note, subjects) for note in recall.notes_on_command(run.store, stages, paths)]
 
 
 def _in_project(run: HookRun, path: str) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.parsing import error_lines, shell
@@ -33,7 +34,7 @@ def still_failing(parts: list[turn.Part]) -> list[turn.Part]:
         if part.kind == turn.ANSWERED and last_check_passed:
             failing = []
         elif part.kind == turn.CHANGED:
-            failing = [failure for failure in failing if not names_file(failure.text, part.head)]
+            failing = [failure for failure in failing if not _may_have_mended(part.head, failure)]
         elif part.kind == turn.FAILED and _is_a_failed_check(part):
             failing = [failure for failure in failing if not _kinds(failure) & _kinds(part)]
             failing.append(part)
@@ -44,6 +45,12 @@ def still_failing(parts: list[turn.Part]) -> list[turn.Part]:
     return failing
 
 
+def is_edited_since(parts: list[turn.Part], failure: turn.Part) -> bool:
+    """Whether files were edited after the failure. Such an edit is often its cure, so a claim must say so."""
+    later = takewhile(lambda part: part != failure, reversed(parts))
+    return bool(turn.of_kind(later, turn.CHANGED))
+
+
 def names_file(text: str, path: str) -> bool:
     """Whether the text has the file's name. `test_cart.py` does not name `cart.py`, nor `a/x.py` `b/x.py`."""
     name = re.escape(path.rpartition("/")[2])
@@ -52,6 +59,14 @@ def names_file(text: str, path: str) -> bool:
         if named.endswith(f"/{path}") or f"/{path}".endswith(named):
             return True
     return False
+
+
+def _may_have_mended(path: str, failure: turn.Part) -> bool:
+    """The path of a failed test is often cut from the output, but the test's name holds that of its file."""
+    test_file = re.match(r"(.+)[._](?:test|spec)\.\w+$", path.rpartition("/")[2])
+    if test_file and any(test_file[1] in error for error in turn.errors_in(failure)):
+        return True
+    return names_file(failure.text, path)
 
 
 def _kinds(part: turn.Part) -> set[str]:

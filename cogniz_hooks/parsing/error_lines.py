@@ -47,6 +47,7 @@ _MISTYPED = (
     r"|^(?:\S*sh|\(eval\)|cd):.*(?:no such file|permission denied|syntax error|parse error)"
     r"|can't open file|python[\d.]*: no module named|no configuration file|could not find `cargo.toml`"
     r"|could not read package.json|no projects matched|does not contain main module"
+    r"|(?:can't|cannot|could not) find .*config file"
 )
 _CUT_SHORT = (
     r"^exit code (?:124|130|137|143)$|command (?:timed out|was (?:killed|aborted|cancell?ed))|^killed\b"
@@ -206,7 +207,7 @@ def _without_logs(command: str, output: str) -> str:
 def _is_quoted_code(raw_line: str) -> bool:
     if raw_line.startswith("    ") and raw_line.lstrip().startswith("assert"):
         return True
-    return re.match(r"\s*(?:(?:raise|throw|except|at) |[>|#]|[\d ]+ [|│])", raw_line) is not None
+    return re.match(r"(?:raise|throw|except|at) |[>|#]|\d[\d ]* [|│]", raw_line.lstrip()) is not None
 
 
 def _message(lines: list[str], at: int, test: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from cogniz_hooks.model import fixes, turn
@@ -16,6 +17,8 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.text import clip, common_length
 
 _CANDIDATES = 30
+# A longer note is about many things, and two words in its prose may match a command by chance.
+_SHORT_NOTE = 400
 # After these the command has not yet said what it does.
 _LEADS_ON = ("run", "exec", "compose", "-m", "-c", "manage.py", "run-script")
 
@@ -37,6 +40,24 @@ class Fix(Record):
         share = max(room - quoted_length(f"{opening}\n{closing}"), 0) // max(len(steps), 1)
         text = "\n".join([opening, *(_clipped(str(step), share) for step in steps), closing])
         return Digest(text, {self.lead.id: text}, is_whole=text == self.lead.text)
+
+
+class Note(Record):
+    """A note on a file or command. Of a long one, only its title and the lines on that subject are quoted."""
+
+    def __init__(self, note: Memory, subjects: list[str]) -> None:
+        super().__init__(note, heading="Noted about this:")
+        self._subjects = [subject.lower() for subject in subjects]
+
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Digest:
+        pieces = re.split(r"\n(?=\s*(?:[-*#]|\d+\.|\n))", self.lead.text)  # List items and paragraphs.
+        on_subject = [piece for piece in pieces if any(each in piece.lower() for each in self._subjects)]
+        if len(self.lead.text) <= _SHORT_NOTE or len(pieces) == 1 or not on_subject:
+            return super().fill(room, already_shown)
+        if on_subject[0] != pieces[0]:
+            on_subject.insert(0, clip(self.lead.text.partition("\n")[0], 80))
+        text = _clipped("\n".join(piece.strip() for piece in on_subject), room)
+        return Digest(text, {self.lead.id: text})
 
 
 def _clipped(text: str, room: int) -> str:
@@ -137,7 +158,7 @@ def _names_command(text: str, command: list[str]) -> bool:
             named = words[start:]
             if is_code and set(named) <= set(command) and (start == 0 or len(named) > 1):
                 return True
-            if not is_code and _prose_begins_with(named, command):
+            if not is_code and len(text) <= _SHORT_NOTE and _prose_begins_with(named, command):
                 return True
     return False
 

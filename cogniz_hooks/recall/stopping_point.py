@@ -102,12 +102,15 @@ class StoppingPoint(Record):
     def _loose_ends(self) -> list[Passage]:
         parts, passages = [part for _, part in self._parts], []
         if turn.of_kind(parts, turn.FAILED):
-            from cogniz_hooks.model.failures import still_failing
+            from cogniz_hooks.model.failures import is_edited_since, still_failing
 
             for part in still_failing(parts)[-2:]:
                 errors = turn.errors_in(part)[:2] or part.body.split("\n")[-1:]
                 lines = [Sentence(line, 10 - at, starts_line=True) for at, line in enumerate(errors) if line]
-                passages.append(Passage(self.lead.id, "Still failing", [Sentence(part.head, 30), *lines]))
+                claim = part.head
+                if is_edited_since(parts, part):
+                    claim += " (when last run; files were edited since)"
+                passages.append(Passage(self.lead.id, "Still failing", [Sentence(claim, 30), *lines]))
         tasks = _open_tasks(parts)
         subjects = [Sentence(line.partition(": ")[2], 15, starts_line=True) for line in tasks[:_MOST_TASKS]]
         return [*passages, Passage(self.lead.id, "Open tasks", subjects)]

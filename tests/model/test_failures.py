@@ -3,7 +3,7 @@
 import pytest
 
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.failures import still_failing
+from cogniz_hooks.model.failures import is_edited_since, still_failing
 from cogniz_hooks.model.fixes import fix_in, settles
 from cogniz_hooks.parsing.error_lines import error_lines
 
@@ -78,6 +78,17 @@ def test_a_failed_check_is_overtaken(later):
 )
 def test_what_is_no_failed_check(command, output):
     assert still_failing([failed(command, output)]) == []
+
+
+def test_an_edit_to_the_file_of_a_failed_test_overtakes_it():
+    failure = failed("bun test", "(fail) cart > adds up [2.00ms]\n 1 fail")
+    assert still_failing([failure]) == [failure]
+    assert still_failing([failure, changed("src/cart.test.ts")]) == []
+
+
+def test_only_an_edit_after_the_failure_is_an_edit_since():
+    assert is_edited_since([failed("pytest"), changed("feed.py")], failed("pytest"))
+    assert not is_edited_since([failed("pytest"), changed("feed.py"), failed("pytest")], failed("pytest"))
 
 
 def test_only_the_last_run_of_a_kind_stands():

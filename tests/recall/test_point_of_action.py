@@ -37,6 +37,14 @@ def test_a_note_is_shown_for_the_command_that_it_names(project, note, named, unn
     assert note in session.succeed(named).context
 
 
+def test_of_a_long_note_only_what_concerns_the_file_or_command_is_shown(project):
+    filler = "\n".join(f"- Host {number} is reached through the git remote helper" for number in range(20))
+    project.remember(f"Staging\n{filler}\n- A tag starts `deploy.yml`\n- Run `make seed` after a reset")
+    assert "> Staging\n> - A tag starts `deploy.yml`\n<" in project.session().read("ci/deploy.yml").context
+    assert "> Staging\n> - Run `make seed` after a reset\n<" in project.session().succeed("make seed").context
+    assert project.session().succeed("git remote -v").context == ""
+
+
 def test_a_superseded_note_is_not_shown(project):
     project.remember("cart.py now uses cents", "--supersedes", project.remember("cart.py uses floats"))
     context = project.session().read("cart.py").context
