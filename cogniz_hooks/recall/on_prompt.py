@@ -54,7 +54,9 @@ class Recall:
 
         groups: dict[str, list[Hit]] = {}
         for hit in hits:
-            groups.setdefault(hit.match.conversation or hit.memory.id, []).append(hit)
+            groups.setdefault((hit.memory.kind == TURN and hit.memory.session) or hit.memory.id, []).append(
+                hit
+            )
         freshness = Freshness(self._workspace, self._store)
         scored: list[tuple[float, Record]] = []
         # Looking at the code takes time, so it stops as soon as no further match could get a place.
@@ -83,7 +85,7 @@ class Recall:
         record = Record(lead, memories=turns[start : start + _MOST_TURNS], terms=terms, matched=matched)
         if hits[0].match.is_marked_wrong:
             record.remarks.append(_MARKED_WRONG)
-        record.follows = {session for hit in hits for session in hit.match.follows}
+        record.follows = {session for hit in hits for session in hit.match.amends}
         return record
 
 

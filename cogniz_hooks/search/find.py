@@ -1,25 +1,23 @@
 """The one search that hooks and commands share."""
 
-from __future__ import annotations
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
-from typing import TYPE_CHECKING
-
+from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.search.duplicates import says_no_more
-from cogniz_hooks.search.rank import Match, rank
+from cogniz_hooks.search.match import Match
+from cogniz_hooks.search.rank import rank
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.search_index import SearchIndex
 
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
-
-    from cogniz_hooks.model.memory import Memory
-    from cogniz_hooks.store.database import Store
-    from cogniz_hooks.store.search_index import SearchIndex
+_MOST_OBJECTIONS = 2
 
 
+@dataclass(eq=False)
 class Hit:
-    def __init__(self, memory: Memory, match: Match) -> None:
-        self.memory = memory
-        self.match = match
-        self.freshness = ""
+    memory: Memory
+    match: Match
+    freshness: str = ""
 
 
 def search(
@@ -31,23 +29,38 @@ def search(
     similarities: Mapping[int, float] | None = None,
     index: SearchIndex | None = None,
 ) -> list[Hit]:
-    verdicts = store.injections.verdicts()
+    """The hits, best first. Where a teammate has corrected a memory, one side brings the other along."""
     matches = rank(
         index or store.index,
         query,
         limit=limit,
         skip_rows=skip_rows,
         similarities=similarities,
-        verdicts=verdicts,
+        verdicts=store.injections.verdicts(),
     )
     memories = store.memories.at_rows([match.row for match in matches])
-    hits = [Hit(memories[match.row], match) for match in matches if match.row in memories]
-    for hit in hits:
-        twin = memories.get(hit.match.repeated_row)
-        if twin and not says_no_more(hit.memory.text, twin.text):
-            hit.match.repeated_row = 0
-    if any(hit.memory.disputed_by or hit.memory.supersedes for hit in hits):
-        from cogniz_hooks.search.disputes import with_both_sides
+    hits: dict[int, Hit] = {}
+    for match in matches:
+        memory = memories.get(match.row)
+        if not memory:
+            continue
+        twin = memories.get(match.repeated_row)
+        if twin and not says_no_more(memory.text, twin.text):
+            match.repeated_row = 0
+        hits.setdefault(match.row, Hit(memory, match))
+        for other in _other_sides(store, memory):
+            if other.row not in skip_rows:
+                parts = {"other side of a dispute": match.score}
+                hits.setdefault(
+                    other.row, Hit(other, Match(match.document, match.terms, parts, match.confidence))
+                )
+    return list(hits.values())
 
-        return with_both_sides(store, hits, skip_rows)
-    return hits
+
+def _other_sides(store: Store, memory: Memory) -> list[Memory]:
+    sides = []
+    if memory.disputed_by:
+        sides = store.memories.corrections_of(memory.id)[-_MOST_OBJECTIONS:]
+    if memory.supersedes and (corrected := store.memories.get(memory.supersedes)):
+        sides.append(corrected)
+    return [each for each in sides if each.owner != memory.owner and not store.memories.is_hidden(each.id)]

@@ -1,13 +1,8 @@
 """Decide which matches are sure enough to inject."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from cogniz_hooks.search.rank import Match
+from cogniz_hooks.search.match import Match
 
 ASKED = 0.8  # the prompt looks back, so a fair guess is welcome
 FIRST_PROMPT = 1.85

@@ -4,8 +4,7 @@ A small store cannot tell "function" from "mutex" by counting, and a store of co
 rare and telling word. These lists are what the ranker believes before it counts.
 """
 
-from __future__ import annotations
-
+from cogniz_hooks.search import weights
 from cogniz_hooks.store.terms import STOP_WORDS, is_unspaced, stem
 
 # Words that direct work or make conversation, and name no topic.
@@ -64,16 +63,30 @@ _FUNCTION_CHARACTERS = frozenset("的了是我你他她它们們吗嗎呢吧啊�
 _CHAT_TERMS = frozenset(map(stem, _CHAT.split()))
 _COMMON_TERMS = frozenset(map(stem, _COMMON.split()))
 
-# The share of memories expected to hold such a term.
-CHAT, COMMON, RARE = 0.15, 0.04, 0.002
-
 
 def expected_share(term: str) -> float:
+    """The share of memories that would hold the term in a usual project."""
     if term in _CHAT_TERMS or term in STOP_WORDS:
-        return CHAT
+        return weights.CHAT_SHARE
     if term.isascii():
-        return COMMON if term in _COMMON_TERMS or (term.isdigit() and len(term) < 3) else RARE
-    if not is_unspaced(term[0]):
-        return COMMON if len(term) <= 3 else RARE
-    is_grammar = any(c in _FUNCTION_CHARACTERS or "\u3041" <= c <= "\u309f" for c in term)  # or hiragana
-    return CHAT if is_grammar else RARE
+        is_common = term in _COMMON_TERMS or (term.isdigit() and len(term) < 3)
+    elif not is_unspaced(term[0]):
+        is_common = len(term) <= 3
+    elif any(map(_serves_the_grammar, term)):
+        return weights.CHAT_SHARE
+    else:
+        is_common = False
+    return weights.COMMON_SHARE if is_common else weights.RARE_SHARE
+
+
+def names_a_topic(term: str) -> bool:
+    return expected_share(term) != weights.CHAT_SHARE
+
+
+def is_rare(term: str) -> bool:
+    return expected_share(term) == weights.RARE_SHARE
+
+
+def _serves_the_grammar(character: str) -> bool:
+    is_hiragana = "\u3041" <= character <= "\u309f"
+    return is_hiragana or character in _FUNCTION_CHARACTERS

@@ -4,83 +4,113 @@ A request may sit among small talk or beside a pasted log. Each block is searche
 rest neither drowns the request nor adds up to a match by chance.
 """
 
-from __future__ import annotations
+from dataclasses import dataclass
+from functools import cache
 
-from cogniz_hooks.search.lexicon import CHAT, RARE, expected_share
-from cogniz_hooks.search.pasted import PASTED_ERROR, PROSE, split_sentences, trusted_lines
-from cogniz_hooks.store.terms import stop_words_among, terms_of_word, words_of
+from cogniz_hooks.parsing.prose import LONGEST_LINE, pasted_lines, split_sentences, without_digits
+from cogniz_hooks.search import weights
+from cogniz_hooks.search.lexicon import expected_share, is_rare, names_a_topic
+from cogniz_hooks.store.terms import is_unspaced, stop_words_among, terms_of_word, words_of
 
-MAX_CHARACTERS = 10_000
-MAX_TERMS = 72  # each costs a look-up in the index
-MAX_TERMS_WITH_PASTED = 48
-BLOCK_TERMS = 40
-SENTENCE_TERMS = 24
+_MOST_CHARACTERS = 10_000
+_MOST_TERMS = 72  # Each costs a look-up in the index.
+_MOST_TERMS_WITH_PASTED = 48
+_BLOCK_TERMS = 40
+_SENTENCE_TERMS = 24
+_LEAST_PASTED = 200  # Characters. A line or two of code is part of the request.
+_PASTED_ENDS = 20  # Lines. Between these, only errors are worth reading.
+_ERROR_SIGNS = ("error", "exception", "fail", "fatal", "panic", "denied", "refused", "cannot", "not found")
 
-_CODE_SIGNS = ("`", "_", "--", "()", "/", "=")
 
-
+@dataclass
 class Sentence:
-    def __init__(self, terms: list[str], trust: float, paragraph: int, has_code: bool = False) -> None:
-        self.terms = terms
-        self.trust = trust
-        self.paragraph = paragraph
-        self.has_code = has_code
+    terms: list[str]
+    trust: float  # How far it is taken for the request.
+    paragraph: int
 
 
 def blocks_of(text: str) -> list[list[Sentence]]:
-    text = _clipped(text)
+    text = _both_ends(text)
     sentences = _sentences(text)
     if not sentences:
-        stop_words = stop_words_among(words_of(text))[:SENTENCE_TERMS]
-        return [[Sentence(stop_words, PROSE, 0)]] if stop_words else []
-    if not any(sentence.trust == PROSE and _names_a_topic(sentence) for sentence in sentences):
+        stop_words = stop_words_among(words_of(text))[:_SENTENCE_TERMS]
+        return [[Sentence(stop_words, weights.TYPED, 0)]] if stop_words else []
+    typed = [sentence for sentence in sentences if sentence.trust == weights.TYPED]
+    if not any(names_a_topic(term) for sentence in typed for term in sentence.terms):
+        # After "what is wrong?", the pasted error is the request.
         for sentence in sentences:
-            sentence.trust = min(PROSE, sentence.trust / PASTED_ERROR)
-    if sum(len(sentence.terms) for sentence in sentences) <= BLOCK_TERMS:
+            sentence.trust = min(weights.TYPED, sentence.trust / weights.PASTED_ERROR)
+    if sum(len(sentence.terms) for sentence in sentences) <= _BLOCK_TERMS:
         return [sentences]
-    return _grouped(_within_budget(sentences))
+    return _grouped(_most_promising(sentences))
 
 
 def keywords(text: str, limit: int) -> list[str]:
     """The most telling words of a text as they were written, best first."""
-    trust = {term: s.trust for block in blocks_of(text) for s in block for term in s.terms}
-    found: dict[str, tuple[float, str]] = {}
-    for word in dict.fromkeys(words_of(_clipped(text))):
+    trust: dict[str, float] = {}
+    for block in blocks_of(text):
+        for sentence in block:
+            trust.update(dict.fromkeys(sentence.terms, sentence.trust))
+    spellings: dict[str, str] = {}
+    for word in dict.fromkeys(words_of(_both_ends(text))):
         terms = terms_of_word(word) or [word.lower()]
-        # An unspaced sentence is one word here, and only its pairs of characters can be expected elsewhere.
-        pairs = len(terms) > 1 and not word.isascii() and all(len(term) == 2 for term in terms)
-        for term, surface in zip(terms, terms, strict=True) if pairs else [(terms[-1], word)]:
-            if term in trust:
-                found.setdefault(term, (expected_share(term) / trust[term], surface))
-    best = sorted(found.values(), key=lambda entry: (entry[0], -len(entry[1])))
-    return [surface for _, surface in best[:limit]]
+        if is_unspaced(word[0]):
+            # Such a "word" is a whole sentence, and only its pairs of characters can be expected elsewhere.
+            spellings.update(zip(terms, terms, strict=True))
+        else:
+            spellings.setdefault(terms[-1], word)
+    found = [term for term in spellings if term in trust]
+    found.sort(key=lambda term: (expected_share(term) / trust[term], -len(spellings[term])))
+    return [spellings[term] for term in found[:limit]]
 
 
-def _clipped(text: str) -> str:
+def _both_ends(text: str) -> str:
     """Beside something huge, the request is at one end or the other."""
-    half = MAX_CHARACTERS // (2 if text.isascii() else 3)
-    return text if len(text) <= 2 * half else f"{text[:half]}\n\n{text[-half:]}"
+    end = _MOST_CHARACTERS // 2 if text.isascii() else _MOST_CHARACTERS // 3
+    if len(text) <= 2 * end:
+        return text
+    return f"{text[:end]}\n\n{text[-end:]}"
 
 
 def _sentences(text: str) -> list[Sentence]:
     """The sentences that have terms, each once."""
-    known: dict[str, list[str]] = {}
+    cached_terms = cache(terms_of_word)
     found: dict[tuple[str, ...], Sentence] = {}
     paragraph = 0
-    for line, trust in trusted_lines(text):
-        paragraph += not line
-        for piece in split_sentences(line):
+    for line, trust in _lines_with_trust(text):
+        if not line:
+            paragraph += 1
+        for sentence in split_sentences(line):
             terms = []
-            for word in words_of(piece):
-                if trust == PROSE or word.isalpha() or _could_be_a_name(word):
-                    if word not in known:
-                        known[word] = terms_of_word(word)
-                    terms += known[word]
-            has_code = any(map(piece.__contains__, _CODE_SIGNS))
-            for start in range(0, len(terms), SENTENCE_TERMS):
-                run = terms[start : start + SENTENCE_TERMS]
-                found.setdefault(tuple(run), Sentence(run, trust, paragraph, has_code))
+            for word in words_of(sentence):
+                if trust == weights.TYPED or word.isalpha() or _could_be_a_name(word):
+                    terms += cached_terms(word)
+            for start in range(0, len(terms), _SENTENCE_TERMS):
+                run = terms[start : start + _SENTENCE_TERMS]
+                found.setdefault(tuple(run), Sentence(run, trust, paragraph))
     return list(found.values())
+
+
+def _lines_with_trust(text: str) -> list[tuple[str, float]]:
+    """Pasted lines that differ only in their numbers come once, and the middle of a long log is left out."""
+    lines = []
+    for line in text.splitlines():
+        lines += split_sentences(line) if len(line) > LONGEST_LINE else [line.rstrip()]
+    judged = list(zip(lines, pasted_lines(lines), strict=True))
+    if sum(len(line) for line, is_pasted in judged if is_pasted) < _LEAST_PASTED:
+        return [(line, weights.TYPED) for line in lines]
+    trusted = []
+    seen = set()
+    for line, is_pasted in judged:
+        if not is_pasted:
+            trusted.append((line, weights.TYPED))
+        elif (shape := without_digits(line)) not in seen:
+            seen.add(shape)
+            is_error = any(map(line.lower().__contains__, _ERROR_SIGNS))
+            trusted.append((line, weights.PASTED_ERROR if is_error else weights.PASTED))
+    plain_output = [at for at, (_, trust) in enumerate(trusted) if trust == weights.PASTED]
+    middle = set(plain_output[_PASTED_ENDS:-_PASTED_ENDS])
+    return [pair for at, pair in enumerate(trusted) if at not in middle]
 
 
 def _could_be_a_name(word: str) -> bool:
@@ -88,41 +118,38 @@ def _could_be_a_name(word: str) -> bool:
     return not word[0].isdigit() and ("_" in word or word.rstrip("0123456789").isalpha())
 
 
-def _names_a_topic(sentence: Sentence) -> bool:
-    return any(expected_share(term) != CHAT for term in sentence.terms)
-
-
-def _within_budget(sentences: list[Sentence]) -> list[Sentence]:
-    """The sentences most likely to hold the request, as many as there is time to look up."""
-    shares = {term: expected_share(term) for term in {term for s in sentences for term in s.terms}}
+def _most_promising(sentences: list[Sentence]) -> list[Sentence]:
+    """The sentences most likely to hold the request, in order, as many as there is time to look up."""
 
     def promise(at: int) -> float:
         sentence = sentences[at]
-        topical = sum((shares[term] != CHAT) + (shares[term] == RARE) for term in sentence.terms)
-        near_an_end = 1 / (1 + min(at, len(sentences) - 1 - at))
-        return sentence.trust**2 * (
-            topical / (len(sentence.terms) + 2) + 2 * near_an_end + sentence.has_code / 2
-        )
+        telling = [term for term in sentence.terms if names_a_topic(term)]
+        rare = [term for term in telling if is_rare(term)]
+        density = (len(telling) + len(rare)) / (len(sentence.terms) + 2)
+        from_an_end = min(at, len(sentences) - 1 - at)
+        return sentence.trust**2 * (density + 2 / (1 + from_an_end))
 
     kept = []
     terms: set[str] = set()
     for at in sorted(range(len(sentences)), key=promise, reverse=True):
         new = set(sentences[at].terms) - terms
-        room = (MAX_TERMS if sentences[at].trust == PROSE else MAX_TERMS_WITH_PASTED) - len(terms)
-        if 0 < len(new) <= room:
+        limit = _MOST_TERMS if sentences[at].trust == weights.TYPED else _MOST_TERMS_WITH_PASTED
+        if new and len(terms) + len(new) <= limit:
             terms |= new
             kept.append(at)
     return [sentences[at] for at in sorted(kept)]
 
 
 def _grouped(sentences: list[Sentence]) -> list[list[Sentence]]:
+    """A block ends with its paragraph, where typed and pasted text meet, or when it is full."""
     blocks: list[list[Sentence]] = []
     room = 0
+    place = None
     for sentence in sentences:
-        last = blocks[-1][-1] if blocks else sentence
-        if len(sentence.terms) > room or (last.paragraph, last.trust) != (sentence.paragraph, sentence.trust):
+        if len(sentence.terms) > room or place != (sentence.paragraph, sentence.trust):
             blocks.append([])
-            room = BLOCK_TERMS
+            room = _BLOCK_TERMS
+            place = (sentence.paragraph, sentence.trust)
         blocks[-1].append(sentence)
         room -= len(sentence.terms)
     return blocks

@@ -1,121 +1,116 @@
-"""Score one memory against a block of the prompt."""
+"""Score one memory against a block of the query: BM25, with bonuses for phrases and subjects."""
 
-from __future__ import annotations
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from cogniz_hooks.search.candidates import Lookup
-    from cogniz_hooks.search.query import Sentence
-    from cogniz_hooks.store.search_index import Document
-
-# What a mention is worth, against one in a body of average length.
-IN_SUBJECT = 3.5
-IN_OPENING_LINE = 2.0  # a turn's subject is only how its prompt began
-IN_OTHER_TURN = 0.7
-
-LENGTH_EFFECT = 0.6  # BM25's b
-PHRASE = 0.4  # for two terms that are neighbours in both texts
-FOCUS = 2.0  # for a subject that says little else
-COVERAGE_POWER = 0.2  # small, because a wordy report shares only a few of its words with its answer
-PASSAGE_POWER = 0.03
-VOCABULARY_MEMORIES = 500  # a store of this size has seen about half of its project's words
+from cogniz_hooks.search import weights
+from cogniz_hooks.search.candidates import Lookup, Mentions
+from cogniz_hooks.search.query import Sentence
+from cogniz_hooks.store.search_index import Document
 
 
-class Passage:
-    """A run of sentences that may be the request."""
+@dataclass
+class Overlap:
+    """What a memory has in common with a query."""
 
-    def __init__(self, sentences: list[Sentence], lookup: Lookup, prompt_weight: float) -> None:
+    terms: dict[str, float] = field(default_factory=dict)  # What each shared term adds to the score.
+    parts: dict[str, float] = field(default_factory=dict)  # The score, by its named parts.
+    coverage: float = 0  # The share of the whole query's weight that the memory holds.
+
+
+class _Request:
+    """Sentences that may be what the user wants: a whole block, or one sentence of it."""
+
+    def __init__(self, sentences: list[Sentence], lookup: Lookup) -> None:
         self.terms = {term for sentence in sentences for term in sentence.terms}
-        self.weight = sum(map(lookup.weights.__getitem__, self.terms))
-        known = sum(lookup.weights[term] for term in self.terms if lookup.rows[term]) / self.weight
-        # Words that a large store has never seen mean that the passage is about something else.
-        familiarity = known ** (lookup.memories / (lookup.memories + VOCABULARY_MEMORIES))
-        trust = sum(s.trust * len(s.terms) for s in sentences) / sum(len(s.terms) for s in sentences)
-        # A long prompt has many passages, each with its chance of a lucky match.
-        self.trust: float = trust * familiarity * (self.weight / prompt_weight) ** PASSAGE_POWER
-
-
-class Evidence:
-    """What a memory has in common with the passage that suits it best.
-
-    `coverage` is the share of the whole prompt's weight that the memory holds.
-    """
-
-    def __init__(self, terms: dict[str, float], parts: dict[str, float], coverage: float) -> None:
-        self.terms = terms
-        self.parts = parts
-        self.coverage = coverage
+        self.weight = lookup.weight_of(self.terms)
+        known = lookup.weight_of(term for term in self.terms if lookup.rows[term]) / self.weight
+        familiarity = known ** (lookup.memories / (lookup.memories + weights.VOCABULARY_MEMORIES))
+        length = sum(len(sentence.terms) for sentence in sentences)
+        mean_trust = sum(sentence.trust * len(sentence.terms) for sentence in sentences) / length
+        self.trust: float = mean_trust * familiarity
 
 
 class Block:
     def __init__(self, sentences: list[Sentence], lookup: Lookup) -> None:
-        self._weights = lookup.weights
-        self._mean_size = lookup.mean_size
-        self._prompt_weight = sum(lookup.weights.values())
-        runs = [sentences]
-        for length in range(1, min(3, len(sentences))):
-            runs += [sentences[at : at + length] for at in range(len(sentences) - length + 1)]
-        self._passages = [Passage(run, lookup, self._prompt_weight) for run in runs]
+        self._lookup = lookup
+        self._query_weight = sum(lookup.weights.values())
+        self._requests = [_Request(sentences, lookup)]
+        if len(sentences) > 1:
+            self._requests += [_Request([sentence], lookup) for sentence in sentences]
+        self._neighbours = dict.fromkeys(pair for sentence in sentences for pair in pairwise(sentence.terms))
         self.terms = dict.fromkeys(term for sentence in sentences for term in sentence.terms)
-        self.trust = max(passage.trust for passage in self._passages)
-        self._pairs = dict.fromkeys(
-            pair for s in sentences for pair in zip(s.terms, s.terms[1:], strict=False)
-        )
+        self.trust = max(request.trust for request in self._requests)
 
-    def evidence(self, document: Document, turns: int, mentions: dict[str, int]) -> Evidence:
-        """BM25 and its bonuses. `mentions` counts the turns of its conversation that hold each term."""
+    def overlap(self, document: Document, mentions: Mentions | None) -> Overlap:
+        """`mentions` is of the document's conversation, if it is a turn."""
         subject = document.subject.split()
-        rest = f"{document.body} {document.files} {document.stop_words}".split()
-        counts: dict[str, float] = {}
-        in_body = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * document.size / self._mean_size)
-        in_subject = IN_OPENING_LINE if document.conversation else IN_SUBJECT
-        for field, worth in ((subject, in_subject), (rest, in_body)):
-            for term in filter(self.terms.__contains__, field):
-                counts[term] = counts.get(term, 0) + worth
+        counts = self._counts(document, subject)
         words = {term: self._saturated(term, count) for term, count in counts.items()}
-        # The longer a conversation, the less it means that a word came up somewhere in it.
-        elsewhere = IN_OTHER_TURN / max(1, turns / 4)
-        for term in filter(self.terms.__contains__, mentions):
-            counts[term] = counts.get(term, 0) + elsewhere * (mentions[term] - (term in words))
-        sources = {
+        focus = weights.FOCUS / (len(subject) + 2)
+        gains_by_part = {
             "words": words,
             "phrases": self._phrases(document, words),
-            "subject": {t: FOCUS * self._weights[t] / (len(subject) + 2) for t in words if t in subject},
-            "conversation": {
-                t: self._saturated(t, counts[t]) - words.get(t, 0) for t in counts if t in mentions
-            },
+            "subject": {term: focus * self._lookup.weights[term] for term in words if term in subject},
+            "conversation": self._other_turns(counts, mentions) if mentions else {},
         }
-        gains = dict.fromkeys(counts, 0.0)
-        for source in sources.values():
-            for term, gain in source.items():
-                gains[term] += gain
-        return self._in_best_passage(gains, sources)
+        gains: dict[str, float] = {}
+        for part in gains_by_part.values():
+            for term, gain in part.items():
+                gains[term] = gains.get(term, 0) + gain
+
+        score, shared = self._best_request(gains)
+        terms = {term: gain for term, gain in gains.items() if term in shared}
+        parts = {name: sum(part.get(term, 0) for term in terms) for name, part in gains_by_part.items()}
+        parts["rest of prompt"] = score - sum(terms.values())
+        return Overlap(terms, parts, self._lookup.weight_of(gains) / self._query_weight)
+
+    def _counts(self, document: Document, subject: list[str]) -> dict[str, float]:
+        """How often the document has each term, where one mention in a body of average length is 1."""
+        relative_size = document.size / self._lookup.mean_size
+        in_body = 1 / (1 - weights.LENGTH_EFFECT + weights.LENGTH_EFFECT * relative_size)
+        body = f"{document.body} {document.files} {document.stop_words}".split()
+        counts: dict[str, float] = {}
+        for terms, worth in ((subject, weights.IN_SUBJECT), (body, in_body)):
+            for term, count in Counter(filter(self.terms.__contains__, terms)).items():
+                counts[term] = counts.get(term, 0) + count * worth
+        return counts
 
     def _saturated(self, term: str, count: float) -> float:
         """One mention gives the term's weight, and no number of them more than twice that."""
-        return self._weights[term] * 2 * count / (count + 1)
+        return self._lookup.weights[term] * 2 * count / (count + 1)
 
     def _phrases(self, document: Document, held: dict[str, float]) -> dict[str, float]:
         text = f" {document.subject} {document.body} {document.files} "
-        return {
-            second: PHRASE * min(self._weights[first], self._weights[second])
-            for first, second in self._pairs
-            if first in held and second in held and f" {first} {second} " in text
-        }
+        gains = {}
+        for first, second in self._neighbours:
+            if first in held and second in held and f" {first} {second} " in text:
+                gains[second] = weights.PHRASE * min(
+                    self._lookup.weights[first], self._lookup.weights[second]
+                )
+        return gains
 
-    def _in_best_passage(self, gains: dict[str, float], sources: dict[str, dict[str, float]]) -> Evidence:
+    def _other_turns(self, counts: dict[str, float], mentions: Mentions) -> dict[str, float]:
+        """What each term gains from the other turns of the conversation that hold it."""
+        worth = weights.IN_OTHER_TURN / max(1, mentions.turns / weights.USUAL_TURNS)
+        gains = {}
+        for term, holders in mentions.by_term.items():
+            if term in self.terms:
+                own = counts.get(term, 0)
+                others = holders - 1 if own else holders
+                gains[term] = self._saturated(term, own + worth * others) - self._saturated(term, own)
+        return gains
+
+    def _best_request(self, gains: dict[str, float]) -> tuple[float, set[str]]:
+        """The score for the reading of this block that suits the memory best, and the terms behind it."""
         best_score = 0.0
         best_terms: set[str] = set()
-        for passage in self._passages:
-            shared = passage.terms.intersection(gains)
-            total = sum(map(gains.__getitem__, shared)) * passage.trust
-            if total > best_score:
-                coverage = sum(map(self._weights.__getitem__, shared)) / passage.weight
-                score = total * coverage**COVERAGE_POWER
-                if score > best_score:
-                    best_score, best_terms = score, shared
-        terms = {term: gain for term, gain in gains.items() if term in best_terms}
-        parts = {name: sum(source.get(term, 0) for term in terms) for name, source in sources.items()}
-        parts["rest of prompt"] = best_score - sum(terms.values())
-        return Evidence(terms, parts, sum(map(self._weights.__getitem__, gains)) / self._prompt_weight)
+        for request in self._requests:
+            shared = request.terms.intersection(gains)
+            score = request.trust * sum(gains[term] for term in shared)
+            if score > best_score:
+                score *= (self._lookup.weight_of(shared) / request.weight) ** weights.COVERAGE_POWER
+            if score > best_score:
+                best_score, best_terms = score, shared
+        return best_score, best_terms

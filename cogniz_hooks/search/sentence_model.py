@@ -1,8 +1,7 @@
 """Whether the sentence model is at hand, and how to get it. Only `download` touches the network."""
 
-from __future__ import annotations
-
 import os
+from importlib.machinery import PathFinder
 
 from cogniz_hooks.system.errors import Fault
 
@@ -14,8 +13,6 @@ _LIBRARIES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
 
 
 def has_libraries() -> bool:
-    from importlib.machinery import PathFinder
-
     return all(PathFinder.find_spec(name) for name in _LIBRARIES)
 
 
