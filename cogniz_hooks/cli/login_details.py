@@ -25,7 +25,7 @@ def approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: 
         raise Fault(f"{url} is hosted {owner}, not {backend}; give --backend {owner}, or another --url")
     url = backends.api_root(backend, url)
     question = trust.plain_http_question(url)
-    if backends.is_unencrypted(url) and not trust.is_approved(question[1]):
+    if backends.is_unencrypted(url) and not trust.is_approved(question):
         if not confirm(f"With plain HTTP, {question[0]}. Go on?", yes=yes):
             raise Fault(f"{question[0]}; use https://, or agree with --yes")
         trust.approve(question)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
@@ -11,45 +12,47 @@ DEFAULT_BACKEND = "cogniz"
 SCOPES, USERNAME = ("user_id", "agent_id", "dataset"), "username"
 
 
-class Rule(NamedTuple):
+class OptionFormat(NamedTuple):
     pattern: str
     in_words: str
 
 
-class Service(NamedTuple):
-    speaker: str  # The class that speaks to it.
+class BackendKind(NamedTuple):
+    client: str  # The class that speaks to it, as `module:name`.
     api_path: str = ""
     default_url: str = ""
     key_prefix: str = ""  # Of the keys that it issues.
     may_be_open: bool = True  # It can be run without keys.
-    options: Mapping[str, Rule] = {}
+    options: Mapping[str, OptionFormat] = {}
 
 
-_MEM0_ID = Rule(r"(?!\*$)\S+", "must hold no spaces, and not be the wildcard *")
+_MEM0_ID = OptionFormat(r"(?!\*$)\S+", "must hold no spaces, and not be the wildcard *")
 
 BACKENDS = {
-    "cogniz": Service(
+    "cogniz": BackendKind(
         "cogniz_hooks.sync.backends.cogniz:Cogniz",
         api_path="/wp-json/memory/v1",
         default_url="https://cogniz.online/wp-json/memory/v1",
         key_prefix="mp_",
         may_be_open=False,
     ),
-    "mem0": Service(
+    "mem0": BackendKind(
         "cogniz_hooks.sync.backends.mem0:Mem0",
         key_prefix="m0sk_",
         options={"user_id": _MEM0_ID, "agent_id": _MEM0_ID},
     ),
-    "mnemo": Service(
+    "mnemo": BackendKind(
         "cogniz_hooks.sync.backends.mnemo:Mnemo",
-        options={"agent_id": Rule(r"[A-Za-z0-9_-]{1,64}", "must be at most 64 letters, digits, _ or -")},
+        options={
+            "agent_id": OptionFormat(r"[A-Za-z0-9_-]{1,64}", "must be at most 64 letters, digits, _ or -")
+        },
     ),
-    "cognee": Service(
+    "cognee": BackendKind(
         "cogniz_hooks.sync.backends.cognee:Cognee",
         api_path="/api/v1",
         options={
-            "dataset": Rule(r"[^\s.]+", "must hold no spaces or dots"),
-            USERNAME: Rule(r"\S+", "must hold no spaces"),
+            "dataset": OptionFormat(r"[^\s.]+", "must hold no spaces or dots"),
+            USERNAME: OptionFormat(r"\S+", "must hold no spaces"),
         },
     ),
 }
@@ -61,19 +64,29 @@ def default_url(backend: str) -> str:
 
 def issuer_of(key: str) -> str:
     """The back end that a key evidently belongs to, if any."""
-    return next((name for name, each in BACKENDS.items() if key.startswith(each.key_prefix or ())), "")
+    for name, kind in BACKENDS.items():
+        if kind.key_prefix and key.startswith(kind.key_prefix):
+            return name
+    return ""
 
 
 def hosted_at(url: str) -> str:
     """The back end whose own hosted service is on that host, if any."""
-    hosts = {urlsplit(each.default_url).hostname: name for name, each in BACKENDS.items() if each.default_url}
-    return hosts.get((urlsplit(url).hostname or "").removeprefix("www.").rstrip("."), "")
+    host = (urlsplit(url).hostname or "").removeprefix("www.").rstrip(".")
+    for name, kind in BACKENDS.items():
+        if host == urlsplit(kind.default_url).hostname:
+            return name
+    return ""
 
 
 def option_problem(backend: str, name: str, value: str) -> str:
-    if not (rule := BACKENDS[backend].options.get(name)):
+    """What is wrong with the value, or ""."""
+    wanted = BACKENDS[backend].options.get(name)
+    if not wanted:
         return f"is not a setting of {backend}"
-    return "" if value.isprintable() and re.fullmatch(rule.pattern, value) else rule.in_words
+    if not value.isprintable() or not re.fullmatch(wanted.pattern, value):
+        return wanted.in_words
+    return ""
 
 
 def address_of(backend: str, url: str, options: Mapping[str, str]) -> str:
@@ -100,13 +113,12 @@ def api_root(backend: str, url: str) -> str:
         if url.endswith(given := "/".join(steps[:length])):
             return url.removesuffix(given) + api_path
     last_step = urlsplit(url).path.rpartition("/")[2]
-    is_versioned = last_step[:1] == "v" and last_step[1:].isdigit()
-    return url if is_versioned else url + api_path
+    if re.fullmatch(r"v\d+", last_step):
+        return url
+    return url + api_path
 
 
 def is_loopback(url: str) -> bool:
-    from ipaddress import ip_address
-
     host = urlsplit(url).hostname or ""
     try:
         return ip_address(host).is_loopback

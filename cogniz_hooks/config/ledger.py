@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from cogniz_hooks.config.paths import in_home
@@ -15,9 +14,10 @@ PROJECTS, LOGINS, APPROVALS = "projects.json", "logins.json", "approvals.json"
 
 
 def read(name: str) -> dict[str, Any]:
-    path = Path(in_home(name))
+    path = in_home(name)
     try:
-        entries: dict[str, Any] = json.loads(path.read_bytes())
+        with open(path, "rb") as file:
+            entries: dict[str, Any] = json.load(file)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError:

@@ -5,6 +5,11 @@ import os
 # The clone's root, or site-packages for an installed wheel.
 PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
+# In COGNIZ_HOME.
+SNAPSHOTS, SNAPSHOT_LOCK = "snapshots", ("locks", "snapshot")
+# In a project's folder there. Beside the store and not in it, so that a pause holds while that is locked.
+PAUSED, PAST_PAUSES = "paused.json", "pauses.json"
+
 
 def home() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("COGNIZ_HOME") or "~/.cogniz-hooks"))
@@ -12,6 +17,10 @@ def home() -> str:
 
 def in_home(*names: str) -> str:
     return os.path.join(home(), *names)
+
+
+def in_project(store_id: str, *names: str) -> str:
+    return in_home("projects", store_id, *names)
 
 
 def bundled(*names: str) -> str:

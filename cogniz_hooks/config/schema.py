@@ -1,11 +1,11 @@
-"""Every configuration key, with its type, limits and default."""
+"""Every setting, with its type, limits, default and meaning. `scripts/settings_reference.py` lists them."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic.fields import FieldInfo
 
 from cogniz_hooks.config.backends import BACKENDS, NO_BACKEND
 from cogniz_hooks.config.globs import compile_globs
@@ -67,58 +67,94 @@ Pattern = Annotated[str, Field(min_length=1), AfterValidator(_checked_glob)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
 
 
-class Cogniz(Section):
+class Account(Section):
+    """The settings that are both keys and variables."""
+
     api_key: Key = ""
+    """The back end's key. With none there is no back end, unless `backend` names one."""
     api_url: Url = ""
+    """The site, or its API root. For `cogniz` it is `https://cogniz.online/wp-json/memory/v1` if unset."""
     backend: BackendName = ""
+    """One of the [back ends](backends.md), `cogniz` if unset. `none` stays local even with a key."""
     user_id: Name = ""
+    """The user on mem0; see [back ends](backends.md#settings)."""
     agent_id: Name = ""
+    """The agent on mem0 or Mnemo Cortex."""
     dataset: Name = ""
+    """The dataset on Cognee."""
+
+
+class Cogniz(Account):
     default_project: Name = ""
+    """Names the project where no mapping does, unless `auto-detect` is true."""
     upload: Literal["changes", "turns"] = "changes"
+    """Whether only a turn's code changes are uploaded, or all of it."""
     remote_wait: float = Field(default=2, ge=0, le=8)
+    """Seconds that a hook may wait for the back end."""
 
 
 class Mapping(Section):
     directory_pattern: Pattern
+    """The folders that the mapping is for. `**/my-app/**` also matches `my-app` itself."""
     cogniz_project_id: Name = ""
+    """Names their project."""
     cogniz_project_name: Name = ""
+    """The title that is shown for it."""
     save_files: list[Pattern] | None = None
+    """Replaces `file_types` there."""
 
 
 class Projects(Section):
     auto_detect: bool = Field(default=False, alias="auto-detect")
+    """Ignore `default_project`, and adopt a project on the back end that is named after the folder."""
     mappings: list[Mapping] = []
 
 
 class SessionStart(Section):
     enabled: bool = True
+    """Brief the agent when a session starts."""
     load_recent_memories: bool = True
+    """False also switches the brief off."""
     memory_limit: int = Field(default=5, ge=1, le=10)
+    """The most records in a brief."""
     context_length: int | None = Field(default=None, ge=1)
+    """Characters a record. If unset, the [budget](recall.md#budgets) decides."""
 
 
 class AutoSave(Section):
     enabled: bool = True
+    """Save what happens in sessions."""
     file_types: list[Pattern] | None = None
+    """The files whose edits are saved, such as `["*.py", ".ts"]`. If unset, all text files."""
     exclude_patterns: list[Pattern] = []
+    """Added to the [built-in ones](privacy.md#what-is-never-kept). As in `.gitignore`, from the root."""
     min_content_length: int = Field(default=50, ge=0)
+    """A shorter edit keeps its file name but no excerpt."""
     max_content_length: int = Field(default=2000, ge=1)
+    """Where an excerpt is cut."""
 
 
 class SearchMemories(Section):
     enabled: bool = True
+    """Recall on prompts and tool events."""
     automatic: bool = True
+    """With false, only trigger keywords recall."""
     trigger_keywords: list[Annotated[str, Field(min_length=1)]] = list(LOOKING_BACK)
+    """Whole words or phrases, in any case, that ask about the past."""
     search_limit: int = Field(default=3, ge=1, le=5)
+    """The most records for a prompt."""
     context_length: int | None = Field(default=None, ge=1)
+    """Characters a record. If unset, the budget decides."""
 
 
 class Hooks(Section):
     show_status: bool = True
+    """Show the line that says what was loaded, recalled or saved. Faults are told regardless."""
     session_start: SessionStart = SessionStart()
     auto_save: AutoSave = AutoSave()
     search_memories: SearchMemories = SearchMemories()
@@ -126,15 +162,19 @@ class Hooks(Section):
 
 class History(Section):
     enabled: bool = True
+    """Import the git log and past sessions at `install`, and keep them current."""
     commits: int = Field(default=5000, ge=0, le=1_000_000)
+    """How many of the newest commits."""
 
 
 class Export(Section):
     markdown: Annotated[str, AfterValidator(_checked_folder)] = ""
+    """A folder in the project where the [Markdown export](commands.md#markdown) is kept current."""
 
 
 class Mcp(Section):
     audience: Literal["me", "team"] = "me"
+    """Who may see what an agent writes through MCP."""
 
 
 class Config(Section):
@@ -146,19 +186,24 @@ class Config(Section):
     mcp: Mcp = Mcp()
 
 
-class Variables(Section):
+class Variables(Account):
     """The COGNIZ_* variables, without their prefix."""
 
-    api_key: Key = ""
-    api_url: Url = ""
-    backend: BackendName = ""
-    user_id: Name = ""
-    agent_id: Name = ""
-    dataset: Name = ""
     project_id: Name = ""
+    """Names the project."""
     disable: bool = False
+    """`1` switches the hooks off."""
     debug: bool = False
+    """`1` logs each hook's decisions, as ids and counts, to `debug.log` in `COGNIZ_HOME`."""
 
 
-class Environment(BaseSettings, Variables):
-    model_config = SettingsConfigDict(env_prefix="COGNIZ_", env_ignore_empty=True)
+def fields_of(section: type[BaseModel]) -> dict[tuple[str, ...], FieldInfo]:
+    """Its settings and inner sections at every depth, each by its path as users spell it."""
+    fields: dict[tuple[str, ...], FieldInfo] = {}
+    for name, field in section.model_fields.items():
+        fields[(field.alias or name,)] = field
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if not get_args(inner) and isinstance(inner, type) and issubclass(inner, Section):
+                for path, inner_field in fields_of(inner).items():
+                    fields[(name, *path)] = inner_field
+    return fields

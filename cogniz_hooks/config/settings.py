@@ -1,29 +1,19 @@
-"""The configuration as the rest of the product sees it: plain attributes, filled from the snapshot."""
+"""The configuration as the rest of the product sees it. schema.py describes each setting."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing import Any
-
-    from cogniz_hooks.config.globs import Glob
-    from cogniz_hooks.config.keys import KeyPointer
+from cogniz_hooks.config.globs import Glob
+from cogniz_hooks.config.keys import KeyPointer
 
 
-class _Fields:
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self.__dict__.update(fields)
-
-
-class SessionStart(_Fields):
+class SessionStart(NamedTuple):
     enabled: bool
     load_recent_memories: bool
     memory_limit: int
     context_length: int | None
 
 
-class AutoSave(_Fields):
+class AutoSave(NamedTuple):
     enabled: bool
     min_content_length: int
     max_content_length: int
@@ -32,7 +22,7 @@ class AutoSave(_Fields):
     generated: list[Glob]
 
 
-class SearchMemories(_Fields):
+class SearchMemories(NamedTuple):
     enabled: bool
     automatic: bool
     trigger_keywords: list[str]
@@ -40,19 +30,21 @@ class SearchMemories(_Fields):
     context_length: int | None
 
 
-class History(_Fields):
+class History(NamedTuple):
     enabled: bool
     commits: int
 
 
-class Connection(_Fields):
-    backend: str
-    url: str  # After a #, it names the back end and its options; see backends.address_of.
-    key: KeyPointer | None
-    key_origin: str
-    options: dict[str, str]
-    uploads_turns: bool
-    remote_wait: float
+class Connection(NamedTuple):
+    """The back end that a project syncs with."""
+
+    backend: str = ""
+    url: str = ""  # After a #, it names the back end and its options; see backends.address_of.
+    key: KeyPointer | None = None
+    key_origin: str = ""
+    options: dict[str, str] = {}  # noqa: RUF012
+    uploads_turns: bool = False
+    remote_wait: float = 0
 
     @property
     def key_mark(self) -> str:
@@ -60,27 +52,29 @@ class Connection(_Fields):
         return self.key[-1] if self.key else "none"
 
 
-class Project(_Fields):
+class Project(NamedTuple):
     store_id: str
     name: str
-    title: str
     is_named: bool  # By the configuration, rather than after its remote or folder.
     git_remote: str
-    directories: list[Glob] | None  # None for the project of every folder that no mapping claims.
+    member: str  # This repository's or folder's key in the registry.
+    title: str
+    directories: list[Glob] | None  # Of the mapping that applies, if one does.
     file_types: list[Glob] | None
     configured_backend: str
     configured_scopes: dict[str, dict[str, str]]  # By back end, without those of a login.
     configured_urls: dict[str, str]  # By back end, even while there is no key for it.
-    connection: Connection | None
     questions: list[tuple[str, str]]  # What awaits approval; see trust.py.
     warnings: list[str]
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        super().__init__(fields)
-        self.connection = Connection(fields["connection"]) if fields["connection"] else None
 
-
-class Settings(_Fields):
+class Settings(NamedTuple):
+    project: Project
+    connection: Connection | None
+    session_start: SessionStart
+    auto_save: AutoSave
+    search_memories: SearchMemories
+    history: History
     disabled: bool
     debug: bool
     show_status: bool
@@ -90,11 +84,18 @@ class Settings(_Fields):
     author: str
     keys: list[KeyPointer]
     files: list[str]
+    directory_patterns: list[list[Glob]]  # Of every mapping, in order.
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        super().__init__(fields)
-        self.session_start = SessionStart(fields["session_start"])
-        self.auto_save = AutoSave(fields["auto_save"])
-        self.search_memories = SearchMemories(fields["search_memories"])
-        self.history = History(fields["history"])
-        self.projects = [Project(each) for each in fields["projects"]]
+
+def from_json(values: list[Any]) -> Settings:
+    """JSON holds a named tuple as a plain list."""
+    project, connection, session_start, auto_save, search_memories, history, *rest = values
+    return Settings(
+        Project(*project),
+        Connection(*connection) if connection else None,
+        SessionStart(*session_start),
+        AutoSave(*auto_save),
+        SearchMemories(*search_memories),
+        History(*history),
+        *rest,
+    )

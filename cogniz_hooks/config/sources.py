@@ -3,16 +3,16 @@
 import difflib
 import io
 import json
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 
-from cogniz_hooks.config.backends import SCOPES
-from cogniz_hooks.config.schema import Config, Environment, Variables
+from cogniz_hooks.config.schema import Account, Config, Variables, fields_of
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.text import clip, one_line
 
@@ -20,7 +20,8 @@ ENVIRONMENT = "the environment"
 MAX_FILE_BYTES = 1_000_000
 
 _PREFIX = "COGNIZ_"
-_VARIABLE_KEYS = {name: f"cogniz.{name}" for name in ("api_key", "api_url", "backend", *SCOPES)}
+_VARIABLE_KEYS = {name: f"cogniz.{name}" for name in Account.model_fields}
+_VARIABLES = {_PREFIX + name.upper(): name for name in Variables.model_fields}
 _REMARKS = ("_", "$", "//", "#", "comment", "description")
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -35,7 +36,8 @@ class Layer:
 
 
 def read_environment() -> Layer:
-    return _variables_layer(ENVIRONMENT, _validated(ENVIRONMENT, Variables, Environment))
+    given = {name: os.environ[name] for name in _VARIABLES if os.environ.get(name)}
+    return _variables_layer(ENVIRONMENT, given)
 
 
 def read_dotenv(path: Path) -> Layer:
@@ -50,11 +52,7 @@ def read_dotenv(path: Path) -> Layer:
             raise ConfigFault(f"{path}: COGNIZ_HOME can only be set in the environment")
         if binding.value and _is_meant_for_us(name):
             given[name] = binding.value
-    known = {_PREFIX + name.upper(): name for name in Variables.model_fields}
-    for name in given.keys() - known:
-        raise ConfigFault(f"{path}: unknown variable {name}{_suggestion(name, known)}")
-    fields = {known[name]: value for name, value in given.items()}
-    return _variables_layer(str(path), _validated(path, Variables, lambda: Variables.model_validate(fields)))
+    return _variables_layer(str(path), given)
 
 
 def read_json(path: Path) -> Layer:
@@ -67,8 +65,7 @@ def read_json(path: Path) -> Layer:
                 kept[key] = value
         return kept
 
-    data = parse_json(path, without_remarks)
-    config = _validated(path, Config, lambda: Config.model_validate(data))
+    config = _validated(str(path), Config, parse_json(path, without_remarks))
     return Layer(str(path), flattened(config.model_dump(by_alias=True, exclude_unset=True)))
 
 
@@ -126,48 +123,51 @@ def flattened(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _is_meant_for_us(name: str) -> bool:
     """Other Cogniz clients have variables of their own, so only near misses count as ours."""
-    known = [_PREFIX + each.upper() for each in Variables.model_fields]
-    return name != "COGNIZ_PROJECT_NAME" and bool(difflib.get_close_matches(name, known, cutoff=0.85))
+    return name != "COGNIZ_PROJECT_NAME" and bool(difflib.get_close_matches(name, _VARIABLES, cutoff=0.85))
 
 
-def _variables_layer(origin: str, variables: Variables) -> Layer:
-    given = flattened(variables.model_dump(exclude_unset=True))
-    return Layer(origin, {_VARIABLE_KEYS.get(name, name): value for name, value in given.items()})
+def _variables_layer(origin: str, given: dict[str, str]) -> Layer:
+    fields = {}
+    for name, value in given.items():
+        if name not in _VARIABLES:
+            raise ConfigFault(f"{origin}: unknown variable {name}{_suggestion(name, _VARIABLES)}")
+        fields[_VARIABLES[name]] = value
+    values = flattened(_validated(origin, Variables, fields).model_dump(exclude_unset=True))
+    return Layer(origin, {_VARIABLE_KEYS.get(name, name): value for name, value in values.items()})
 
 
-def _validated(origin: object, model: type[Model], validate: Callable[[], Model]) -> Model:
+def _validated(origin: str, model: type[Model], data: Mapping[str, object]) -> Model:
     try:
-        return validate()
+        return model.model_validate(data)
     except ValidationError as error:
         problems = error.errors()
     # A misspelling explains the "missing key" that may come with it. No value is shown: it may be a key.
-    problem = next((each for each in problems if each["type"] == "extra_forbidden"), problems[0])
-    key = clip(one_line(".".join(map(str, problem["loc"]))), 100)
-    if problem["type"] == "extra_forbidden":
-        raise ConfigFault(f"{origin}: unknown key {key}{_nearest_key(problem['loc'])}")
-    cause = "must be an object" if problem["type"] == "model_type" else problem["msg"]
-    name = _PREFIX + key.upper() if model is Variables else key
-    raise ConfigFault(f"{origin}: {name}: {cause.removeprefix('Value error, ')}")
+    for problem in problems:
+        if problem["type"] == "extra_forbidden":
+            raise ConfigFault(
+                f"{origin}: unknown key {_dotted(problem['loc'])}{_nearest_key(problem['loc'])}"
+            )
+    key, cause = _dotted(problems[0]["loc"]), problems[0]["msg"].removeprefix("Value error, ")
+    if problems[0]["type"] == "model_type":
+        cause = "must be an object"
+    if model is Variables:
+        key = _PREFIX + key.upper()
+    raise ConfigFault(f"{origin}: {key}: {cause}")
+
+
+def _dotted(location: tuple[int | str, ...]) -> str:
+    return clip(one_line(".".join(map(str, location))), 100)
 
 
 def _nearest_key(location: tuple[int | str, ...]) -> str:
     *section, name = (step for step in location if isinstance(step, str))
-    keys = _all_keys(Config)
+    keys = list(fields_of(Config))
     elsewhere = [".".join(key) for key in keys if key[-1] == name]
     if len(elsewhere) == 1:
         return f"; did you mean {elsewhere[0]}?"
     return _suggestion(name, [key[-1] for key in keys if list(key[:-1]) == section])
 
 
-def _all_keys(model: type[BaseModel]) -> list[tuple[str, ...]]:
-    keys: list[tuple[str, ...]] = []
-    for name, info in model.model_fields.items():
-        keys.append((info.alias or name,))
-        for inner in (info.annotation, *get_args(info.annotation)):
-            if hasattr(inner, "model_fields"):
-                keys += [(name, *key) for key in _all_keys(inner)]  # type: ignore[arg-type]
-    return keys
-
-
 def _suggestion(name: str, known: Iterable[str]) -> str:
-    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1, 0))
+    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cogniz_hooks.project.registry import named
+from cogniz_hooks.project.registry import store_id_made_from
 from cogniz_hooks.sync.launch import UPKEEP_LOCK
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.lock import Lock
@@ -73,7 +73,7 @@ def scripted_agent(commands: dict[str, list[str]]) -> Iterator[ScriptedAgent]:
     with tempfile.TemporaryDirectory(prefix="cogniz-hooks-") as folder:
         scratch = Path(folder).resolve()
         # While this lock is held no worker starts, and so none outlives the folder.
-        with Lock(str(scratch / "data" / "projects" / named(_PROJECT).store_id / UPKEEP_LOCK)):
+        with Lock(str(scratch / "data" / "projects" / store_id_made_from(_PROJECT) / UPKEEP_LOCK)):
             yield ScriptedAgent(commands, scratch)
 
 

@@ -1,83 +1,78 @@
-"""The validated configuration, cached so that a usual hook run needs none of the libraries."""
-
-from __future__ import annotations
+"""The validated configuration, kept as a snapshot so that a usual hook run needs none of the libraries."""
 
 import json
 import os
 import time
-from typing import TYPE_CHECKING
 
 from cogniz_hooks import __version__
-from cogniz_hooks.config.paths import in_home
+from cogniz_hooks.config import settings
+from cogniz_hooks.config.globs import first_matching_directory
+from cogniz_hooks.config.paths import SNAPSHOT_LOCK, SNAPSHOTS, in_home
 from cogniz_hooks.config.settings import Settings
-from cogniz_hooks.project.locate import Place
+from cogniz_hooks.project.locate import Place, birth_time
 from cogniz_hooks.system.clock import DAY
-from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import names_in, remove_if_present, stamp, write_atomically
 from cogniz_hooks.system.lock import Lock
 from cogniz_hooks.system.text import digest
 
-if TYPE_CHECKING:
-    from typing import Any
-
 _KEEP_SECONDS = 30 * DAY
+_LOCK_WAIT = 6
 
 
 def load_settings(place: Place) -> Settings:
-    variables = sorted((name, os.environ[name]) for name in os.environ if name.startswith("COGNIZ_"))
-    path = in_home("snapshots", digest(place.root, variables) + ".json")
-    snapshot = _read(path, place) or _rebuild(path, place)
-    if "fault" in snapshot:
-        raise ConfigFault(snapshot["fault"])
-    return Settings(snapshot["settings"])
+    of_the_root = _load(place, None)
+    mapping = first_matching_directory(of_the_root.directory_patterns, place.main_directory)
+    if mapping == first_matching_directory(of_the_root.directory_patterns, place.main_root):
+        return of_the_root
+    return _load(place, mapping)
 
 
-def project_files(place: Place) -> list[str]:
-    """`.env`, then `project-config.json`. A worktree that lacks one uses the main checkout's."""
-    chosen = []
-    for name in (".env", "project-config.json"):
-        own = os.path.join(place.root, ".claude", name)
-        chosen.append(own if os.path.exists(own) else os.path.join(place.main_root, ".claude", name))
-    return chosen
+def _load(place: Place, subfolder_mapping: int | None) -> Settings:
+    variables = sorted(item for item in os.environ.items() if item[0].startswith("COGNIZ_"))
+    path = in_home(SNAPSHOTS, digest(place.root, variables, subfolder_mapping) + ".json")
+    fingerprint = _fingerprint(place)
+    if found := _read(path, fingerprint):
+        return found
+    # Of many hooks that start at once, one does the slow work and the others read its result.
+    with Lock(in_home(*SNAPSHOT_LOCK), _LOCK_WAIT):
+        if found := _read(path, fingerprint):
+            return found
+        from cogniz_hooks.project.resolve import build_settings  # It loads pydantic.
+
+        built = build_settings(place, subfolder_mapping)
+        _remove_old_snapshots()
+        write_atomically(path, json.dumps({"fingerprint": fingerprint, "settings": built}))
+        return built
 
 
 def _fingerprint(place: Place) -> str:
-    sources = project_files(place)
+    """Changes with anything that the settings, or the project's identity, are worked out from."""
+    sources = place.config_files()
     sources += [in_home(name) for name in (".env", "config.json", "logins.json", "approvals.json")]
-    # A `git pull` changes the code without always changing the version.
-    sources += [os.path.dirname(__file__)]
+    sources += [__file__, settings.__file__]  # A `git pull` changes the code without changing the version.
+    sources += [os.path.dirname(__file__), os.path.dirname(settings.__file__)]
     if place.checkout:
         sources += [os.path.join(place.checkout.repository, "config"), os.path.expanduser("~/.gitconfig")]
-    return digest(__version__, *sources, *map(stamp, sources))
+        has_commits = os.path.isdir(os.path.join(place.checkout.repository, "logs"))
+        root = f"repository {has_commits}"
+    else:
+        root = f"folder {birth_time(place.root)}"
+    return digest(__version__, root, *sources, *map(stamp, sources))
 
 
-def _read(path: str, place: Place) -> dict[str, Any] | None:
+def _read(path: str, fingerprint: str) -> Settings | None:
     try:
         with open(path, "rb") as file:
-            snapshot: dict[str, Any] = json.loads(file.read().decode())
-        return snapshot if snapshot["fingerprint"] == _fingerprint(place) else None
-    except (OSError, ValueError, KeyError):
+            snapshot = json.load(file)
+        if snapshot["fingerprint"] != fingerprint:
+            return None
+        return settings.from_json(snapshot["settings"])
+    except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def _rebuild(path: str, place: Place) -> dict[str, Any]:
-    # Of many hooks that start at once, one does the slow work and the others read its result.
-    with Lock(in_home("locks", "snapshot"), wait=6):
-        if snapshot := _read(path, place):
-            return snapshot
-        from cogniz_hooks.project.resolve import build_settings
-
-        snapshot = {"fingerprint": _fingerprint(place)}
-        try:
-            snapshot["settings"] = build_settings(place, project_files(place))
-        except ConfigFault as fault:
-            snapshot["fault"] = str(fault)
-        _remove_old(os.path.dirname(path))
-        write_atomically(path, json.dumps(snapshot))
-        return snapshot
-
-
-def _remove_old(folder: str) -> None:
-    for entry in (os.path.join(folder, name) for name in names_in(folder) if name.endswith(".json")):
-        if os.path.getmtime(entry) < time.time() - _KEEP_SECONDS:
-            remove_if_present(entry)
+def _remove_old_snapshots() -> None:
+    for name in names_in(in_home(SNAPSHOTS)):
+        path = in_home(SNAPSHOTS, name)
+        if name.endswith(".json") and os.path.getmtime(path) < time.time() - _KEEP_SECONDS:
+            remove_if_present(path)

@@ -1,21 +1,22 @@
 """Find the root of the project that a folder is in."""
 
-from __future__ import annotations
-
 import os
+from typing import NamedTuple
 
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.system.files import ancestors, is_within, relative_to
 from cogniz_hooks.system.git import Checkout, checkout_at
+from cogniz_hooks.system.process import run
 
-_ROOT_MARKS = ("settings.local.json", "project-config.json", ".env")
+_CONFIG_FILES = (".env", "project-config.json")
+# Outside a repository, one of these in `.claude` makes a folder the root of a project.
+_SIGNS_OF_A_ROOT = ("settings.local.json", *_CONFIG_FILES)
 
 
-class Place:
-    def __init__(self, directory: str, root: str, checkout: Checkout | None) -> None:
-        self.directory = directory
-        self.root = root
-        self.checkout = checkout
+class Place(NamedTuple):
+    directory: str
+    root: str  # Of the checkout that the directory is in, or of a project without git.
+    checkout: Checkout | None
 
     @property
     def main_root(self) -> str:
@@ -26,7 +27,17 @@ class Place:
         """The same folder in the main checkout, so that worktrees map to their repository's project."""
         return os.path.normpath(os.path.join(self.main_root, relative_to(self.directory, self.root) or ""))
 
-    def shares_repository_with(self, other: Place) -> bool:
+    def config_files(self) -> list[str]:
+        """`.env`, then `project-config.json`. A worktree that lacks one uses the main checkout's."""
+        paths = []
+        for name in _CONFIG_FILES:
+            path = os.path.join(self.root, ".claude", name)
+            if not os.path.exists(path):
+                path = os.path.join(self.main_root, ".claude", name)
+            paths.append(path)
+        return paths
+
+    def shares_repository_with(self, other: "Place") -> bool:
         if self.checkout and other.checkout:
             return self.checkout.repository == other.checkout.repository
         return self.root == other.root
@@ -40,7 +51,9 @@ def locate(directory: str, started_in: str = "") -> Place:
     start = starting_at(started_in)
     if here.root != start.root and here.shares_repository_with(start):
         return here
-    return start if is_within(here.directory, start.root) or here.root == PRODUCT_ROOT else here
+    if is_within(here.directory, start.root) or here.root == PRODUCT_ROOT:
+        return start
+    return here
 
 
 def starting_at(directory: str) -> Place:
@@ -55,6 +68,20 @@ def is_our_clone(folder: str) -> bool:
     return ".claude" in folder.split(os.sep)[-2:] and os.path.isdir(os.path.join(folder, "cogniz_hooks"))
 
 
+def birth_time(path: str) -> float:
+    """When a folder was made, which renaming it does not change; 0 where the system does not tell."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    if hasattr(status, "st_birthtime"):
+        return max(float(status.st_birthtime), 0)
+    try:  # Linux keeps it too, but Python has no call for it.
+        return float(run(["stat", "-c", "%.9W", "--", path]).output.replace(",", "."))
+    except ValueError:
+        return 0
+
+
 def _locate(directory: str) -> Place:
     folders = ancestors(directory)
     for depth, folder in enumerate(folders):
@@ -67,7 +94,11 @@ def _locate(directory: str) -> Place:
         elif depth and folder == _user_home():
             break  # A repository of dotfiles does not make everything at home one project.
         return Place(directory, folder, checkout)
-    return Place(directory, next(filter(_is_plain_root, _below_home(folders)), directory), None)
+    user_home = _user_home()
+    for folder in folders:
+        if not is_within(user_home, folder) and _is_plain_root(folder):
+            return Place(directory, folder, None)
+    return Place(directory, directory, None)
 
 
 def _holder_of(clone: str) -> str:
@@ -79,10 +110,5 @@ def _user_home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 
-def _below_home(folders: list[str]) -> list[str]:
-    user_home = _user_home()
-    return [folder for folder in folders if not is_within(user_home, folder)]
-
-
 def _is_plain_root(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, ".claude", name)) for name in _ROOT_MARKS)
+    return any(os.path.exists(os.path.join(folder, ".claude", name)) for name in _SIGNS_OF_A_ROOT)

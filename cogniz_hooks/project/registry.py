@@ -1,135 +1,153 @@
-"""Give each repository or folder a store of its own, and find it again after a move or a new remote."""
+"""The record of this machine's projects, and of the repositories and folders that belong to each."""
 
 import os
 import re
-from dataclasses import dataclass
-from pathlib import Path
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cogniz_hooks.config import ledger
+from cogniz_hooks.config.paths import SNAPSHOTS, in_home
 from cogniz_hooks.model.memory import new_id
-from cogniz_hooks.project.locate import Place
-from cogniz_hooks.system.git import Checkout
-from cogniz_hooks.system.process import run
-from cogniz_hooks.system.text import clean, digest, one_line
+from cogniz_hooks.system.text import digest
 
-# Kept inside .git, where it moves with the repository and is never committed.
-MARK_NAME = "cogniz-hooks-id"
+_FILE_NAME = "identities.json"
 
 
 @dataclass
-class Identity:
-    store_id: str
-    name: str
-    git_remote: str = ""
+class Entry:
+    """A project. Its key in the registry is its store id, which never changes."""
+
+    own_name: str = ""  # After its remote or folder.
+    given_name: str = ""  # By the configuration.
+    names_given: list[str] = field(default_factory=list)  # Now or earlier.
+    remote_ids: list[str] = field(default_factory=list)  # Its ids on back ends, apart from given names.
+    told_of: list[str] = field(default_factory=list)  # The projects that its user was offered to merge.
+    merged_into: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.given_name or self.own_name
 
 
-def named(name: str) -> Identity:
-    """A project that the configuration names: one store, whichever folder uses the name."""
-    return Identity(f"{_slug(name)}-{digest(name, length=12)}", name)
+@dataclass
+class Member:
+    """A repository with its worktrees, a folder without git, or a subfolder that a mapping names."""
+
+    key: str
+    project: str = ""
+    location: str = ""  # Its git folder, or else the folder itself.
+    given_name: str = ""
+    is_guest: bool = False  # It came to another's project by giving its name.
+    former_project: str = ""  # The one that it left then.
+    remote: str = ""
+    commits: list[str] = field(default_factory=list)  # Early ones, which a new clone would have too.
+    inode: int = 0  # Of a folder without git.
+    born_at: float = 0
+    arrivals: dict[str, float] = field(default_factory=dict)  # When it was first seen at each path.
+
+    def is_clone_of(self, other: "Member") -> bool:
+        return bool(self.remote) and self.remote == other.remote
 
 
-def detected(place: Place) -> Identity:
-    remote = remote_of(place.checkout) if place.checkout else ""
-    name = "-".join(remote.lower().split("/")[1:][-2:]) or folder_name(place)
-    with ledger.editing(ledger.PROJECTS) as projects:
-        folder = f"folder:{place.main_root}"
-        own = _mark_of(place.checkout, projects) if place.checkout else folder
-        aliases = [own, *([f"remote:{remote.lower()}"] if remote else [])]
-        store_id = _holder(projects, *aliases, folder) or f"{_slug(name)}-{new_id()[:12]}"
-        entry = projects.setdefault(store_id, {"aliases": [], "remote_ids": []})
-        # A folder that became a repository hands over its store; a later one at that path is unrelated.
-        kept = [alias for alias in entry["aliases"] if alias != folder]
-        entry["aliases"] = kept
-        entry["aliases"] = kept + [alias for alias in aliases if not _holder(projects, alias)]
-        entry["seen_at"] = {**entry.get("seen_at", {}), own: _location(place)}
-        entry["name"] = f"{name}-{store_id[-6:]}" if _is_taken(projects, name, store_id) else name
-        return Identity(store_id, entry["name"], remote.lower())
+@dataclass
+class Registry:
+    projects: dict[str, Entry]
+    members: dict[str, Member]
 
+    def add_project(self, name: str) -> str:
+        store_id = f"{_slug(name)}-{new_id()[:12]}"
+        self.projects[store_id] = Entry()
+        return store_id
 
-def folder_name(place: Place) -> str:
-    return one_line(clean(os.path.basename(place.main_root))).removesuffix(".git") or "root"
+    def members_of(self, store_id: str) -> list[Member]:
+        return [member for member in self.members.values() if member.project == store_id]
 
+    def is_used_by_another(self, name: str, store_id: str) -> bool:
+        """Whether another project has that name here, or has it as its id on a back end."""
+        for other_id, other in self.projects.items():
+            if other_id != store_id and (name == other.name or name in other.remote_ids):
+                return True
+        return False
 
-def claim_remote_id(store_id: str, remote_id: str) -> bool:
-    """False if this machine has given that remote project to another repository."""
-    with ledger.editing(ledger.PROJECTS) as projects:
-        if _is_given_away(projects, remote_id, store_id):
-            return False
-        if store_id in projects and remote_id not in projects[store_id]["remote_ids"]:
-            projects[store_id]["remote_ids"].append(remote_id)
-        return True
-
-
-def is_remote_id_free(store_id: str, remote_id: str) -> bool:
-    return not _is_given_away(ledger.read(ledger.PROJECTS), remote_id, store_id)
-
-
-def remote_of(checkout: Checkout) -> str:
-    """`host/owner/repo`, alike for SSH and HTTPS and with no credentials; "" for none or a local path."""
-    names = checkout.ask("remote").split()
-    if not names:
+    def owner_of_remote_id(self, remote_id: str) -> str:
+        for store_id, entry in self.projects.items():
+            if remote_id in entry.remote_ids:
+                return store_id
         return ""
-    url = checkout.ask("remote", "get-url", "--", "origin" if "origin" in names else names[0])
-    found = re.fullmatch(r"[\w+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/([^?#]+).*", url) or re.fullmatch(
-        r"(?:[^/@]+@)?([^/:@\\]{2,}):(?!//)(.+)", url
+
+    def merge(self, source_id: str, target_id: str) -> None:
+        """Give the target every alias of the source."""
+        source, target = self.projects[source_id], self.projects[target_id]
+        target.given_name = target.given_name or source.given_name
+        target.remote_ids += source.remote_ids
+        target.names_given += source.names_given
+        self.projects[source_id] = Entry(merged_into=target_id)
+        for entry in self.projects.values():
+            if entry.merged_into == source_id:
+                entry.merged_into = target_id
+        for member in self.members.values():
+            if member.project == source_id:
+                member.project = target_id
+            if member.former_project == source_id:
+                member.former_project = target_id
+            if member.former_project == member.project:
+                member.former_project, member.is_guest = "", False
+
+
+def read() -> Registry:
+    return _parsed(ledger.read(_FILE_NAME))
+
+
+@contextmanager
+def editing() -> Iterator[Registry]:
+    with ledger.editing(_FILE_NAME) as stored:
+        registry = _parsed(stored)
+        before = _assignments(registry)
+        yield registry
+        after = _assignments(registry)
+        if any(after.get(key, assignment) != assignment for key, assignment in before.items()):
+            shutil.rmtree(in_home(SNAPSHOTS), ignore_errors=True)  # They hold the former store or name.
+        stored.update(asdict(registry))
+
+
+def store_id_made_from(name: str) -> str:
+    """Version 0.1 kept no record of a named project, and worked out its store from the name."""
+    return f"{_slug(name)}-{digest(name, length=12)}"
+
+
+def _assignments(registry: Registry) -> dict[str, tuple[str, str]]:
+    return {
+        key: (member.project, registry.projects[member.project].given_name)
+        for key, member in registry.members.items()
+    }
+
+
+def _parsed(stored: dict[str, Any]) -> Registry:
+    registry = Registry(
+        {store_id: Entry(**fields) for store_id, fields in stored.get("projects", {}).items()},
+        {key: Member(**fields) for key, fields in stored.get("members", {}).items()},
     )
-    if not found:
-        return ""
-    # Hosts put SSH on a subdomain, and Azure DevOps adds a step to each of its two forms.
-    host = re.sub(
-        r"^(ssh|altssh|www)\.", "", (found[1] if url.startswith("http") else _behind_alias(found[1])).lower()
-    )
-    path = re.sub(r"^v3/|(?<=/)_git/", "", found[2].strip("/").removesuffix(".git"))
-    return f"{host}/{one_line(clean(path))}"
+    for store_id, fields in ledger.read(ledger.PROJECTS).items():
+        if store_id not in registry.projects:
+            _add_older_project(registry, store_id, fields)
+    return registry
 
 
-def _behind_alias(host: str) -> str:
-    """People with two accounts on one host name it differently in their SSH settings."""
-    settings = os.path.expanduser("~/.ssh/config")
-    if not os.path.isfile(settings):
-        return host
-    output = run(["ssh", "-G", "-F", settings, "--", host]).output
-    found = re.search(r"^hostname (\S+)", output, re.M)
-    return found[1] if found else host
-
-
-def _mark_of(checkout: Checkout, projects: dict[str, Any]) -> str:
-    path = Path(checkout.repository, MARK_NAME)
-    mark = _read_mark(path)
-    last_seen = next((each["seen_at"][mark] for each in projects.values() if mark in each["seen_at"]), "")
-    is_copy = last_seen not in ("", checkout.repository) and _read_mark(Path(last_seen, MARK_NAME)) == mark
-    if mark and not is_copy:
-        return mark
-    try:
-        path.write_text(new_id() + "\n", encoding="ascii")
-    except OSError:
-        return f"repository:{checkout.repository}"
-    return _read_mark(path)
-
-
-def _read_mark(path: Path) -> str:
-    try:
-        return "mark:" + path.read_text(encoding="ascii", errors="replace").strip()
-    except OSError:
-        return ""
-
-
-def _location(place: Place) -> str:
-    return place.checkout.repository if place.checkout else place.root
-
-
-def _holder(projects: dict[str, Any], *aliases: str) -> str:
-    return next((key for alias in aliases for key, each in projects.items() if alias in each["aliases"]), "")
-
-
-def _is_taken(projects: dict[str, Any], name: str, store_id: str) -> bool:
-    has_namesake = any(key != store_id and each["name"] == name for key, each in projects.items())
-    return has_namesake or _is_given_away(projects, name, store_id)
-
-
-def _is_given_away(projects: dict[str, Any], remote_id: str, store_id: str) -> bool:
-    return any(key != store_id and remote_id in each["remote_ids"] for key, each in projects.items())
+def _add_older_project(registry: Registry, store_id: str, fields: dict[str, Any]) -> None:
+    """Take in an entry of version 0.1's `projects.json`."""
+    registry.projects[store_id] = Entry(own_name=fields["name"], remote_ids=fields["remote_ids"])
+    remote = ""
+    for alias in fields["aliases"]:
+        if alias.startswith("remote:"):
+            remote = alias.removeprefix("remote:")
+    for alias, location in fields["seen_at"].items():
+        if alias in fields["aliases"]:
+            root = location.removesuffix(f"{os.sep}.git")
+            member = Member(alias, store_id, location, remote=remote, arrivals={root: 0})
+            registry.members.setdefault(alias, member)
 
 
 def _slug(name: str) -> str:

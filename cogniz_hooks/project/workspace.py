@@ -1,12 +1,7 @@
 """A folder with its project and settings: what every operation starts from."""
 
-from __future__ import annotations
-
-import os
-
-from cogniz_hooks.config.globs import matches
 from cogniz_hooks.config.keys import read_key
-from cogniz_hooks.config.paths import in_home
+from cogniz_hooks.config.paths import in_project
 from cogniz_hooks.project.cache import load_settings
 from cogniz_hooks.project.locate import Place, locate
 from cogniz_hooks.system.text import clean, clip_middle, one_line, without_frames
@@ -21,14 +16,8 @@ class Workspace:
         self.root = place.root
         self.checkout = place.checkout
         self.settings = load_settings(place)
-        # With a made-up child, `**/my-app/**` matches `my-app` itself.
-        probe = place.main_directory.replace(os.sep, "/").strip("/") + "/\0"
-        self.project = next(
-            project
-            for project in self.settings.projects
-            if project.directories is None or matches(project.directories, probe)
-        )
-        self.connection = self.project.connection
+        self.project = self.settings.project
+        self.connection = self.settings.connection
         self.ignored: dict[str, bool] = {}  # Git's answers so far, by path.
         self.git_fault = ""  # Why something was left out that git could not tell us about.
         self._branch: str | None = None
@@ -36,7 +25,7 @@ class Workspace:
         self._last_passage = "", ""
 
     def data_path(self, name: str) -> str:
-        return in_home("projects", self.project.store_id, name)
+        return in_project(self.project.store_id, name)
 
     def branch(self) -> str:
         if self._branch is None:

@@ -41,7 +41,7 @@ def choose(tmp_path):
         choice = choose_connection([shell, project], login, [home], [as_read])
         if not choice.connection:
             return "".join(choice.warnings)
-        return choice.connection["url"], choice.connection["key_origin"].rpartition("/")[2]
+        return choice.connection.url, choice.connection.key_origin.rpartition("/")[2]
 
     return outcome
 

@@ -195,7 +195,7 @@ class Backend:
 
 
 def backend_class(name: str) -> type[Backend]:
-    module, _, class_name = BACKENDS[name].speaker.partition(":")
+    module, _, class_name = BACKENDS[name].client.partition(":")
     found: type[Backend] = getattr(importlib.import_module(module), class_name)
     return found
 
