@@ -97,6 +97,13 @@ def address_of(backend: str, url: str, options: Mapping[str, str]) -> str:
     return f"{url}#{','.join([backend, *settings])}"
 
 
+def parked_address(address: str, what: str, name: str) -> str:
+    """Where the store keeps the state of an account or project that it has left at this address."""
+    if "#" not in address:
+        address += f"#{DEFAULT_BACKEND}"
+    return f"{address},{what}={name}"
+
+
 def url_in(address: str) -> str:
     return address.partition("#")[0]
 

@@ -74,8 +74,8 @@ def birth_time(path: str) -> float:
         status = os.stat(path)
     except OSError:
         return 0
-    if hasattr(status, "st_birthtime"):
-        return max(float(status.st_birthtime), 0)
+    if born_at := getattr(status, "st_birthtime", 0):
+        return max(float(born_at), 0)
     try:  # Linux keeps it too, but Python has no call for it.
         return float(run(["stat", "-c", "%.9W", "--", path]).output.replace(",", "."))
     except ValueError:

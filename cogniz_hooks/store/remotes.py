@@ -61,6 +61,10 @@ class Remotes:
         for table in ("remotes", "outbox", "copies"):
             self._db.execute(f"UPDATE OR REPLACE {table} SET url = ? WHERE url = ?", (new_url, url))
 
+    def starting_with(self, prefix: str) -> list[Remote]:
+        urls = self._db.execute("SELECT url FROM remotes WHERE substr(url, 1, length(?1)) = ?1", (prefix,))
+        return [remote for (url,) in urls.fetchall() if (remote := self.get(url))]
+
     def update(self, remote: Remote, **fields: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in fields)
         self._db.execute(f"UPDATE remotes SET {assignments} WHERE url = ?", (*fields.values(), remote.url))

@@ -2,8 +2,10 @@
 
 import time
 
+from cogniz_hooks.config.backends import parked_address
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.link import Link
+from cogniz_hooks.sync.naming import move_with_former_remotes
 
 _COPIES_SOUGHT = 3
 
@@ -11,16 +13,24 @@ _COPIES_SOUGHT = 3
 def follow_account(link: Link) -> bool:
     """True if the key now leads to another account, whose own state has taken the former one's place."""
     store, remote, user = link.store, link.remote, link.backend.user
-    mark = link.connection.key_mark
-    if (remote.key_mark, remote.user) == (mark, user):
+    key_mark = link.connection.key_mark
+    if (remote.key_mark, remote.user) == (key_mark, user):
         return False
-    is_same = not remote.key_mark or (user == remote.user if user or remote.user else _still_has_copies(link))
+    is_same = _is_same_account(link)
     with store.writing():
         if not is_same:
-            _hand_over(link, user, user or mark)
-        store.remotes.update(store.remotes.connect(remote.url, time.time()), key_mark=mark, user=user)
-    remote.key_mark, remote.user = mark, user
+            _hand_over(link, user, user or key_mark)
+        store.remotes.update(store.remotes.connect(remote.url, time.time()), key_mark=key_mark, user=user)
+    remote.key_mark, remote.user = key_mark, user
     return not is_same
+
+
+def _is_same_account(link: Link) -> bool:
+    if not link.remote.key_mark:  # No key has been used here yet.
+        return True
+    if link.backend.user or link.remote.user:
+        return link.backend.user == link.remote.user
+    return _still_has_copies(link)
 
 
 def _still_has_copies(link: Link) -> bool:
@@ -43,9 +53,6 @@ def _hand_over(link: Link, user: str, account: str) -> None:
         store.memories.change_owner(theirs, former.user)
     if user:
         store.memories.change_owner(store.memories.owned_by(user), "")
-    store.remotes.move(former.url, _parked(former.url, former.user or former.key_mark))
-    store.remotes.move(_parked(former.url, account), former.url)
-
-
-def _parked(url: str, account: str) -> str:
-    return f"{url}{',' if '#' in url else '#cogniz,'}account={account}"
+    parked = parked_address(former.url, "account", former.user or former.key_mark)
+    move_with_former_remotes(store, former.url, parked)
+    move_with_former_remotes(store, parked_address(former.url, "account", account), former.url)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cogniz_hooks.config.settings import Connection
@@ -39,7 +40,7 @@ def synchronise(
     try:
         with connect(connection.backend, site, ask_again=False) as backend:
             link = Link(workspace, store, connection, remote, backend)
-            if follow_account(link):
+            if follow_account(link) or naming.follow_name(workspace, store, remote):
                 return synchronise(workspace, store, connection, by_hand=by_hand)
             _prepare(link, by_hand=by_hand)
             try:
@@ -51,6 +52,8 @@ def synchronise(
         note_fault(store, remote, fault, describe(workspace, fault))
     else:
         note_success(store, remote)
+        for former in naming.former_remotes(store, remote.url):
+            _serve_former_remote(workspace, store, connection, former)
     if has_erased := store.has_deleted_text():
         store.purge_deleted_text()
     if has_erased or (link and link.received):
@@ -76,6 +79,17 @@ def note_fault(store: Store, remote: Remote, fault: RemoteFault, message: str) -
             remote, fault_kind=fault.kind, fault=message, failing_since=since, retry_at=now + max(pause, 1)
         )
         store.jobs.finish([job for kind in (SEARCH, PULL, INDEX) for job in store.jobs.waiting(kind)])
+
+
+def _serve_former_remote(workspace: Workspace, store: Store, connection: Connection, former: Remote) -> None:
+    """Deliver the deletions for an id that the project has left. They stay queued if that fails."""
+    if not store.outbox.due(former.url, time.time(), 1):
+        return
+    site = site_of(workspace, connection, former)
+    site.title = former.project
+    with suppress(RemoteFault), connect(connection.backend, site, ask_again=False) as backend:
+        empty_outbox = push_in_batches if backend.is_idempotent else push
+        empty_outbox(Link(workspace, store, connection, former, backend), lambda: None)
 
 
 def _prepare(link: Link, *, by_hand: bool) -> None:
