@@ -102,7 +102,7 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
     if memory.evidence:
         memory.evidence = {path: memory.evidence[path] for path in memory.files if path in memory.evidence}
-    for name in ("session", "branch", "agent", "author", "task"):
+    for name in ("session", "branch", "agent", "author", "task", "document"):
         setattr(memory, name, workspace.redact_line(getattr(memory, name))[:_NAME_LENGTH])
     memory.earlier = [each for each in memory.corrected_ids[1:] if workspace.redact(each) == each]
     memory.derives_from = [each for each in memory.derives_from if workspace.redact(each) == each]

@@ -24,6 +24,14 @@ def is_paused(workspace: Workspace) -> bool:
     return os.path.exists(workspace.data_path(PAUSED))
 
 
+def paused_since(workspace: Workspace) -> float | None:
+    try:
+        with open(workspace.data_path(PAUSED), encoding="utf-8") as file:
+            return float(json.load(file)["since"])
+    except FileNotFoundError:
+        return None
+
+
 def is_saving(workspace: Workspace) -> bool:
     settings = workspace.settings
     return settings.auto_save.enabled and not settings.disabled and not is_paused(workspace)

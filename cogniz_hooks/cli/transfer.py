@@ -3,13 +3,14 @@
 import json
 import time
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
 from cogniz_hooks.cli import filling
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, say, with_progress
+from cogniz_hooks.importers.jsonl import add_memories, read_memories
+from cogniz_hooks.importers.markdown import files as markdown
 from cogniz_hooks.model.record import to_record
 from cogniz_hooks.operations.export_markdown import write_pages
 from cogniz_hooks.operations.project import after_a_change
@@ -19,15 +20,15 @@ from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.text import counted
 
 
-@click.command("import", epilog=examples("import", "import memories.jsonl", "import docs/DECISIONS.md"))
-@click.argument("files", metavar="[FILE]...", type=click.File("rb"), nargs=-1)
+@click.command("import", epilog=examples("import", "import memories.jsonl", "import DECISIONS.md docs/adr"))
+@click.argument("files", metavar="[FILE]...", type=click.Path(exists=True, allow_dash=True), nargs=-1)
 @click.option("--commits", type=click.IntRange(0, 1_000_000), help="How many of the newest. Default: 5,000.")
 @json_option
-def import_memories(files: tuple[BinaryIO, ...], commits: int | None, as_json: bool) -> None:
+def import_memories(files: tuple[str, ...], commits: int | None, as_json: bool) -> None:
     """Take in this project's git log, past agent sessions and agent notes.
 
     With a JSON Lines FILE (- for stdin), add the memories in it instead; only `text` is required.
-    With a Markdown FILE, add a memory for each heading, and follow the file's later edits.
+    With a Markdown FILE or a folder of them, add a memory for each heading, and follow later edits.
     """
     with opened() as (workspace, store):
         if files:
@@ -44,17 +45,31 @@ def import_memories(files: tuple[BinaryIO, ...], commits: int | None, as_json: b
     click.echo(json.dumps(counts) if as_json else summary)
 
 
-def _import_file(workspace: Workspace, store: Store, file: BinaryIO) -> dict[str, int]:
-    from cogniz_hooks.importers import markdown_files
-    from cogniz_hooks.importers.jsonl import add_memories, read_memories
+def _import_file(workspace: Workspace, store: Store, name: str) -> dict[str, int]:
+    if name != "-" and (Path(name).is_dir() or name.lower().endswith(markdown.SUFFIXES)):
+        return _import_markdown(workspace, store, Path(name))
+    with click.open_file(name, "rb") as file:
+        memories = read_memories(workspace, file, "<stdin>" if name == "-" else name)
+    added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
+    return {"added": added, "skipped": len(memories) - added}
 
-    if file.name.lower().endswith(markdown_files.SUFFIXES):
-        added, skipped = markdown_files.import_markdown(workspace, store, Path(file.name)), 0
+
+def _import_markdown(workspace: Workspace, store: Store, path: Path) -> dict[str, int]:
+    if path.is_dir():
+        outcomes, faults = markdown.import_folder(workspace, store, path)
+        say(*(f"Skipped: {fault}." for fault in faults))
     else:
-        memories = read_memories(workspace, file, file.name)
-        added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
-        skipped = len(memories) - added
-    return {"added": added, "skipped": skipped}
+        outcomes = [markdown.import_file(workspace, store, path)]
+    if waiting := sum(outcome.waiting for outcome in outcomes):
+        say(
+            f"Left {counted(waiting, 'section')} unchanged, since this branch or commit does not settle them."
+        )
+    if partial := sum(outcome.partial for outcome in outcomes):
+        say(f"Left out the lines of {counted(partial, 'section')} that were written during a pause.")
+    return {
+        "added": sum(outcome.added for outcome in outcomes),
+        "skipped": sum(outcome.unchanged for outcome in outcomes),
+    }
 
 
 @click.command(epilog=examples("export > memories.jsonl", "export --markdown docs/memory"))

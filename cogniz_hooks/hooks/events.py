@@ -89,10 +89,9 @@ def _run_handler(run: HookRun) -> None:
 
         recall_for_tool(run, action)
     elif isinstance(action, NoteWritten) and run.is_saving and run.is_writable:
-        from cogniz_hooks.importers.markdown import agent_note, follow
+        from cogniz_hooks.importers.markdown.agent_notes import take_note_in_a_hook
 
-        note = agent_note(run.workspace, run.event.agent, action.name, action.text, run.event.at)
-        follow(run.workspace, run.store, note)
+        take_note_in_a_hook(run.workspace, run.store, run.event.agent, action.name, action.text, run.event.at)
 
 
 def _brief(run: HookRun) -> None:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from datetime import datetime, timezone
-from typing import BinaryIO
+from typing import IO
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
@@ -74,7 +74,7 @@ class Line(BaseModel):
         return value.strip() or None if isinstance(value, str) else value
 
 
-def read_memories(workspace: Workspace, file: BinaryIO, name: str) -> list[Memory]:
+def read_memories(workspace: Workspace, file: IO[bytes], name: str) -> list[Memory]:
     """Checks every line first, so that a bad file imports nothing."""
     memories: dict[str, tuple[Memory, int]] = {}
     for number, line in _lines(file, name):
@@ -109,7 +109,7 @@ def add_memories(workspace: Workspace, store: Store, memories: list[Memory]) -> 
         store.index.merge()
 
 
-def _lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
+def _lines(file: IO[bytes], name: str) -> Iterator[tuple[int, str]]:
     text = io.TextIOWrapper(file, encoding="utf-8-sig")
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), start=1):

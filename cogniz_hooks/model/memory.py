@@ -74,6 +74,7 @@ class Memory:
     # The versions before the one that it supersedes. They stay hidden if that one is forgotten.
     earlier: list[str] = field(default_factory=list)
     derives_from: list[str] = field(default_factory=list)  # Forgetting one of these forgets this too.
+    document: str = ""  # Of a section of a Markdown file: a digest that names the file.
     evidence: Evidence | None = None  # For freshness. None where it has not been gathered.
     extra: dict[str, Any] = field(default_factory=dict)  # A later version's fields, passed on as they came.
 
@@ -90,11 +91,7 @@ class Memory:
 
     @property
     def short_id(self) -> str:
-        """Hexadecimal ids differ early; chosen ones, such as `meeting-0042`, may only differ late."""
-        is_hexadecimal = not self.id.strip("0123456789abcdef-")
-        if is_hexadecimal and len(self.id) >= 12 and not self.id.startswith("0000"):
-            return self.id[:8]
-        return self.id
+        return shorten_id(self.id)
 
     @property
     def is_a_teammates(self) -> bool:
@@ -110,6 +107,14 @@ class Memory:
 
 def new_id() -> str:
     return os.urandom(12).hex()
+
+
+def shorten_id(memory_id: str) -> str:
+    """Hexadecimal ids differ early; chosen ones, such as `meeting-0042`, may only differ late."""
+    is_hexadecimal = not memory_id.strip("0123456789abcdef-")
+    if is_hexadecimal and len(memory_id) >= 12 and not memory_id.startswith("0000"):
+        return memory_id[:8]
+    return memory_id
 
 
 def usual_spelling(kind: str) -> str:

@@ -30,7 +30,17 @@ VERSION = 2
 KIND_PATTERN = r"[a-z][a-z_]{0,39}"
 
 FIRST_FIELDS = "id kind text files created_at session branch agent author audience supersedes earlier".split()
-_KNOWN_FIELDS = {*FIRST_FIELDS, "teammate", "version", "origin", "parts", "task", "derives_from", "evidence"}
+_KNOWN_FIELDS = {
+    *FIRST_FIELDS,
+    "teammate",
+    "version",
+    "origin",
+    "parts",
+    "task",
+    "derives_from",
+    "evidence",
+    "document",
+}
 _ORIGINS = {origin.value: origin for origin in Origin}
 
 
@@ -62,6 +72,7 @@ def to_record(memory: Memory) -> JsonObject:
         "version": VERSION,
         "parts": [part.kind for part in memory.parts],
         "evidence": checked_evidence(memory.evidence or {}) or None,
+        "document": memory.document or None,
         **memory.extra,
     }
 
@@ -79,6 +90,7 @@ def from_record(record: JsonObject, route: Route) -> Memory:
         agent=text_in(record, "agent"),
         author=text_in(record, "author"),
         task=_id_in(record, "task"),
+        document=_id_in(record, "document"),
         supersedes=_id_in(record, "supersedes"),
         earlier=_ids_in(record, "earlier"),
         derives_from=_ids_in(record, "derives_from"),

@@ -3,11 +3,12 @@
 import importlib
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.claude import history
 from cogniz_hooks.importers.git_log import import_commits
-from cogniz_hooks.importers.markdown_files import follow_edits
+from cogniz_hooks.importers.markdown.files import follow_edits
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
@@ -22,6 +23,10 @@ def past_imports(
         "turn": chain.from_iterable(_sessions_of(agent, workspace, store) for agent in AGENTS),
         "note": chain(history.import_notes(workspace, store), follow_edits(workspace, store)),
     }
+
+
+def agents_note_files(workspace: Workspace) -> list[Path]:
+    return list(history.notes_folder(workspace).glob("*.md"))
 
 
 def _sessions_of(agent: str, workspace: Workspace, store: Store) -> Iterator[bool]:

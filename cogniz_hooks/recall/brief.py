@@ -141,7 +141,9 @@ class Brief:
     def _newest_of(self, kinds: tuple[str, ...], limit: int) -> list[Memory]:
         wrong = {row for row, verdict in self._store.injections.verdicts().items() if verdict < 0}
         distinct: dict[str, Memory] = {}
-        for memory in self._store.memories.newest_of(kinds, limit + min(len(wrong), _SPARE) + 2):
+        wanted = limit + min(len(wrong), _SPARE) + 2
+        # A section of a document may be a rule, but is never recent work.
+        for memory in self._store.memories.newest_of(kinds, wanted, with_documents=kinds == RULE_KINDS):
             if memory.row not in wrong:
                 distinct.setdefault(memory.text, memory)
         return list(distinct.values())[:limit]

@@ -164,10 +164,11 @@ class Memories:
         condition, arguments = selection.condition()
         return list(self._where(f"{condition} AND {_RECALLABLE} {_NEWEST_FIRST}", *arguments, limit))
 
-    def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
+    def newest_of(self, kinds: Collection[str], limit: int, *, with_documents: bool = True) -> list[Memory]:
+        condition = f"kind = ? AND (? OR document = '') AND {_RECALLABLE} {_NEWEST_FIRST}"
         found: list[Memory] = []
         for kind in kinds:  # A query for each, since only then can SQLite stop early in its index.
-            found += self._where(f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}", kind, limit)
+            found += self._where(condition, kind, with_documents, limit)
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
 
     def turns_of(self, session: str, last: int = -1) -> list[Memory]:
@@ -254,7 +255,7 @@ class Memories:
             return
         is_hidden, disputed_by = False, ""
         for later in self._later_versions(memory):
-            if later.owner == memory.owner:
+            if _may_replace(later, memory):
                 is_hidden = True
             else:
                 disputed_by = later.author or "another user"
@@ -269,17 +270,17 @@ class Memories:
     def _later_versions(self, memory: Memory) -> list[Memory]:
         """Its corrections. Failing one by its owner, that owner's newer corrections of the same thing."""
         later = [each for each in self.corrections_of(memory.id) if each.id != memory.id]
-        if any(each.owner == memory.owner for each in later):
+        if any(_may_replace(each, memory) for each in later):
             return later
         for old_id in memory.corrected_ids:
             for rival in self.corrections_of(old_id):
                 is_newer = (rival.created_at, rival.id) > (memory.created_at, memory.id)
-                if is_newer and rival.owner == memory.owner and not self._is_corrected_by_its_owner(rival):
+                if is_newer and _may_replace(rival, memory) and not self._is_corrected_by_its_owner(rival):
                     later.append(rival)
         return later
 
     def _is_corrected_by_its_owner(self, memory: Memory) -> bool:
-        return any(each.owner == memory.owner for each in self.corrections_of(memory.id))
+        return any(_may_replace(each, memory) for each in self.corrections_of(memory.id))
 
     def _take_from_index(self, memory: Memory) -> None:
         self._index.remove(memory.row)
@@ -323,6 +324,11 @@ def subject_and_body(memory: Memory) -> tuple[str, str]:
     if end > _SUBJECT_LENGTH:
         end = max(text.rfind(" ", 0, _SUBJECT_LENGTH), 0) or _SUBJECT_LENGTH
     return text[:end], text[end:]
+
+
+def _may_replace(later: Memory, memory: Memory) -> bool:
+    """Only its owner replaces a memory, but a section of a file belongs to all who edit the file."""
+    return later.owner == memory.owner or bool(later.document and memory.document)
 
 
 def _links_of(memory: Memory) -> list[tuple[str, str, int]]:

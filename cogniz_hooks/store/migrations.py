@@ -79,7 +79,8 @@ _FORMAT_2_TABLES = """
         branch TEXT NOT NULL, agent TEXT NOT NULL, author TEXT NOT NULL, audience TEXT NOT NULL,
         origin TEXT NOT NULL, route TEXT NOT NULL, owner TEXT NOT NULL, disputed_by TEXT NOT NULL,
         task TEXT NOT NULL, supersedes TEXT NOT NULL, earlier TEXT NOT NULL, derives_from TEXT NOT NULL,
-        files TEXT NOT NULL, parts TEXT NOT NULL, evidence TEXT NOT NULL, extra TEXT NOT NULL);
+        files TEXT NOT NULL, parts TEXT NOT NULL, evidence TEXT NOT NULL, extra TEXT NOT NULL,
+        document TEXT NOT NULL);
     CREATE TABLE links (target TEXT NOT NULL, relation TEXT NOT NULL, row INTEGER NOT NULL,
         PRIMARY KEY (target, relation, row)) WITHOUT ROWID;
 """
@@ -95,7 +96,7 @@ _FORMAT_2_MEMORIES = """
             ELSE 'capture' END,
         CASE WHEN source IN ('file', 'remote') THEN source ELSE 'here' END,
         owner, disputed_by, '', supersedes, words_as_json(earlier), '[]', files, parts_as_json(kind, text),
-        coalesce(marks, 'null'), '{}'
+        coalesce(marks, 'null'), '{}', ''
         FROM old_memories LEFT JOIN evidence USING (row);
     INSERT INTO links SELECT of_id, 'supersedes', row FROM corrections;
     DROP TABLE old_memories;
@@ -138,6 +139,10 @@ def _format_2(db: sqlite3.Connection) -> None:
     db.create_function("words_as_json", 1, lambda words: json.dumps(words.split()))
     db.create_function("parts_as_json", 2, _parts_as_json)
     _run(db, _FORMAT_2_TABLES + _FORMAT_2_MEMORIES + _FORMAT_2_LOST_SHARES)
+    for key, sections in db.execute("SELECT key, value FROM state WHERE key GLOB 'document:*'").fetchall():
+        # Each section is listed with the digest of its text, and then the ids of its versions.
+        for memory_id in re.findall(r"[0-9a-f]{24}", sections):
+            db.execute("UPDATE memories SET document = ? WHERE id = ?", (key.partition(":")[2], memory_id))
 
 
 def _parts_as_json(kind: str, text: str) -> str:

@@ -8,9 +8,8 @@ from typing import Any
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import PROGRESS, TURN, Memory, Origin, Route
 
-_PLAIN_COLUMNS = (
-    "id kind created_at session branch agent author audience task supersedes owner disputed_by sealed".split()
-)
+_PLAIN_COLUMNS = """id kind created_at session branch agent author audience task supersedes document
+    owner disputed_by sealed""".split()
 _JSON_COLUMNS = ["files", "earlier", "derives_from", "evidence", "extra"]
 COLUMNS = ["row", "origin", "route", "parts", *_PLAIN_COLUMNS, *_JSON_COLUMNS]
 

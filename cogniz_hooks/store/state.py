@@ -26,6 +26,14 @@ class State:
     def note_fired(self, agent: str, hook: str, at: float) -> None:
         self.set(f"fired:{agent}:{hook}", at)
 
+    def note_withdrawn(self, memory_id: str) -> None:
+        self.set(f"withdrawn:{memory_id}", True)
+
+    def withdrawn_ids(self) -> list[str]:
+        """What teammates have forgotten of their own, as opposed to what was only forgotten here."""
+        keys = self._db.execute("SELECT key FROM state WHERE key GLOB 'withdrawn:*'")
+        return [key.removeprefix("withdrawn:") for (key,) in keys]
+
     def checkout(self, root: str) -> dict[str, str]:
         """Its branch, head and last switch, as we last saw them."""
         seen: dict[str, str] = self.get(f"checkout:{root}", {})

@@ -58,7 +58,9 @@ def _take_teammates(link: Link, arrival: wire.Received, proof: Proof) -> None:
         return
     if arrival.memory:
         _keep(link, arrival.memory, proof)
-    elif held:
+        return
+    link.store.state.note_withdrawn(arrival.memory_id)
+    if held:
         link.store.memories.bury(held.id, time.time(), only_here=True)
         erase_quotations(link.store, held)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain
 
 from cogniz_hooks.capture import off_record
+from cogniz_hooks.importers.markdown.agent_notes import take_waiting_notes
 from cogniz_hooks.install import exclusions, registration
 from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.operations.past import past_imports
@@ -27,6 +28,7 @@ def keep_up(workspace: Workspace, store: Store) -> None:
         exclusions.keep_current(workspace.place)
         registration.follow_move(workspace.place)
     store.sessions.drop_calls_before(time.time() - DAY)
+    take_waiting_notes(workspace, store)
     if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
             deque(items, maxlen=0)

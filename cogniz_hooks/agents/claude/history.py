@@ -7,7 +7,8 @@ from pathlib import Path
 from cogniz_hooks.agents.claude import NAME, transcript
 from cogniz_hooks.agents.claude.setup import user_folder
 from cogniz_hooks.agents.transcripts import import_transcripts, workspace_at
-from cogniz_hooks.importers.markdown import MAX_FILE_BYTES, Document, agent_note, follow
+from cogniz_hooks.importers.markdown.agent_notes import take_note
+from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import names_in, read_inside, stamp
@@ -32,7 +33,7 @@ def import_notes(workspace: Workspace, store: Store) -> Iterator[bool]:
     stamps = {path.name: stamp(str(path)) for path in folder.glob("*.md") if path.is_file()}
     for name in sorted(seen | stamps):
         if seen.get(name) != stamps.get(name):
-            yield from [True] * follow(workspace, store, _note(workspace, folder / name))
+            yield from [True] * _take_note(workspace, store, folder / name)
     if stamps != seen:
         store.state.set(key, stamps)
 
@@ -61,7 +62,7 @@ def _is_only_ours(workspace: Workspace, folder: Path) -> bool:
     return not paths or any(workspace_at(workspace, transcript.starting_folder(path)) for path in paths)
 
 
-def _note(workspace: Workspace, path: Path) -> Document:
+def _take_note(workspace: Workspace, store: Store, path: Path) -> int:
     data = read_inside(str(path.parent.resolve()), path.name, MAX_FILE_BYTES)
     changed_at = path.stat().st_mtime if data else 0
-    return agent_note(workspace, NAME, path.name, (data or b"").decode("utf-8", "replace"), changed_at)
+    return take_note(workspace, store, NAME, path.name, (data or b"").decode("utf-8", "replace"), changed_at)

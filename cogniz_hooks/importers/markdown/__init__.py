@@ -1,0 +1,1 @@
+"""Memories that live in Markdown files: one for each section, kept in step with the file."""
