@@ -21,6 +21,7 @@ _FAILED_VERDICT = (
     r"|^\(fail\) |^not ok \d|^(?:# |ℹ )fail [1-9]"
     r"|\bbuild fail(?:ed|ure)\b|^error: could not compile|^failed to compile|\btask failed$"
     r"|^g?make.*: \*\*\* |^npm (?:error|err!) |elifecycle|^err_pnpm|^error: (?:script|recipe) .* code [1-9]"
+    r"|\bwould be reformatted|code style issues found"
     r"|^error command failed|^exit (?:status |code:? ?)[1-9]\d*$"
 )
 _PASSED_VERDICT = (
@@ -198,7 +199,9 @@ def _has(pattern: str, output: str) -> bool:
 
 
 def _without_logs(command: str, output: str) -> str:
-    text = re.sub(r"(?m)^(?:(?:ERROR|WARN\w*|INFO|DEBUG)[ :]|\W?\d+[-/:]\d\d[-/:]\d\d).*", "", _plain(output))
+    text = re.sub(
+        r"(?m)^(?:(?:ERROR(?! task)|WARN\w*|INFO|DEBUG)[ :]|\W?\d+[-/:]\d\d[-/:]\d\d).*", "", _plain(output)
+    )
     if len(shell.checks(command)) > 1:  # A clean total says nothing of an earlier check.
         return text
     return re.split(_CLEAN_TOTAL, text, flags=re.MULTILINE)[-1]

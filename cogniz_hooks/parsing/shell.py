@@ -154,6 +154,8 @@ def check_in(words: Sequence[str]) -> Check | None:
     """The check that one command runs. A launcher that is not known, such as `just`, may stand before it."""
     if words[0] in _LOOKING or words[0] in _NEVER_CHECKING or installs(words) or _asks_for_help(words):
         return None
+    if words[0] == "node" and "--test" in words:
+        words = ["node", "test", *(word for word in words[1:] if word != "--test")]
     for operand in _operands(words)[:5]:
         at = words.index(operand)
         if words[0].startswith("docker") and "-" in operand and operand not in _KIND_OF_TOOL:

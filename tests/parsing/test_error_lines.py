@@ -33,6 +33,8 @@ FAILURES = [
     "cart.go:12:3: undefined: total",
     "✖ 3 problems (2 errors, 1 warning)",
     "make: *** [all] Error 2",
+    "[lint:go] 0 issues.\n[lint:mod] ERROR task failed",
+    "1 file would be reformatted",
 ]
 
 

@@ -57,7 +57,8 @@ def test_deep_nesting_is_read():
 
 CHECKS = """pytest|npm test|pnpm --filter web run test:unit|go vet ./...|cargo clippy|make|make -C api check
     |./gradlew assembleDebug|mvn -q verify|dotnet build|bundle exec rspec|python manage.py test|mix test
-    |sh scripts/run_tests.sh|docker compose exec web pytest|npx tsc --noEmit|just lint|swift build"""
+    |sh scripts/run_tests.sh|docker compose exec web pytest|npx tsc --noEmit|just lint|swift build
+    |node --test cart.test.js"""
 OTHERS = """npm install jest|pip install pytest|rm -rf build|git checkout test|gh pr checks 7|grep -r test .
     |pytest --version|pnpm --filter e2e dev|node build/index.js|python report.py test|echo pytest|cd tests
     |node /tmp/test-idea.js|make deploy|test -f a|docker exec test-db psql|npm ci|docker compose up --build"""
