@@ -1,7 +1,7 @@
 """Search and list memories, and keep the full-text index: FTS5 in SQLite, a tsvector in PostgreSQL.
 
-A row of `search_index` holds a memory's number as `rowid`, its terms, and a factor that favours brevity.
-Terms are indexed as hashes, since both databases keep a deleted word in their index until it is rebuilt.
+`search_index` has a row of terms for each memory. They are hashed, since PostgreSQL keeps a deleted word in
+its index until that is rebuilt.
 
 The database finds the matches, but its ranking function is not used. FTS5's takes a word's rarity from all
 rows, which would tell what others' private memories hold, and PostgreSQL's ignores rarity.
@@ -12,26 +12,28 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 
-from sqlalchemy import Integer, Select, cast, column, func, select, text
+from sqlalchemy import BigInteger, Integer, Select, cast, column, func, select, text
 from sqlalchemy.orm import Session
 
 from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.team_server.tables import Collection, StoredMemory
 
-# A memory loses relevance with its length, up to a point. Holding another word should count for more.
-_PENALTY_PER_TERM = 0.0016
-_LARGEST_PENALTY = 0.4
+# A row's id is its memory's number times _LENGTH_CLASSES, plus the class of its length. FTS5 gives ids
+# straight from its index, whereas reading a column for each match would double the cost of a search.
+_LENGTH_CLASSES = 16
+_TERMS_PER_CLASS = 16
+_PENALTY_PER_CLASS = 0.025  # Small, so that holding another word counts for more than being short.
 
-_ADD = text("INSERT INTO search_index (rowid, brevity, terms) VALUES (:number, :brevity, :terms)")
-_REMOVE = text("DELETE FROM search_index WHERE rowid = :number")
+_ADD = text("INSERT INTO search_index (rowid, terms) VALUES (:rowid, :terms)")
+_REMOVE = text("DELETE FROM search_index WHERE rowid >= :first AND rowid < :first + :count")
 # `:wanted` is a JSON object that maps each indexed form to its term.
 _MATCHES = {
     "sqlite": """
-        SELECT wanted.value AS term, search_index.rowid AS number, brevity
+        SELECT wanted.value AS term, search_index.rowid AS rowid
         FROM json_each(:wanted) AS wanted CROSS JOIN search_index WHERE search_index MATCH wanted.key
     """,
     "postgresql": """
-        SELECT wanted.value AS term, rowid AS number, brevity
+        SELECT wanted.value AS term, rowid
         FROM json_each_text(CAST(:wanted AS json)) AS wanted
         JOIN search_index ON terms @@ CAST(wanted.key AS tsquery)
     """,
@@ -44,16 +46,16 @@ def add_to_index(session: Session, memories: Sequence[StoredMemory]) -> None:
         if memory.forgotten:
             continue
         terms = terms_of(memory.content)
-        penalty = min(len(terms) * _PENALTY_PER_TERM, _LARGEST_PENALTY)
+        length_class = min(len(terms) // _TERMS_PER_CLASS, _LENGTH_CLASSES - 1)
         indexed = " ".join(_indexed_form(term, memory.collection) for term in set(terms))
-        rows.append({"number": memory.number, "brevity": 1 / (1 + penalty), "terms": indexed})
+        rows.append({"rowid": memory.number * _LENGTH_CLASSES + length_class, "terms": indexed})
     if rows:
         session.execute(_ADD, rows)
 
 
 def remove_from_index(session: Session, memories: Sequence[StoredMemory]) -> None:
-    if memories:
-        session.execute(_REMOVE, [{"number": memory.number} for memory in memories])
+    for memory in memories:
+        session.execute(_REMOVE, {"first": memory.number * _LENGTH_CLASSES, "count": _LENGTH_CLASSES})
 
 
 def fill_empty_index(session: Session) -> None:
@@ -94,7 +96,7 @@ def best_matches(
     if dialect == "postgresql":  # A GIN index can be read in no other way.
         session.execute(text("SET LOCAL enable_bitmapscan = on"))
     matching = text(_MATCHES[dialect]).bindparams(wanted=json.dumps(wanted))
-    matches = matching.columns(column("term"), column("number"), column("brevity")).cte("matches")
+    matches = matching.columns(column("term"), column("rowid", BigInteger)).cte("matches")
 
     # BM25's measure of rarity. As whole numbers, weights add up alike in any order, so that ties are exact.
     memory_count = sum(collection.memory_count for collection in collections)
@@ -103,15 +105,17 @@ def best_matches(
     weights = select(matches.c.term, weight).group_by(matches.c.term).cte("weights")
     all_weight = select(func.sum(weights.c.weight)).scalar_subquery()
 
-    relevance = (func.sum(weights.c.weight) * func.min(matches.c.brevity) / all_weight).label("relevance")
+    number = matches.c.rowid // _LENGTH_CLASSES
+    penalty = (matches.c.rowid % _LENGTH_CLASSES) * _PENALTY_PER_CLASS
+    relevance = (func.sum(weights.c.weight) / (all_weight * (1 + penalty))).label("relevance")
     ranking = (
-        select(matches.c.number, relevance)
-        .join(weights, weights.c.term == matches.c.term)
-        .group_by(matches.c.number)
-        .order_by(relevance.desc(), matches.c.number.desc())
+        select(number.label("number"), relevance)
+        .join_from(matches, weights, weights.c.term == matches.c.term)
+        .group_by(matches.c.rowid)
+        .order_by(relevance.desc(), matches.c.rowid.desc())
     )
     if labels:
-        ranking = ranking.where(matches.c.number.in_(_labelled(collections, labels)))
+        ranking = ranking.where(number.in_(_labelled(collections, labels)))
     page = session.execute(ranking.limit(limit).offset(offset))
     return _with_memories(session, {row.number: round(float(row.relevance), 4) for row in page})
 

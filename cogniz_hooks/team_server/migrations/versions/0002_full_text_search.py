@@ -48,12 +48,11 @@ _TABLES = """
     DROP TABLE shelves;
 """
 _SQLITE_INDEX = """
-    CREATE VIRTUAL TABLE search_index
-    USING fts5(brevity UNINDEXED, terms, tokenize = ascii, detail = none, columnsize = 0)
+    CREATE VIRTUAL TABLE search_index USING fts5(terms, tokenize = ascii, detail = none, columnsize = 0)
 """
 # Each term of a query reads the whole pending list, so that is kept short.
 _POSTGRESQL_INDEX = """
-    CREATE TABLE search_index (rowid BIGINT PRIMARY KEY, brevity REAL NOT NULL, terms TSVECTOR NOT NULL);
+    CREATE TABLE search_index (rowid BIGINT PRIMARY KEY, terms TSVECTOR NOT NULL);
     CREATE INDEX search_index_terms ON search_index USING gin (terms) WITH (gin_pending_list_limit = 512)
 """
 
