@@ -22,6 +22,8 @@ def is_installed(agent: str, place: Place) -> bool:
 
 def is_installed_elsewhere(agent: str, place: Place) -> bool:
     folder, own = in_home("installed", agent), _records(agent, place, place.main_root)
+    if _is_copy(agent, place):
+        return True
     return any(os.path.join(folder, name) not in own for name in names_in(folder))
 
 
@@ -37,16 +39,21 @@ def add(agent: str, place: Place) -> None:
 
 def remove(agent: str, place: Place) -> None:
     token_file = _token_file(agent, place, place.main_root)
-    token = first_line(token_file)
-    records = _records(agent, place, place.main_root)
-    if token:
+    if not _is_copy(agent, place):
+        for record in _records(agent, place, place.main_root):
+            remove_if_present(record)
+    if os.path.exists(token_file):
         os.remove(token_file)
         with contextlib.suppress(OSError):  # It goes only if it is empty now.
             os.rmdir(os.path.dirname(token_file))
-    for record in records:
-        is_copy = token and first_line(first_line(record)) == token  # The original is still installed.
-        if not is_copy:
-            remove_if_present(record)
+
+
+def _is_copy(agent: str, place: Place) -> bool:
+    """Whether the project that was given this token is another, and still has it."""
+    token_file = _token_file(agent, place, place.main_root)
+    token = first_line(token_file)
+    original = first_line(in_home("installed", agent, digest(token)))
+    return bool(token) and original != token_file and first_line(original) == token
 
 
 def _records(agent: str, place: Place, root: str) -> list[str]:

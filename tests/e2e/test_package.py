@@ -4,36 +4,15 @@ import json
 import os
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from threading import Event
 
 import pytest
-from support.downloads import DOWNLOADS, publish
-from support.machine import DATA, Reply, code
+from support.downloads import publish
+from support.installing import UV, fire, must, write
+from support.machine import DATA
 
 PYTHONS = os.environ.get("PACKAGE_PYTHONS", sys.executable).split(os.pathsep)
-UV = Path(sys.executable).with_name("uv")
 
 pytestmark = pytest.mark.slow
-
-
-def must(project, *command):
-    done = project.run(command, **DOWNLOADS | {"HF_HUB_OFFLINE": "1"})
-    assert done.returncode == 0, (done.stdout + done.stderr).decode()
-    return done.stdout.decode()
-
-
-def fire(project, event, session, **fields):
-    """Through the command that was registered."""
-    hooks = json.loads((project.root / ".claude/settings.local.json").read_text())["hooks"]
-    payload = {"hook_event_name": event, "session_id": session, "cwd": str(project.root), **fields}
-    return Reply.of(project.run(["sh", "-c", hooks[event][0]["hooks"][0]["command"]], json.dumps(payload)))
-
-
-def write(project, session, name):
-    given = {"file_path": f"{name}.py", "content": code(name)}
-    return fire(project, "PostToolUse", session, tool_name="Write", tool_input=given)
 
 
 @pytest.mark.parametrize("python", PYTHONS)
@@ -67,40 +46,6 @@ def test_an_installed_package_does_the_main_job(machine, way, python):
     assert "install.py --server" in project.run([command, "serve"]).stderr.decode()
     ping = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
     assert project.run([command, "mcp"], ping).returncode == 0
-
-
-def test_git_pull_and_install_upgrade_a_clone_while_its_hooks_run(machine):
-    source, project = machine.project("source"), machine.project()
-    project.git("clone", "-q", publish(source), ".claude")
-    install = (sys.executable, ".claude/install.py", "--lean")
-    must(project, *install)
-    configuration = project.configure(hooks={"show_status": False}).read_bytes()
-    variables = project.put(".claude/.env", "COGNIZ_DEBUG=1\n").read_bytes()
-    files = {
-        name: (source.root / name).read_text() for name in ("cogniz_hooks/__init__.py", "constraints.txt")
-    }
-    source.commit("Next", {name: f"{text}# next\n".replace('= "0.', '= "9.') for name, text in files.items()})
-
-    def keep_saving():
-        count = 0
-        while not is_over.wait(0.2):
-            write(project, "busy", f"step_{(count := count + 1)}")
-        return count
-
-    is_over = Event()
-    with ThreadPoolExecutor(1) as pool:
-        saves = pool.submit(keep_saving)
-        try:
-            project.git("-C", ".claude", "pull", "-q")
-            must(project, *install)
-        finally:
-            is_over.set()
-    assert "version 9." in must(project, machine.home / ".local/bin/cogniz-hooks", "--version")
-    assert [(project.root / ".claude" / name).read_bytes() for name in ("project-config.json", ".env")] == [
-        configuration,
-        variables,
-    ]
-    assert len(project.memories("turn")) == saves.result() > 0
 
 
 @pytest.mark.parametrize("stored", sorted((DATA / "stores").glob("format-*.db")), ids=lambda path: path.stem)

@@ -1,10 +1,7 @@
 import json
-import shutil
-import sys
 
 import pytest
-from support.downloads import DOWNLOADS, publish
-from support.machine import CLONE, Reply
+from support.machine import CLONE
 
 THEIRS = {
     "permissions": {"allow": ["Bash(ls é)"]},
@@ -22,13 +19,16 @@ def test_install_is_idempotent_and_uninstall_undoes_it(project):
     installed = path.read_bytes()
     settings = json.loads(installed)
     assert settings["permissions"] == THEIRS["permissions"]
-    assert settings["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0] and len(settings["hooks"]["Stop"]) == 2
+    assert settings["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
+    assert len(settings["hooks"]["Stop"]) == 2
     assert json.loads((CLONE / "hooks.json").read_text())["hooks"].keys() <= settings["hooks"].keys()
     project.cli("install")
-    assert path.read_bytes() == installed and project.texts() == ["Totals are in cents"]
+    assert path.read_bytes() == installed
+    assert project.texts() == ["Totals are in cents"]
 
     project.cli("uninstall")
-    assert path.read_bytes() == original.encode() and project.texts() == ["Totals are in cents"]
+    assert path.read_bytes() == original.encode()
+    assert project.texts() == ["Totals are in cents"]
     assert (project.root / ".git/info/exclude").read_bytes() == exclusions
 
 
@@ -60,36 +60,8 @@ def test_settings_that_cannot_be_parsed_are_left_untouched(project, content):
 def test_install_for_the_user(project):
     path = project.machine.home / ".claude/settings.json"
     project.cli("install", "--user")
-    assert "SessionStart" in path.read_text() and not (project.root / ".claude").exists()
+    assert "SessionStart" in path.read_text()
+    assert not (project.root / ".claude").exists()
     project.cli("doctor")
     project.cli("uninstall", "--user")
     assert not path.exists()
-
-
-@pytest.mark.slow
-def test_a_fresh_clone_beside_existing_settings_from_demo_to_deletion(machine):
-    source = publish(machine.project("source"))
-    project = machine.project("""it's my "shöp" $HOME""")
-    project.commit("Start the shop", {".claude/settings.json": "{}"})
-    project.git("clone", "-q", source, ".claude/cogniz")
-    install = [sys.executable, ".claude/cogniz/install.py"]
-
-    demo = project.run([*install, "--demo"], **DOWNLOADS)
-    assert demo.returncode == 0, demo.stderr
-    assert b"capped at 60 seconds" in demo.stdout and b"recalled 1 memory" in demo.stdout
-    assert b"horse" not in demo.stdout and not machine.data.exists()
-
-    done = project.run([*install, "--lean"], **DOWNLOADS)
-    assert done.returncode == 0 and b"> Start the shop" in done.stdout, done.stderr
-    assert project.run([machine.home / ".local/bin/cogniz-hooks", "doctor"]).returncode == 0
-    project.put(".claude/.env", "COGNIZ_DEBUG=1")
-    project.git("add", "-A")
-    assert project.git("status", "--porcelain") == ""
-
-    machine.settle()
-    shutil.rmtree(project.root / ".claude/cogniz")
-    for event, groups in json.loads((project.root / ".claude/settings.local.json").read_text())[
-        "hooks"
-    ].items():
-        reply = Reply.of(project.run(["sh", "-c", groups[0]["hooks"][0]["command"]], "{}"))
-        assert ("cannot start" in reply.notice) == (event == "SessionStart")

@@ -55,6 +55,7 @@ class Machine:
             "GIT_CONFIG_NOSYSTEM": "1",
             "HF_HUB_OFFLINE": "1",
             "HTTPS_PROXY": DEAD_PROXY,
+            "LD_PRELOAD": os.environ.get("LD_PRELOAD", ""),  # scripts/test-platforms swaps SQLite so.
         }
 
     def project(self, name="shop", *, git=True, remote=None):

@@ -40,15 +40,18 @@ def used(project):
     return project
 
 
+@pytest.mark.slow
 def test_install_finds_the_agents_keeps_their_settings_and_is_undone_to_the_byte(used):
     before = files_of(used.machine)
     shown = used.cli("install", "--dry-run").stdout
     assert files_of(used.machine) == before
     assert all(f"--agent {name}" in shown for name in ("claude", "codex", "kimi", "gemini"))
-    assert "cogniz-hooks.js" in shown and "sk-9fQ" not in shown
+    assert "cogniz-hooks.js" in shown
+    assert "sk-9fQ" not in shown
 
     said = used.cli("install", "--yes").stdout
-    assert said.count(": registered in") == 5 and "trust the folder and the hooks" in said
+    assert said.count(": registered in") == 5
+    assert "trust the folder and the hooks" in said
     installed = files_of(used.machine)
     assert "// really\n" in (used.root / ".gemini/settings.json").read_text()
     assert (
@@ -56,20 +59,18 @@ def test_install_finds_the_agents_keeps_their_settings_and_is_undone_to_the_byte
         == "say done"
     )
     kimi = tomlkit.loads((used.machine.home / ".kimi-code/config.toml").read_text())
-    assert (
-        all(set(hook) <= {"event", "matcher", "command", "timeout"} for hook in kimi["hooks"])
-        and kimi["hooks"]
-    )
+    assert {key for hook in kimi["hooks"] for key in hook} == {"event", "matcher", "command", "timeout"}
     assert used.cli("doctor").stdout.count("registered but never fired") == 5
     assert used.git("status", "--porcelain") == ""
 
     assert used.cli("install").stdout.count("already registered") == 5
-    assert files_of(used.machine) == installed and used.cli("install", "--dry-run").stdout == ""
+    assert files_of(used.machine) == installed
+    assert used.cli("install", "--dry-run").stdout == ""
     used.cli("uninstall")
     assert files_of(used.machine) == before
 
 
-@pytest.mark.parametrize("scope", [[], ["--user"]])
+@pytest.mark.parametrize("scope", [[], pytest.param(["--user"], marks=pytest.mark.slow)])
 def test_files_and_folders_that_install_made_are_removed(project, scope):
     before = files_of(project.machine)
     agents = [
@@ -94,16 +95,17 @@ def test_what_the_user_adds_afterwards_stays(project):
     project.cli("install", "--agent", "codex")
     assert json.loads(hooks.read_text())["hooks"]["Stop"][1]["hooks"][0]["command"] == "bell"
     project.cli("uninstall")
-    assert sorted(path.read_text().split()) == sorted(added.split()) and tomlkit.loads(
-        path.read_text()
-    ) == tomlkit.loads(added)
+    assert sorted(path.read_text().split()) == sorted(added.split())
+    assert tomlkit.loads(path.read_text()) == tomlkit.loads(added)
     assert json.loads(hooks.read_text()) == {"hooks": {"Stop": groups["hooks"]["Stop"][1:]}}
 
 
+@pytest.mark.slow
 def test_user_level_settings_need_consent_and_go_with_the_last_project(machine):
     first, second = machine.project("first"), machine.project("second")
     path = machine.home / ".kimi-code/config.toml"
-    assert "left out" in first.cli("install", "--agent", "kimi").stdout and not path.exists()
+    assert "left out" in first.cli("install", "--agent", "kimi").stdout
+    assert not path.exists()
     first.cli("install", "--agent", "kimi", "--yes")
     assert "not registered" in second.cli("doctor", status=1).stdout
     second.cli("install", "--agent", "kimi")
@@ -133,7 +135,8 @@ def test_a_committed_settings_file_is_not_given_this_machines_paths(project):
 def test_one_agents_broken_file_holds_up_only_that_agent(project, name, content, cause):
     path = project.put(name, content)
     assert cause in project.cli("install", "--agent", "codex", "--agent", "claude", status=1).stderr
-    assert os.listdir(path.parent) == [path.name] and path.read_text() == content
+    assert os.listdir(path.parent) == [path.name]
+    assert path.read_text() == content
     assert (project.root / ".claude/settings.local.json").exists()
 
 
