@@ -107,8 +107,8 @@ def _packagers_patterns(place: Place, root: Path, paths: list[str]) -> dict[str,
     """By ignore file, for the packagers that take what is not tracked and do not read git's own list."""
     files = {".hgignore": [], _DOCKER_IGNORE: _docker_patterns(root, paths)}
     # Hatchling reads only the root's .gitignore, which is committed, and its .hgignore, which need not be.
-    if b"hatchling" in _read(root / "pyproject.toml"):
-        files[".hgignore"] = _patterns(paths)
+    if paths and b"hatchling" in _read(root / "pyproject.toml"):
+        files[".hgignore"] = ["syntax: glob", *_patterns(paths)]
     # npm reads an ignore file in any folder. A clone brings its own.
     for folder in _settings_folders(place):
         if folder in paths:
