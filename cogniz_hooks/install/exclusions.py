@@ -105,10 +105,7 @@ def _write_all(place: Place, paths: list[str], *, edits_shared_files: bool) -> l
 
 def _packagers_patterns(place: Place, root: Path, paths: list[str]) -> dict[str, list[str]]:
     """By ignore file, for the packagers that take what is not tracked and do not read git's own list."""
-    files = {".hgignore": [], _DOCKER_IGNORE: _docker_patterns(root, paths)}
-    # Hatchling reads only the root's .gitignore, which is committed, and its .hgignore, which need not be.
-    if paths and b"hatchling" in _read(root / "pyproject.toml"):
-        files[".hgignore"] = ["syntax: glob", *_patterns(paths)]
+    files: dict[str, list[str]] = {}
     # npm reads an ignore file in any folder. A clone brings its own.
     for folder in _settings_folders(place):
         if folder in paths:
@@ -117,16 +114,22 @@ def _packagers_patterns(place: Place, root: Path, paths: list[str]) -> dict[str,
         files[f"{folder}/.npmignore"] = []
         if inside and (root / "package.json").exists() and (root / folder).is_dir():
             files[f"{folder}/.npmignore"] = _npm_patterns(root / folder, inside)
+    # Hatchling reads only the root's .gitignore, which is committed, and its .hgignore, which need not be.
+    npm_files = [name for name in files if files[name]]
+    files[".hgignore"] = []
+    if paths and b"hatchling" in _read(root / "pyproject.toml"):
+        files[".hgignore"] = ["syntax: glob", *_patterns(paths + npm_files)]
+    files[_DOCKER_IGNORE] = _docker_patterns(root, paths)
     return files
 
 
-def _settings_folders(place: Place) -> set[str]:
+def _settings_folders(place: Place) -> list[str]:
     folders = {".claude"}
     for agent in all_agents():
         for entry in project_entries(agent, place):
             if path := relative_to(str(entry.path), place.root):
                 folders.add(path.partition("/")[0])
-    return folders
+    return sorted(folders)
 
 
 def _npm_patterns(folder: Path, paths: list[str]) -> list[str]:
