@@ -78,6 +78,8 @@ def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
     if not _was_captured(solution):
         return True  # Someone wrote it down for that error.
     cured, *steps, passed = solution
+    if turn.changed_files(steps) and not turn.output_of(cured):  # The present output may show the tie.
+        cured = turn.failure(cured.head, turn.errors_in(cured), turn.output_of(failure))
     cured_errors, errors = _error_keys(cured), _error_keys(failure)
     # A store may hold solutions that are no more than what happened between a failure and a pass.
     if not cured_errors or not errors or fixes.fix_in(cured, steps, passed.head) != steps:

@@ -142,4 +142,5 @@ def test_a_stored_solution_that_is_not_tied_to_its_error_is_not_offered(project)
         text = f"Failed: pytest\n  ! KeyError: '{error}'\nChanged: shop.py\n  + {line}\nPassed: pytest"
         project.cli("import", "-", stdin=json.dumps({"id": error, "kind": "solution", "text": text}))
     assert project.session().fail("pytest", "KeyError: 'currency'").context == ""
+    assert "color" in project.session().fail("pytest", "shop.py:3: in pay\nKeyError: 'currency'").context
     assert "row.get" in project.session().fail("pytest", "KeyError: 'voucher'").context
