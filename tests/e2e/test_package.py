@@ -57,7 +57,8 @@ def test_a_store_of_every_released_format_opens_whole(project, stored):
         map(json.loads, expected.splitlines())
     )
     assert "integer cents" in project.json("search", "cart totals")[0]["text"]
-    assert "This error was fixed before" in project.session().fail("pytest", "KeyError: 'currency'").context
+    output = "price.py:2: in price\nKeyError: 'currency'"
+    assert "This error was fixed before" in project.session().fail("pytest", output).context
     assert sum(project.json("status")["waiting_elsewhere"].values()) == 1
     project.load({"id": "forgotten", "text": "It must not come back"})
     assert "It must not come back" not in project.texts()
