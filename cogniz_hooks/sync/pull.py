@@ -5,7 +5,7 @@ import time
 from cogniz_hooks.capture.forgetting import erase_quotations, forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.upload_policy import is_only_changes
-from cogniz_hooks.model.memory import TEAM, Memory, Route
+from cogniz_hooks.model.memory import TEAM, Memory, Origin, Route
 from cogniz_hooks.store.outbox import DELETE
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Incoming, Proof
@@ -68,6 +68,9 @@ def _take_teammates(link: Link, arrival: wire.Received, proof: Proof) -> None:
 def _keep(link: Link, memory: Memory, proof: Proof | None) -> None:
     held = link.store.memories.get(memory.id)
     is_edited = bool(proof and proof.is_edited)
+    if held and held.origin is Origin.TOOL and not proof:  # Other tools edit their memories in place.
+        make_safe(link.workspace, memory)
+        is_edited = memory.text != held.text
     is_shared_since = held is not None and memory.audience == TEAM and held.audience != TEAM
     if link.store.memories.is_known(memory.id) and not (held and (is_edited or is_shared_since)):
         return

@@ -159,6 +159,30 @@ def test_a_new_heading_or_file_name_is_not_undone_by_an_older_branch(project, no
     assert notes.after("checkout", "-q", "main") == ["90"]
 
 
+def test_an_emptied_file_keeps_its_memories(project, notes):
+    project.put(NAME, "")
+    assert notes.caps() == ["60"]
+
+
+def test_shared_text_stays_shared_when_it_is_split_off_or_restored(project, notes):
+    def audiences():
+        notes.texts()
+        memories = notes.run(lambda _, store: store.memories.newest(100))
+        return {memory.text.partition("\n")[0]: memory.audience for memory in memories}
+
+    project.put(NAME, retries(60) + "Never retry a refund.\n")
+    notes.texts()
+    project.cli("share", next(each["id"] for each in project.memories() if "refund" in each["text"]), "--yes")
+    split = retries(60) + "## Refunds\nNever retry a refund.\n## Mine\nA thought.\n"
+    project.put(NAME, split)
+    expected = {"Money": "me", "Retries": "team", "Refunds": "team", "Mine": "me"}
+    assert audiences() == expected
+    project.put(NAME, MONEY)
+    assert audiences() == {"Money": "me"}
+    project.put(NAME, split)
+    assert audiences() == expected
+
+
 def test_a_file_with_a_merge_conflict_waits(project, notes):
     project.git("checkout", "-q", "older-cap")
     project.commit("Shorter", {NAME: retries(10)})

@@ -17,6 +17,7 @@ def texts(markdown):
         ("Intro\n# One ##\na  \n## Empty\n## C#\nb", ["Intro", "One\na", "C#\nb"]),
         ("# A\n````\n```\n# code\n```\n````\n", ["A\n````\n```\n# code\n```\n````"]),
         ("# A\n<!--\n# old\n-->\n", ["A\n<!--\n# old\n-->"]),
+        ("<role>\n# A\nb\n", ["<role>", "A\nb"]),
         ("# A\n- step\n\n  # comment\n", ["A\n- step\n\n  # comment"]),
         ("Text\nCache\n---\nRedis\n", ["Text", "Cache\nRedis"]),
         ("# A\nA sentence.\n---\nMore\n", ["A\nA sentence.\n---\nMore"]),

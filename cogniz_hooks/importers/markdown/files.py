@@ -121,6 +121,8 @@ def _checked_text(workspace: Workspace, path: Path, changed_at: float, *, is_fol
     text = read_text(path, MAX_FILE_BYTES)
     if text.startswith(EXPORT_MARK):
         raise Fault(f"{path} was written by `export --markdown`; importing it would double its memories")
+    if is_followed and not text.strip():  # As a failed save leaves it.
+        raise Fault(f"{path} is empty, so its memories are kept; `cogniz-hooks forget` removes them")
     if _CONFLICT.search(text):
         raise Fault(f"{path} holds a merge conflict; resolve it first")
     if (since := off_record.paused_since(workspace)) and changed_at >= since:

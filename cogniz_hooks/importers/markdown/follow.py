@@ -36,6 +36,7 @@ class _Plan:
     known: Known
     removed: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
+    shared_lines: set[str] = field(default_factory=set)  # Of the team's sections that change or go.
     outcome: Outcome = field(default_factory=Outcome)
 
 
@@ -51,7 +52,7 @@ def follow(
             if store.state.get(key, {}) != known_before:
                 continue
             for name in plan.changed:
-                plan.outcome.added += _take_section(workspace, store, document, name, plan.known)
+                plan.outcome.added += _take_section(workspace, store, document, name, plan)
             for name in plan.removed:
                 _remove_section(store, name, plan.known)
             store.state.set(key, plan.known)
@@ -100,6 +101,10 @@ def _plan(store: Store, document: Document, known: Known, history: FileHistory |
             plan.removed.append(name)
         else:
             plan.outcome.waiting += 1
+    for name in known.keys() & {*plan.changed, *plan.removed}:
+        last = store.memories.get(known[name][1])
+        if last and last.audience == TEAM:
+            plan.shared_lines.update(last.text.split("\n"))
     return plan
 
 
@@ -128,12 +133,15 @@ def _is_news(history: FileHistory, name: str, old: str, section: Section, last: 
     return history.is_edit(name, old, digest(section.text), old_written_at=last.created_at)
 
 
-def _take_section(workspace: Workspace, store: Store, document: Document, name: str, known: Known) -> bool:
+def _take_section(workspace: Workspace, store: Store, document: Document, name: str, plan: _Plan) -> bool:
     """False if the store has this text already, as when a teammate's import of it came first."""
-    section = document.sections[name]
+    section, known = document.sections[name], plan.known
     old, *ids = known.get(name, [""])
     memory = _new_memory(document, _first_id(document, name, section.text), section)
     make_safe(workspace, memory)
+    body = [line for line in memory.text.split("\n")[1:] if line]
+    if body and plan.shared_lines.issuperset(body):  # It was split off from a section that the team has.
+        memory.audience = TEAM
     if ids and not old:
         _, *at_removal = ids
         if at_removal[:1] == [digest(section.text)]:
@@ -147,9 +155,10 @@ def _take_section(workspace: Workspace, store: Store, document: Document, name: 
     known[name] = [digest(section.text), memory.id, *(ids if old else [])]
     if old:
         _link_to_versions(store, memory, ids, later, document, name)
-    if not store.memories.add(memory):
+    if not memory.text or not store.memories.add(memory):
         return False
-    queue_upload(workspace, store, memory, happened_at=time.time() if old else document.changed_at)
+    is_awaited = bool(old) or memory.audience == TEAM
+    queue_upload(workspace, store, memory, happened_at=time.time() if is_awaited else document.changed_at)
     return True
 
 

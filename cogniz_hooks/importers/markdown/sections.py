@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
 
 from cogniz_hooks.importers.markdown.document import Section, kind_named_in, split_front_matter
 from cogniz_hooks.model.memory import DECISION, NOTE
 
+
+def _html_comment(state: StateBlock, line: int, end: int, is_silent: bool) -> bool:
+    """Any other HTML block would swallow a heading that stands straight under a tag, as in prompt files."""
+    is_a_comment = state.src.startswith("<!--", state.bMarks[line] + state.tShift[line])
+    return is_a_comment and html_block(state, line, end, is_silent)
+
+
 _PARSER = MarkdownIt("commonmark").disable("inline")
+_PARSER.block.ruler.at("html_block", _html_comment, {"alt": ["paragraph", "reference", "blockquote"]})
 
 _ACCEPTED = "Accepted"
 # In order of precedence, since a record may list each stage that it went through.
@@ -37,7 +46,7 @@ class _Heading:
     level: int
     heading_lines: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # Up to the next heading.
-    prose: str = ""  # Those lines, without code.
+    prose: str = ""  # Those lines, without code and comments.
     children: list["_Heading"] = field(default_factory=list)
 
     @property
@@ -102,7 +111,7 @@ def _outline(markdown: str) -> _Heading:
     tokens = _PARSER.parse(markdown)
     for number, token in enumerate(tokens):
         first, end = token.map or (0, 0)
-        if token.type in ("fence", "code_block"):
+        if token.type in ("fence", "code_block", "html_block"):
             prose[first:end] = [""] * (end - first)
         elif token.type == "heading_open" and token.level == 0:
             title = tokens[number + 1].content.rpartition("\n")[2].strip()

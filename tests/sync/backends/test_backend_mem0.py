@@ -117,3 +117,12 @@ def test_deleting_twice_is_fine_but_an_odd_id_or_a_proxys_404_is_not(fake, mem0)
         with pytest.raises(Refused):
             mem0.delete(odd)
     assert fake.rows == fake.requests == []
+
+
+def test_another_tools_edit_replaces_the_copy_here(fake, project):
+    fake.add("Deploys are on Tuesdays", agent_id="shop")
+    project.cli("login", "--backend", "mem0", "--url", fake.url, stdin=fake.key)
+    project.cli("sync")
+    fake.rows[0]["memory"] = "Deploys are on Fridays"
+    project.cli("sync")
+    assert project.texts() == ["Deploys are on Fridays"]
