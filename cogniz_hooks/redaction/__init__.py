@@ -46,8 +46,7 @@ def has_unclosed_block(text: str) -> bool:
 
 
 def _secrets(text: str, literals: list[str]) -> list[Span]:
-    spans = [*token_spans(text), *private_keys(text)]
-    lowered = lower(text)
+    spans, lowered = [*token_spans(text), *private_keys(text)], lower(text)
     for find in (placed_secrets, assigned_secrets, nearby_secrets):
         spans += find(text, lowered)
     for secret in literals:

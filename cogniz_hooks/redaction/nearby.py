@@ -25,7 +25,8 @@ _WEAK_CUES = (
     "pass,login,logon,log in,logged in,signin,sign in,auth,authenticat,connect,user,users,username,superuser,"
     "admin,root,account,keystore,crypt,encrypt,decrypt,unlock,sensitive,basic,btoa,dsn,jdbc,proxy,wifi,ssid,"
     "vpn,smtp,imap,ftp,ldap,bind,amqp,mqtt,benutzer,usuario,utilisateur,логин,账号,登录,ログイン,"
-    "ssh,sudo,kinit,lftp,ldapsearch,snmpwalk,xfreerdp,sql,mysql,psql,sqlcmd,sqlplus,sequelize,postgres,"
+    "token,apikey,api_key,pin,pgpass,useradd,ssh,sudo,kinit,lftp,ldapsearch,snmpwalk,xfreerdp,"
+    "sql,mysql,psql,sqlcmd,sqlplus,sequelize,postgres,"
     "mariadb,mongo,redis,neo4j,rabbitmq,minioadmin,vault,openssl,keytool,gpg,7z,zip,http -a,https -a,-u"
 ).split(",")
 _LINES_REACHED = 6
@@ -83,20 +84,23 @@ def nearby_secrets(text: str, lowered: str) -> Iterator[Span]:
         text = text.translate({ord(letter): " " for letter in set(text) if letter > "\u052f"})
     text = re.sub(_SEPARATOR, lambda match: " " * len(match[0]), text)
     yield from _password_columns(text, strong)
+    spans: list[Span] = []
     for chunk in re.finditer(_CHUNK, text):
         reach = chunk.start() - _CHARACTERS_REACHED, chunk.end() + REACH
         if strong.within(*reach) or weak.within(*reach):
-            for start, end in _values(chunk[0], chunk.start()):
-                if _is_announced(text, start, end, strong, weak):
-                    yield start, end
+            spans += _values(chunk[0], chunk.start())
+    announced = [span for span in spans if _is_announced(text, *span, strong, weak)]
+    # A password is often typed twice, and the cue may stand near only one of them.
+    passwords = set(filter(values.is_password_like, {text[start:end] for start, end in announced}))
+    yield from announced + [(start, end) for start, end in spans if text[start:end] in passwords]
 
 
 def _values(chunk: str, offset: int) -> Iterator[Span]:
     """The values in a chunk: all of it, if it is one jumble."""
     whole = re.sub(_LEAD, "", chunk, count=1)
     offset += len(chunk) - len(whole)
-    whole = whole.rstrip(",;.:)]}")
-    if whole.startswith(("${", "$(", "{{", "arn:")) or "://" in chunk:
+    whole = whole.removesuffix("**").rstrip(",;.:)]}")
+    if whole.startswith(("${", "$(", "{{", "arn:", "sha512-")) or "://" in chunk:
         return
     if values.is_generated(whole) or values.is_base64(whole):
         yield offset, offset + len(whole)
@@ -104,7 +108,7 @@ def _values(chunk: str, offset: int) -> Iterator[Span]:
     if re.match(r"[.~]?/[^:]*$", whole) or whole.count("/") > 2:
         return
     for part in re.finditer(_PART, whole):
-        value = part[0].rstrip(".?").removesuffix("**")
+        value = part[0].rstrip(".?")
         yield offset + part.start(), offset + part.start() + len(value)
 
 
@@ -125,7 +129,6 @@ def _is_announced(text: str, start: int, end: int, strong: _Cues, weak: _Cues) -
         return False
     if values.is_password_like(value):
         return True
-
     # What is left, such as hunter2, could as well be a variable, a user or a host.
     is_quoted = before.endswith(("'", '"', "`"))
     is_code = not is_quoted and (re.search(_CODE, before) or after.startswith(("/", "=")))

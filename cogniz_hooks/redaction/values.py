@@ -16,7 +16,7 @@ _PATHS = ("./", "../", "~/", "http://", "https://", "file:")
 _EXPRESSION = r"[&*!@$-]*[A-Za-z_][\w$]*(!?\(|[\[<]|::|->|[?!]?\.[A-Za-z_#])"
 _PIECES = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
 _NO_JUMBLE = (
-    r"""[ ,;"'\\\x1b]|&&|===|\(\)|\(\[|\]\)|^@\w+\(|a-z|0-9|%\w.{0,3}%\w"""  # Code, a pattern or a format.
+    r"""[ ,;"'\\\x1b]|&&|===|\(\)|\(\[|\]\)|>>|\*\*|^@\w+\(|a-z|0-9|%\w.{0,3}%\w"""  # Code or a format.
     r"|(\..*){3}|_.*_|\.[a-z]{2,3}$|[\da-f]{9}"  # A name, a file or a digest.
 )
 _SYMBOLS = frozenset("!@#$%^&*")
@@ -82,7 +82,9 @@ def is_password_like(value: str) -> bool:
         return True
     if not may_be_password(value) or is_hex(value):
         return False
-    rest = re.sub(r"\b[\da-f]{7,}\b|%[\dA-F]{2}|%[sdr]\b", "-", re.sub(_TECHNICAL_TERM, "-", value[:64]))
+    rest = re.sub(
+        r"\b[\da-f]{7,}\b|\b[A-Z]&[A-Z]\b|%[\dA-F]{2}|%[sdr]\b", "-", re.sub(_TECHNICAL_TERM, "-", value[:64])
+    )
     return (is_random(value) and is_random(rest)) or bool(re.search(_CHOSEN_PASSWORD, rest))
 
 
