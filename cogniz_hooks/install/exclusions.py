@@ -60,11 +60,24 @@ def exposed(place: Place) -> list[str]:
 
 def _private_paths(place: Place) -> list[str]:
     """Relative to the project's root."""
-    paths = [*_MAY_HOLD_A_KEY, *_registered_files(place)]
-    clone = relative_to(PRODUCT_ROOT, place.main_root)
-    if clone and Path(PRODUCT_ROOT, "hooks.json").exists():  # A wheel's root is a site-packages.
-        paths.insert(0, clone)
-    return paths
+    return [*_clones(place), *_MAY_HOLD_A_KEY, *_registered_files(place)]
+
+
+def _clones(place: Place) -> list[str]:
+    """The one that is running need not be the only one: the plugin or another clone may be at work here."""
+    candidates = {".claude", ".claude/cogniz"}
+    if place.checkout and (block := _BLOCK.search(_read(Path(place.checkout.repository, "info", "exclude")))):
+        candidates.update(re.sub(r"^/|\\", "", line) for line in os.fsdecode(block[0]).splitlines())
+    found = set()
+    for root in (place.root, place.main_root):
+        for path in (*candidates, relative_to(PRODUCT_ROOT, root)):
+            if path and _is_clone(Path(root, path)):
+                found.add(path)
+    return sorted(found)
+
+
+def _is_clone(folder: Path) -> bool:
+    return (folder / "cogniz_hooks").is_dir() and (folder / "install.py").is_file()
 
 
 def _registered_files(place: Place) -> list[str]:
@@ -143,8 +156,8 @@ def _docker_patterns(root: Path, paths: list[str]) -> list[str]:
     """Docker's one list is committed, so only a clone or a key that is really there is worth a line."""
     if not (root / "Dockerfile").exists() and not (root / _DOCKER_IGNORE).exists():
         return []
-    wanted = (_KEY_FILE, relative_to(PRODUCT_ROOT, str(root)))
-    return _patterns([path for path in paths if path in wanted and (root / path).exists()])
+    present = [path for path in paths if (root / path).exists()]
+    return _patterns([path for path in present if path == _KEY_FILE or _is_clone(root / path)])
 
 
 def _patterns(paths: list[str]) -> list[str]:

@@ -25,7 +25,10 @@ def engines(url: URL) -> tuple[Engine, Engine]:
     path = name_of(url)
     create_private_file(path)
     # Of two processes that change the journal mode at once, one fails without waiting.
-    with Lock(f"{path}.lock", _WAIT_SECONDS), closing(sqlite3.connect(path, _WAIT_SECONDS)) as connection:
+    with (
+        Lock(f"{path}.lock", _WAIT_SECONDS),
+        closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as connection,
+    ):
         connection.execute("PRAGMA journal_mode = WAL")
     return _engine(path, "BEGIN", connections=8), _engine(path, "BEGIN IMMEDIATE", connections=1)
 

@@ -55,10 +55,10 @@ def test_commands_and_mcp(project):
     project.cli("import")
     project.session().turn("Add the tax report.", "It lists VAT by country.", {"report.py": code("report")})
     decision = project.remember("Totals are integer cents", "--kind", "decision")
-    assert "VAT by country" in project.cli("search", "tax", "report").stdout
+    assert "VAT by country" in project.cli("search", "tax", "report", "--json").stdout
     with Client(project) as client:
         assert "integer cents" in client.call("recall", query="totals")
-    project.cli("forget", decision, "--yes")
+    project.cli("forget", decision)
     project.cli("optimize")
     assert "integer cents" not in project.cli("export").stdout
 
@@ -81,7 +81,7 @@ def check_sync(first, second):
     first.cli("sync")
     second.cli("sync")
     assert second.texts() == ["Totals are integer cents"]
-    first.cli("forget", decision, "--yes")
+    first.cli("forget", decision)
     first.cli("sync")
     second.cli("sync")
     assert second.texts() == []

@@ -9,6 +9,9 @@ import pytest
 from support.downloads import publish
 from support.installing import UV, must, run_installer
 
+from cogniz_hooks.install import exclusions
+from cogniz_hooks.project.locate import starting_at
+
 PYPROJECT = """\
 [build-system]
 requires = ["hatchling"]
@@ -79,6 +82,7 @@ def test_uninstall_takes_the_ignore_files_away(project):
     }
 
 
+@pytest.mark.slow
 def test_dockers_list_gains_a_line_only_for_a_key_that_is_there(project):
     project.commit("Start", {"Dockerfile": "COPY . .\n", ".dockerignore": "node_modules"})
     project.cli("install")
@@ -94,3 +98,12 @@ def test_an_ignore_file_that_links_out_of_the_project_is_not_written(project):
     (project.root / ".hgignore").symlink_to(project.machine.home / "elsewhere")
     project.cli("install")
     assert not (project.machine.home / "elsewhere").exists()
+
+
+def test_a_clone_stays_excluded_when_another_installation_is_at_work(project):
+    project.put("my tools/memory/install.py", "")
+    project.put("my tools/memory/cogniz_hooks/__init__.py", "")
+    project.put(".git/info/exclude", "# cogniz-hooks: start\n/my\\ tools/memory\n# cogniz-hooks: end\n")
+    project.put(".claude/.env", KEY)
+    exclusions.keep_current(starting_at(str(project.root)))
+    assert project.git("status", "--porcelain") == ""
