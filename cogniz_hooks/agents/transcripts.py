@@ -3,12 +3,14 @@
 import json
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from cogniz_hooks.importers.past_turns import PastTurn
 from cogniz_hooks.model.event import Answered, Event, Prompted
 from cogniz_hooks.project.locate import locate, starting_at
+from cogniz_hooks.project.tenancy import EVENTS_JUDGED, Tenancy
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import from_iso
@@ -48,8 +50,11 @@ def import_turns(
     workspace: Workspace, store: Store, events: Events, offset: int = 0
 ) -> Generator[bool, None, int]:
     """Returns the offset of the last turn, which may yet grow."""
+    beginning = [] if offset else list(islice(events, EVENTS_JUDGED))
+    if beginning and not Tenancy(workspace, store).admits_session([event for _, event in beginning]):
+        return offset
     current, is_over = None, False
-    for position, event in events:
+    for position, event in chain(beginning, events):
         if isinstance(event.action, Prompted):
             if current:
                 yield current.save(is_over=True)

@@ -8,13 +8,11 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from cogniz_hooks.config.paths import home, in_home
+from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED, PAUSED_LINES, home, in_home
 from cogniz_hooks.model.event import Answered, Event, Prompted, SessionEnded, SessionStarted
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.files import create_private_file, remove_if_present, write_atomically
 from cogniz_hooks.system.text import digest, one_line
-
-PAUSED, PAST_PAUSES, PAUSED_LINES = "paused.json", "pauses.json", "paused-lines.json"
 
 # These stand in the place of a turn's id.
 _SOME_TURN, _TURN_UNDER_WAY = "*", "*under way"

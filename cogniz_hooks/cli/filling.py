@@ -3,9 +3,11 @@
 import time
 
 from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.terminal import say, with_progress
 from cogniz_hooks.operations.past import past_imports
+from cogniz_hooks.project.tenancy import Tenancy, tell_of_skipped
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import sentence_model
 from cogniz_hooks.search.embeddings import Meanings
@@ -18,16 +20,23 @@ from cogniz_hooks.system.text import counted
 _WAIT_FOR_THE_WORKER = 5
 
 
-def import_the_past(workspace: Workspace, store: Store, commits: int | None = None) -> dict[str, int]:
+def import_the_past(
+    workspace: Workspace, store: Store, commits: int | None = None, *, claim: bool = False
+) -> dict[str, int]:
     """How many of each kind were new."""
     if is_paused(workspace):
         raise Fault("capture is paused; run `cogniz-hooks resume` first")
+    if claim:
+        Tenancy(workspace, store).claim_all()
+        take_over_tombstones(workspace.project.store_id, store)
     with store.writing():
         note_checkout(workspace, store, time.time())
     imports = past_imports(workspace, store, commits=commits, only_new=False)
     counts = {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
     if workspace.git_fault:
         say(f"Warning: {workspace.git_fault}.")
+    if skipped := tell_of_skipped(workspace, store):
+        say(f"Note: {skipped}.")
     return counts
 
 

@@ -1,4 +1,4 @@
-"""optimize, pause, resume and projects."""
+"""optimize, pause and resume."""
 
 import time
 
@@ -10,9 +10,7 @@ from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations import pausing
 from cogniz_hooks.operations.optimize import Clutter, find_clutter
 from cogniz_hooks.operations.project import after_a_change, current_workspace
-from cogniz_hooks.operations.projects import all_projects, find_project, remove_project
-from cogniz_hooks.system.clock import DAY, age, to_iso
-from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.clock import DAY, age
 from cogniz_hooks.system.text import clip, counted, one_line
 
 
@@ -65,53 +63,6 @@ def resume() -> None:
     with opened() as (workspace, store):
         state = "is on again" if pausing.resume(workspace, store) else "was not paused"
     click.echo(f"Capture {state} in {workspace.project.name}.")
-
-
-@click.group(invoke_without_command=True, epilog=examples("projects", "projects remove acme-shop"))
-@json_option
-@click.pass_context
-def projects(context: click.Context, as_json: bool) -> None:
-    """List the stores on this machine, or remove one."""
-    if context.invoked_subcommand:
-        return
-    found = all_projects()
-    if as_json:
-        times = ({"last_memory_at": each.last_memory_at and to_iso(each.last_memory_at)} for each in found)
-        print_json([vars(each) | moment for each, moment in zip(found, times, strict=True)])
-    elif not found:
-        say("No project has a store yet.")
-    else:
-        rows = [
-            (
-                each.name,
-                f"{each.memories:,}",
-                f"{each.bytes / 1e6:.1f} MB",
-                age(each.last_memory_at) if each.last_memory_at else "never",
-                each.fault or each.folder,
-            )
-            for each in found
-        ]
-        heads = ("PROJECT", "MEMORIES", "SIZE", "NEWEST", "FOLDER")
-        print_table([[click.style(head, dim=True) for head in heads], *rows])
-
-
-@projects.command(epilog=examples("projects remove acme-shop"))
-@click.argument("name")
-@yes_option
-def remove(name: str, yes: bool) -> None:
-    """Delete a project's store and its kept key from this machine. A back end keeps its copies."""
-    project = find_project(name)
-    amount = counted(project.memories, "memory", "memories")
-    unsent = (
-        f", and {project.undelivered:,} saves or deletions that were never sent"
-        if project.undelivered
-        else ""
-    )
-    if not confirm(f"Delete {project.name} with its {amount}{unsent}?", yes=yes):
-        raise Fault(f"{project.name} ({amount}{unsent}) is kept; agree on a terminal, or give --yes")
-    remove_project(project)
-    click.echo(f"Deleted {project.name} with any kept key, its {amount}{unsent}.")
-    click.echo("If its hooks are still installed, they start a new store.")
 
 
 def _reason(clutter: Clutter) -> str:

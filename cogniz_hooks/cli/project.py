@@ -1,15 +1,21 @@
 """The project that a command acts on."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from cogniz_hooks.cli.terminal import confirm, say
 from cogniz_hooks.operations import project
+from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
 
-def opened(workspace: Workspace | None = None) -> AbstractContextManager[tuple[Workspace, Store]]:
-    return project.opened(workspace, warn=say)
+@contextmanager
+def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Store]]:
+    with project.opened(workspace, warn=say) as (workspace, store):
+        for notice in take_notices(workspace.project.store_id):
+            say(f"Note: {notice}.")
+        yield workspace, store
 
 
 def ask_for_approvals(workspace: Workspace, *, yes: bool) -> Workspace:

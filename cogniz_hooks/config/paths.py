@@ -8,7 +8,7 @@ PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(
 # In COGNIZ_HOME.
 SNAPSHOTS, SNAPSHOT_LOCK = "snapshots", ("locks", "snapshot")
 # In a project's folder there. Beside the store and not in it, so that a pause holds while that is locked.
-PAUSED, PAST_PAUSES = "paused.json", "pauses.json"
+PAUSED, PAST_PAUSES, PAUSED_LINES = "paused.json", "pauses.json", "paused-lines.json"
 
 
 def home() -> str:

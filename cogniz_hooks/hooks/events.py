@@ -21,6 +21,7 @@ from cogniz_hooks.model.event import (
     SessionEnded,
     SessionStarted,
 )
+from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import MigrationDue, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
@@ -69,6 +70,9 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
         _run_handler(run)
         for key, message in launch.faults(workspace, store):
             reply.report(message, key=key)
+        if event.shows_notices and isinstance(event.action, SessionStarted | Prompted):
+            for notice in take_notices(workspace.project.store_id):
+                reply.report(notice)
         is_worker_needed = run.is_writable and launch.has_work(workspace, store)
     # Only now, so that the worker's start does not slow our own work.
     if is_worker_needed:

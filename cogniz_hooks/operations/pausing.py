@@ -4,7 +4,8 @@ import json
 import time
 from pathlib import Path
 
-from cogniz_hooks.capture.off_record import PAST_PAUSES, PAUSED, is_paused, past_pauses
+from cogniz_hooks.capture.off_record import is_paused, past_pauses
+from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED
 from cogniz_hooks.importers.git_log import keep_out
 from cogniz_hooks.importers.markdown.paused import keep_new_lines_out, lines_outside_git
 from cogniz_hooks.operations.past import agents_note_files

@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from cogniz_hooks.capture.access import catch_up, open_store
 from cogniz_hooks.model.memory import Memory
@@ -12,11 +11,9 @@ from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
+from cogniz_hooks.sync.engine import Outcome, synchronise
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.lock import Lock
-
-if TYPE_CHECKING:
-    from cogniz_hooks.sync.engine import Outcome
 
 _SHORTEST_PREFIX = 4
 _WAIT_FOR_THE_WORKER = 60
@@ -40,6 +37,7 @@ def opened(
 
 
 def find_memory(store: Store, prefix: str) -> Memory:
+    """By its id or the start of it, with or without the brackets that it is shown in."""
     prefix = prefix.strip().strip("[]")
     if memory := store.memories.get(prefix):
         return memory
@@ -75,9 +73,8 @@ def after_a_change(workspace: Workspace, store: Store) -> list[str]:
     return []
 
 
-def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> "Outcome":
-    from cogniz_hooks.sync.engine import synchronise
-
+def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> Outcome:
+    """Sync in this process, once any worker is done."""
     assert workspace.connection
     with Lock(workspace.data_path(launch.SYNC_LOCK), _WAIT_FOR_THE_WORKER) as acquired:
         if not acquired:

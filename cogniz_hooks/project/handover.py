@@ -8,12 +8,14 @@ from contextlib import closing, suppress
 from typing import Any
 
 from cogniz_hooks.config import ledger
-from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED, in_project
+from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED, PAUSED_LINES, in_project
 from cogniz_hooks.store.database import FILE_NAME
 from cogniz_hooks.system.files import create_private_file, names_in, remove_if_present, write_atomically
 
 # Folders beside a store. Each file in the first is named after a project whose tombstones are still due.
 _INHERITANCES, _NOTICES = "inheritances", "notices"
+_FORGOTTEN = "forgotten.json"  # The ids that a removed store had forgotten.
+OUTLIVE_A_STORE = (PAUSED, PAST_PAUSES, PAUSED_LINES, _FORGOTTEN)
 
 
 def has_store(store_id: str) -> bool:
@@ -22,29 +24,50 @@ def has_store(store_id: str) -> bool:
 
 def inherit(source_id: str, heir_id: str, *, goes_on_paused: bool = True) -> None:
     """Pass on the pauses now. The tombstones follow when the heir's store is next opened for writing."""
-    pauses = _read(heir_id, PAST_PAUSES) or []
-    inherited = _read(source_id, PAST_PAUSES) or []
+    _add_to_list(heir_id, PAST_PAUSES, _read(source_id, PAST_PAUSES) or [])
+    _add_to_list(heir_id, PAUSED_LINES, _read(source_id, PAUSED_LINES) or [])
     if pause := _read(source_id, PAUSED):
         own_pause = _read(heir_id, PAUSED)
         if not goes_on_paused:
-            inherited.append([pause["since"], time.time()])
+            _add_to_list(heir_id, PAST_PAUSES, [[pause["since"], time.time()]])
         elif not own_pause or pause["since"] < own_pause["since"]:
             write_atomically(in_project(heir_id, PAUSED), json.dumps(pause))
             leave_notice(heir_id, "pause", "capture is still paused; `cogniz-hooks resume` ends that")
-    if new_pauses := [each for each in inherited if each not in pauses]:
-        write_atomically(in_project(heir_id, PAST_PAUSES), json.dumps(pauses + new_pauses))
     for store_id in (source_id, *inheritances(source_id)):
-        if store_id != heir_id and has_store(store_id):
+        if store_id != heir_id and os.path.isdir(in_project(store_id)):
             create_private_file(in_project(heir_id, _INHERITANCES, store_id))
 
 
 def inheritances(store_id: str) -> list[str]:
-    """The projects whose tombstones this one has yet to take over."""
-    return names_in(in_project(store_id, _INHERITANCES))
+    """The projects whose tombstones this one has yet to take over. After a removal, it is among them."""
+    sources = names_in(in_project(store_id, _INHERITANCES))
+    if os.path.exists(in_project(store_id, _FORGOTTEN)):
+        sources.append(store_id)
+    return sources
 
 
 def finish_inheritance(source_id: str, heir_id: str) -> None:
-    remove_if_present(in_project(heir_id, _INHERITANCES, source_id))
+    if source_id == heir_id:
+        remove_if_present(in_project(heir_id, _FORGOTTEN))
+    else:
+        remove_if_present(in_project(heir_id, _INHERITANCES, source_id))
+
+
+def tombstones_of(store_id: str) -> dict[str, bool]:
+    """For each id, whether it was forgotten everywhere, rather than only cleared from this machine."""
+    tombstones = {}
+    if has_store(store_id):
+        # Every format has this table, so no hook has to wait for the other store's migration.
+        with closing(sqlite3.connect(in_project(store_id, FILE_NAME), timeout=1)) as db:
+            tombstones = dict(db.execute("SELECT id, NOT is_only_here FROM tombstones"))
+    return tombstones | dict.fromkeys(_read(store_id, _FORGOTTEN) or [], True)
+
+
+def keep_forgotten_ids(store_id: str) -> None:
+    """Call it before the store is deleted."""
+    with suppress(sqlite3.DatabaseError):  # A damaged store can be deleted too.
+        ids = [memory_id for memory_id, is_everywhere in tombstones_of(store_id).items() if is_everywhere]
+        _add_to_list(store_id, _FORGOTTEN, ids)
 
 
 def copy_project(source_id: str, copy_id: str) -> None:
@@ -87,6 +110,13 @@ def take_notices(store_id: str) -> list[str]:
                 os.remove(in_project(store_id, _NOTICES, name))
                 notices.append(notice)
     return notices
+
+
+def _add_to_list(store_id: str, name: str, items: list[Any]) -> None:
+    held = _read(store_id, name) or []
+    present = set(map(repr, held))
+    if new := [item for item in items if repr(item) not in present]:
+        write_atomically(in_project(store_id, name), json.dumps(held + new))
 
 
 def _read(store_id: str, *names: str) -> Any:

@@ -44,6 +44,11 @@ class Sessions:
         query = "SELECT 1 FROM turn_owners WHERE turn = ? AND session = ?"
         return bool(self._db.execute(query, (key, session_id)).fetchone())
 
+    def is_known(self, session_id: str) -> bool:
+        """Whether a hook or an import has met the session, even if all of it is forgotten since."""
+        query = "SELECT 1 FROM sessions WHERE id = ?1 UNION ALL SELECT 1 FROM turn_owners WHERE session = ?1"
+        return bool(self._db.execute(query, (session_id,)).fetchone())
+
     def rows_in_context(self, session: Session) -> set[int]:
         """The session's own turns since its last compaction."""
         query = """SELECT row FROM memories WHERE session = ? AND session != '' AND created_at >= ?

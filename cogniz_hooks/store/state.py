@@ -19,6 +19,9 @@ class State:
     def set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
 
+    def drop_starting_with(self, prefix: str) -> None:
+        self._db.execute("DELETE FROM state WHERE substr(key, 1, length(?1)) = ?1", (prefix,))
+
     def last_fired(self, agent: str, hook: str) -> float | None:
         moment: float | None = self.get(f"fired:{agent}:{hook}")
         return moment

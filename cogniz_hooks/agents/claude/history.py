@@ -9,6 +9,7 @@ from cogniz_hooks.agents.claude.setup import user_folder
 from cogniz_hooks.agents.transcripts import import_transcripts, workspace_at
 from cogniz_hooks.importers.markdown.agent_notes import take_note
 from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES
+from cogniz_hooks.project.tenancy import Tenancy
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import names_in, read_inside, stamp
@@ -30,7 +31,10 @@ def import_notes(workspace: Workspace, store: Store) -> Iterator[bool]:
         return
     key = f"notes:{digest(folder)}"
     seen: dict[str, str] = store.state.get(key, {})
-    stamps = {path.name: stamp(str(path)) for path in folder.glob("*.md") if path.is_file()}
+    tenancy, stamps = Tenancy(workspace, store), {}
+    for path in folder.glob("*.md"):
+        if path.is_file() and (path.name in seen or tenancy.admits_note(path.stat().st_mtime)):
+            stamps[path.name] = stamp(str(path))
     for name in sorted(seen | stamps):
         if seen.get(name) != stamps.get(name):
             yield from [True] * _take_note(workspace, store, folder / name)

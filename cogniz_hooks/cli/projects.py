@@ -1,0 +1,89 @@
+"""projects, projects merge and projects remove."""
+
+from dataclasses import asdict
+
+import click
+
+from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.operations.projects import (
+    Listed,
+    all_projects,
+    find_project,
+    merge_projects,
+    remove_project,
+)
+from cogniz_hooks.project.handover import take_notices
+from cogniz_hooks.system.clock import age, to_iso
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import counted
+
+_HEADS = ("PROJECT", "MEMORIES", "SIZE", "NEWEST", "FOLDER")
+
+
+@click.group(
+    invoke_without_command=True,
+    epilog=examples("projects", "projects merge shop acme-shop", "projects remove acme-shop"),
+)
+@json_option
+@click.pass_context
+def projects(context: click.Context, as_json: bool) -> None:
+    """List the projects on this machine, merge two, or remove one."""
+    if context.invoked_subcommand:
+        return
+    found = all_projects()
+    if as_json:
+        print_json([_as_json(project) for project in found])
+    elif found:
+        print_table([[click.style(head, dim=True) for head in _HEADS], *map(_row, found)])
+    else:
+        say("No project has a store yet.")
+
+
+@projects.command(epilog=examples("projects merge shop acme-shop"))
+@click.argument("source_name", metavar="SOURCE")
+@click.argument("target_name", metavar="TARGET")
+@yes_option
+def merge(source_name: str, target_name: str, yes: bool) -> None:
+    """Move all of SOURCE into TARGET, whose folders then share one project. Give names or ids.
+
+    What either has forgotten or paused stays so in both. It cannot be undone.
+    """
+    source, target = find_project(source_name), find_project(target_name)
+    what = f"{source.name} ({_amount(source)}) into {target.name} ({_amount(target)})"
+    if source.id != target.id and not confirm(f"Merge {what}?", yes=yes):
+        raise Fault(f"nothing was merged; to merge {what}, agree on a terminal or give --yes")
+    merge_projects(source, target)
+    merged = find_project(target.id)
+    click.echo(f"Merged {source.name} into {target.name}. The project {merged.name} has {_amount(merged)}.")
+    for notice in take_notices(target.id):
+        say(f"Note: {notice}.")
+
+
+@projects.command(epilog=examples("projects remove acme-shop"))
+@click.argument("name")
+@yes_option
+def remove(name: str, yes: bool) -> None:
+    """Delete a project's store and its kept key from this machine. A back end keeps its copies."""
+    project = find_project(name)
+    contents = _amount(project)
+    if project.undelivered:
+        contents += f", and {project.undelivered:,} saves or deletions that were never sent"
+    if not confirm(f"Delete {project.name} with its {contents}?", yes=yes):
+        raise Fault(f"{project.name} ({contents}) is kept; agree on a terminal, or give --yes")
+    remove_project(project)
+    click.echo(f"Deleted {project.name} with any kept key, its {contents}.")
+    click.echo("If its hooks are still installed, they start a new store.")
+
+
+def _amount(project: Listed) -> str:
+    return counted(project.memories, "memory", "memories")
+
+
+def _as_json(project: Listed) -> dict[str, object]:
+    return asdict(project) | {"last_memory_at": project.last_memory_at and to_iso(project.last_memory_at)}
+
+
+def _row(project: Listed) -> tuple[str, ...]:
+    newest = age(project.last_memory_at) if project.last_memory_at else "never"
+    size = f"{project.bytes / 1e6:.1f} MB"
+    return project.name, f"{project.memories:,}", size, newest, project.fault or project.folder
