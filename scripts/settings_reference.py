@@ -56,7 +56,9 @@ def _meaning(field: FieldInfo) -> str:
     meaning = re.sub(r"\s+", " ", field.description)
     if get_origin(field.annotation) is Literal:
         meaning += " Either " + " or ".join(f"`{value}`" for value in get_args(field.annotation)) + "."
-    limits = {name: getattr(each, name) for each in field.metadata for name in ("ge", "le") if hasattr(each, name)}
+    limits = {
+        name: getattr(each, name) for each in field.metadata for name in ("ge", "le") if hasattr(each, name)
+    }
     if "le" in limits:
         meaning += f" From {limits['ge']:,} to {limits['le']:,}."
     return meaning

@@ -71,14 +71,14 @@ def login(url: str | None, backend: str | None, upload: str | None, yes: bool, *
     connection = _connection_in_use(workspace, backend, url, key, options)
     with opened(workspace) as (_, store):
         remote = store.remotes.connect(connection.url, time.time())
-        if remote.key_mark:  # Now, so that what is saved next is not taken for another account's.
+        if remote.key_digest:  # Now, so that what is saved next is not taken for another account's.
             sync_now(workspace, store, by_hand=False)
             remote = store.remotes.connect(connection.url, time.time())
         if on_offer and not remote.project:
             _offer_folder_project(workspace, store, remote, on_offer, yes=yes)
         store.remotes.update(remote, memo=json.dumps(json.loads(remote.memo) | {"key": ""}))
-        if not remote.key_mark:
-            store.remotes.update(remote, key_mark=connection.key_mark, user=service.user)
+        if not remote.key_digest:
+            store.remotes.update(remote, key_digest=connection.key_digest, user=service.user)
         engine.note_success(store, remote)
         if service.tells_users_apart:  # What the team knows is here before the first session.
             store.jobs.add(PULL, IN_PASSING, time.time())

@@ -23,9 +23,7 @@ from cogniz_hooks.system.text import counted
 @click.command("import", epilog=examples("import", "import memories.jsonl", "import DECISIONS.md docs/adr"))
 @click.argument("files", metavar="[FILE]...", type=click.Path(exists=True, allow_dash=True), nargs=-1)
 @click.option("--commits", type=click.IntRange(0, 1_000_000), help="How many of the newest. Default: 5,000.")
-@click.option(
-    "--claim", is_flag=True, help="Also take sessions that seem to be another project's."
-)
+@click.option("--claim", is_flag=True, help="Also take sessions that seem to be another project's.")
 @json_option
 def import_memories(files: tuple[str, ...], commits: int | None, claim: bool, as_json: bool) -> None:
     """Take in this project's git log, past agent sessions and agent notes.

@@ -1,4 +1,7 @@
-"""Every setting, with its type, limits, default and meaning. `scripts/settings_reference.py` lists them."""
+"""Every setting, with its type, limits, default and meaning.
+
+After a change, run `python scripts/settings_reference.py` to bring docs/configuration.md up to date.
+"""
 
 import re
 from typing import Annotated, Literal, get_args
@@ -132,7 +135,8 @@ class AutoSave(Section):
     file_types: list[Pattern] | None = None
     """The files whose edits are saved, such as `["*.py", ".ts"]`. If unset, all text files."""
     exclude_patterns: list[Pattern] = []
-    """Added to the [built-in ones](privacy.md#what-is-never-kept). As in `.gitignore`, from the root."""
+    """Added to the [built-in ones](privacy.md#what-is-never-kept). As in `.gitignore`, from the project's
+    root. `!pattern` overrides a built-in one."""
     min_content_length: int = Field(default=50, ge=0)
     """A shorter edit keeps its file name but no excerpt."""
     max_content_length: int = Field(default=2000, ge=1)

@@ -47,7 +47,7 @@ class Connection(NamedTuple):
     remote_wait: float = 0
 
     @property
-    def key_mark(self) -> str:
+    def key_digest(self) -> str:
         """Differs between keys, and is too short to give one away."""
         return self.key[-1] if self.key else "none"
 

@@ -119,7 +119,7 @@ def _pour(source: Listed, source_store: Store, target: Listed, target_store: Sto
         if not kept or not kept.project or not remote.project:
             continue
         if remote.user != kept.user:
-            parked = parked_address(remote.url, "account", remote.user or remote.key_mark)
+            parked = parked_address(remote.url, "account", remote.user or remote.key_digest)
             with source_store.writing():
                 naming.move_with_former_remotes(source_store, remote.url, parked)
         elif remote.project != kept.project:

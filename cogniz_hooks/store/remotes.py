@@ -15,7 +15,7 @@ class Remote:
     reached_at: float
     pulled_at: float
     memo: str  # JSON, which the back end's module keeps for itself.
-    key_mark: str  # Tells when the key has changed.
+    key_digest: str  # Tells when the key has changed.
     user: str  # Where the back end proves one.
     has_foreign_records: bool  # Its project also holds those of another repository.
     indexes_later: bool  # It has work to do when a session starts or ends.

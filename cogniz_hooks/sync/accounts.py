@@ -13,20 +13,20 @@ _COPIES_SOUGHT = 3
 def follow_account(link: Link) -> bool:
     """True if the key now leads to another account, whose own state has taken the former one's place."""
     store, remote, user = link.store, link.remote, link.backend.user
-    key_mark = link.connection.key_mark
-    if (remote.key_mark, remote.user) == (key_mark, user):
+    key_digest = link.connection.key_digest
+    if (remote.key_digest, remote.user) == (key_digest, user):
         return False
     is_same = _is_same_account(link)
     with store.writing():
         if not is_same:
-            _hand_over(link, user, user or key_mark)
-        store.remotes.update(store.remotes.connect(remote.url, time.time()), key_mark=key_mark, user=user)
-    remote.key_mark, remote.user = key_mark, user
+            _hand_over(link, user, user or key_digest)
+        store.remotes.update(store.remotes.connect(remote.url, time.time()), key_digest=key_digest, user=user)
+    remote.key_digest, remote.user = key_digest, user
     return not is_same
 
 
 def _is_same_account(link: Link) -> bool:
-    if not link.remote.key_mark:  # No key has been used here yet.
+    if not link.remote.key_digest:  # No key has been used here yet.
         return True
     if link.backend.user or link.remote.user:
         return link.backend.user == link.remote.user
@@ -53,6 +53,6 @@ def _hand_over(link: Link, user: str, account: str) -> None:
         store.memories.change_owner(theirs, former.user)
     if user:
         store.memories.change_owner(store.memories.owned_by(user), "")
-    parked = parked_address(former.url, "account", former.user or former.key_mark)
+    parked = parked_address(former.url, "account", former.user or former.key_digest)
     move_with_former_remotes(store, former.url, parked)
     move_with_former_remotes(store, parked_address(former.url, "account", account), former.url)

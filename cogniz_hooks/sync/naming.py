@@ -75,7 +75,7 @@ def leave_remote_project(store: Store, remote: Remote, returns_to: str = "") -> 
         if returns_to:
             store.remotes.move(_parked(url, returns_to), url)
         successor = store.remotes.connect(url, remote.connected_at)
-        store.remotes.update(successor, key_mark=remote.key_mark, user=remote.user)
+        store.remotes.update(successor, key_digest=remote.key_digest, user=remote.user)
         there = {(copy.memory_id, copy.is_tombstone, copy.audience) for copy in store.copies.at(url)}
         # Another machine may have sent the same already, so each counts as possibly there.
         for copy in store.copies.at(parked):

@@ -44,7 +44,9 @@ class Folder:
 
     def cli(self, *arguments, stdin=None):
         os.chdir(self.path)
-        return CliRunner().invoke(commands, arguments, input=stdin, catch_exceptions=False)
+        result = CliRunner().invoke(commands, arguments, input=stdin, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
 
     def remember(self, text, *options):
         return self.cli("remember", text, *options).stdout.strip()

@@ -48,7 +48,7 @@ def test_a_merge_joins_memories_corrections_tombstones_pauses_and_folders(pair):
 
 def test_a_merge_carries_feedback(pair):
     old, new = pair
-    old.cli("feedback", old.memories()[1]["id"], "--helpful")
+    old.cli("feedback", old.memories()[1]["id"], "helpful")
     old.cli("projects", "merge", "old", "new", "--yes")
     with projects.Store(new.status()["store"], 1) as store:
         rated = store.memories.at_rows([row for (row,) in store.db.execute("SELECT row FROM feedback")])
