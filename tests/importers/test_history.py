@@ -64,6 +64,7 @@ def test_rewritten_commits_are_neither_doubled_nor_revived(project):
 def test_a_captured_transcript_is_imported_without_what_hooks_injected(project):
     text = (DATA / "claude/transcript.jsonl").read_text().replace("/home/dev/shop", str(project.root))
     (agent_folder(project) / "session.jsonl").write_text(text)
+    project.put("cart.py", code("total"))
     project.cli("import")
     (memory,) = project.memories()
     assert memory["files"] == ["cart.py"] and memory["session"].startswith("51555009")
@@ -132,9 +133,10 @@ def test_a_turn_made_while_switched_off_is_never_imported(project):
 def test_other_projects_sessions_and_notes_stay_out(machine, project, name):
     transcript_of(machine.project(name), str(uuid.uuid4()), ("1", "Which queue?", "We use SQS."))
     below = project.at(project.put("src/x", "").parent)
+    project.git("commit", "--allow-empty", "-m", "Start", GIT_COMMITTER_DATE="2025-01-01T00:00:00Z")
     transcript_of(below, "ours", ("2", "Which cache?", "We use Redis."))
     project.cli("import")
-    assert project.texts() == ["Asked: Which cache?\nAnswer: We use Redis."]
+    assert project.texts("turn") == ["Asked: Which cache?\nAnswer: We use Redis."]
 
 
 def test_old_sessions_are_not_uploaded_by_connecting(project, server):
