@@ -158,6 +158,7 @@ def test_kimis_last_tool_call_is_kept_once_whenever_its_hook_ends(project, hook)
 
 def test_codex_sessions_in_code_mode_are_imported_for_their_own_project_only(machine):
     project, other = machine.project(), machine.project("other")
+    project.put("cart.py", "")
     folder = machine.home / ".codex/sessions/2026/12/31"
     folder.mkdir(parents=True)
     text = (
