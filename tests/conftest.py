@@ -1,9 +1,11 @@
 import os
 import signal
+import subprocess
 
 import pytest
 from support.fake_cogniz import FakeCogniz
-from support.machine import DEAD_PROXY, Machine
+from support.machine import CLONE, DEAD_PROXY, Machine
+from support.team_server import TeamServer
 
 import support.downloads  # isort: skip  # noqa: F401 (reads the real environment before it is scrubbed)
 import contextlib
@@ -47,3 +49,33 @@ def server():
     fake = FakeCogniz()
     yield fake
     fake.stop()
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """The source of the first release, from this repository's history."""
+    archive = subprocess.run(["git", "-C", CLONE, "archive", "dfc68e2"], capture_output=True)
+    if archive.returncode:
+        pytest.skip("this checkout lacks the first release's commit")
+    folder = tmp_path_factory.mktemp("first-release")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return folder
+
+
+@pytest.fixture
+def team(tmp_path):
+    with TeamServer(tmp_path / "server") as server:
+        yield server
+
+
+@pytest.fixture
+def join(new_machine, team):
+    """Makes a machine whose project is logged in to the team server."""
+
+    def logged_in(user, git_name=None, clone=CLONE):
+        project = new_machine(git_name or user).project(remote="git@host.example:acme/shop.git").using(clone)
+        project.key = team.create_key(user)
+        project.said = project.cli("login", "--url", team.site, stdin=project.key).stdout
+        return project
+
+    return logged_in

@@ -4,28 +4,9 @@ import sqlite3
 from contextlib import closing
 
 import httpx
-import pytest
 from support.machine import code
-from support.team_server import TeamServer
 
 REMOTE = "git@host.example:acme/shop.git"
-
-
-@pytest.fixture
-def team(tmp_path):
-    with TeamServer(tmp_path / "server") as server:
-        yield server
-
-
-@pytest.fixture
-def join(new_machine, team):
-    def logged_in(user, git_name=None):
-        project = new_machine(git_name or user).project(remote=REMOTE)
-        project.key = team.create_key(user)
-        project.said = project.cli("login", "--url", team.site, stdin=project.key).stdout
-        return project
-
-    return logged_in
 
 
 def sync(*projects):

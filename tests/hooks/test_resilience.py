@@ -103,34 +103,71 @@ def test_a_read_only_store_is_reported_once(project):
     assert "Permission denied" in first.notice and second == Reply()
 
 
-def test_data_is_private_and_durable(project, server):
+def test_data_is_private(project, server):
     project.cli("login", "--url", server.url, stdin=server.key)
     project.session().turn("Add a cart total", files={"a.py": code("total")})
     project.machine.settle()
     for path in (project.machine.data, *project.machine.data.rglob("*")):
         assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
-    with closing(sqlite3.connect(project.store_path())) as database:
-        assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
 
 
-def test_a_usual_hook_run_imports_nothing_heavy(project, server):
+# Runs a hook, and writes down how SQLite is set to flush at each write of a memory, and what was imported.
+WATCHED_HOOK = """
+import json, os, sqlite3, sys
+report, sys.argv = sys.argv[1], sys.argv[2:]
+real_connect, real_exit, flushing = sqlite3.connect, os._exit, []
+
+class Watched(sqlite3.Connection):
+    def execute(self, statement, *arguments):
+        if statement.startswith(("INSERT INTO memories (", "UPDATE memories")):
+            flushing.append(super().execute("SELECT * FROM pragma_synchronous, pragma_journal_mode").fetchone())
+        return super().execute(statement, *arguments)
+
+def leave(status):
+    with open(report, "w") as file:
+        json.dump({"flushing": flushing, "modules": list(set(sys.modules) - at_start)}, file)
+    real_exit(status)
+
+sqlite3.connect = lambda *arguments, **options: real_connect(*arguments, **options, factory=Watched)
+os._exit, at_start = leave, set(sys.modules)
+exec(compile(open(sys.argv[0]).read(), sys.argv[0], "exec"), {"__file__": sys.argv[0]})
+"""
+EDIT = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": code("total")}}
+USUAL_RUNS = {
+    "session_start": ("session-start", {"hook_event_name": "SessionStart"}),
+    "prompt": (
+        "search-memories",
+        {"hook_event_name": "UserPromptSubmit", "prompt": "Invoice numbers per tenant"},
+    ),
+    "tool": ("auto-save", {"hook_event_name": "PostToolUse", **EDIT}),
+    "": ("auto-save", {"hook_event_name": "Stop", "last_assistant_message": "Done."}),
+}
+
+
+def watch(project, hook, payload):
+    report = project.machine.folder / "report.json"
+    command = [sys.executable, "-c", WATCHED_HOOK, report, CLONE / "hooks" / f"{hook}.py"]
+    assert (
+        Reply.of(project.run(command, json.dumps(payload | {"session_id": "s"}))).notice.count("not working")
+        == 0
+    )
+    return json.loads(report.read_text())
+
+
+def test_a_save_is_flushed_to_disk_before_the_hook_exits(project):
+    full = 2
+    for name in ("prompt", "tool", ""):
+        assert {tuple(each) for each in watch(project, *USUAL_RUNS[name])["flushing"]} == {(full, "wal")}
+
+
+def test_a_usual_hook_run_imports_nothing_heavy_and_only_its_own_handler(project, server):
     project.connect(server).remember("Invoice numbers are allocated per tenant")
     project.cli("sync")
-    edit = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": code("total")}}
-    runs = [
-        ("session-start", {"hook_event_name": "SessionStart"}),
-        ("search-memories", {"hook_event_name": "UserPromptSubmit", "prompt": "Invoice numbers per tenant"}),
-        ("auto-save", {"hook_event_name": "PostToolUse", **edit}),
-        ("auto-save", {"hook_event_name": "Stop", "last_assistant_message": "Done."}),
-    ]
-
-    def imported(*arguments, stdin=""):
-        log = project.run([sys.executable, "-X", "importtime", *arguments], stdin).stderr.decode()
-        return {line.rpartition("|")[2].strip().split(".")[0] for line in log.splitlines()[1:]}
-
-    at_start = imported("-c", "pass")
-    for hook, payload in runs:
-        modules = imported(CLONE / "hooks" / f"{hook}.py", stdin=json.dumps(payload)) - at_start
-        assert modules - set(sys.stdlib_module_names) == {"cogniz_hooks"}
+    for handler, (hook, payload) in USUAL_RUNS.items():
+        modules = set(watch(project, hook, payload)["modules"])
+        packages = {name.partition(".")[0] for name in modules}
+        assert packages - set(sys.stdlib_module_names) == {"cogniz_hooks"}
+        assert not packages & {"asyncio", "http", "logging", "ssl", "tempfile", "urllib"}
+        handlers = {name for name in USUAL_RUNS if f"cogniz_hooks.hooks.{name}" in modules}
+        assert handlers == {handler} - {""}
     assert len(project.memories()) == 2

@@ -89,6 +89,13 @@ class Project:
         self.machine = machine
         self.root = root
         self.env = {}
+        self.clone = CLONE
+
+    def using(self, clone):
+        """The same project, under another version of the product."""
+        other = self.at(self.root)
+        other.clone = clone
+        return other
 
     def at(self, folder):
         moved = Project(self.machine, Path(folder))
@@ -131,6 +138,8 @@ class Project:
         return self
 
     def cli(self, *arguments, stdin=b"", status=0, **env):
+        if self.clone != CLONE:
+            env["PYTHONPATH"] = str(self.clone)
         done = self.run([sys.executable, "-m", "cogniz_hooks", *arguments], stdin, **env)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr, done.stderr
@@ -156,7 +165,9 @@ class Project:
         return Path(self.json("status")["store"])
 
     def hook(self, script, stdin, *options, **env):
-        return Reply.of(self.run([sys.executable, CLONE / "hooks" / f"{script}.py", *options], stdin, **env))
+        return Reply.of(
+            self.run([sys.executable, self.clone / "hooks" / f"{script}.py", *options], stdin, **env)
+        )
 
     def send(self, payload, **env):
         return self.hook(SCRIPTS.get(payload["hook_event_name"], "auto-save"), json.dumps(payload), **env)
