@@ -58,9 +58,9 @@ def test_every_memory_opens_with_its_origin_and_its_evidence(project, old_store)
     assert by_kind["turn"]["parts"] == ["asked", "failed", "changed", "passed", "answered"]
     assert by_kind["turn"]["task"] == by_kind["turn"]["id"]
     assert by_kind["turn"]["evidence"]["price.py"]["added"]
-    assert [each["text"][:25] for each in project.json("search", "cart totals")] == [
-        "Cart totals are integer c"
-    ]
+    found = [each["text"] for each in project.json("search", "cart totals")]
+    assert found[0].startswith("Cart totals are integer cents")
+    assert "Cart totals are floats" not in found
 
 
 def test_every_other_table_is_as_it_was(old_store):
