@@ -118,7 +118,7 @@ def _state_in_two_lines(workspace: Workspace, quoted: Quoted) -> tuple[str, str]
     first = f"{branch}: last worked on {age(record.lead.created_at)}"
     if not isinstance(record, StoppingPoint):
         return first, f"handoff: {record.lead.text}"
-    lines = record.digest.text.split("\n")
+    lines = record.excerpt.text.split("\n")
     request = next((line for line in reversed(lines) if line.startswith(turn.ASKED)), lines[0])
     loose_ends = [line for line in lines if line.startswith(("Still failing", "Open tasks"))]
     return f"{first}. {request}", "; ".join(loose_ends) or "nothing was left failing or open"

@@ -1,18 +1,14 @@
 """Recall on a prompt."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import inject
 from cogniz_hooks.recall.on_prompt import Recall
 from cogniz_hooks.recall.triggers import looks_back, without_keywords
 from cogniz_hooks.redaction import has_unclosed_block
-from cogniz_hooks.search import gate
-
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.hook_run import HookRun
-    from cogniz_hooks.search.find import Hit
+from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.find import Hit
+from cogniz_hooks.search.gate import Occasion
+from cogniz_hooks.sync.asking import ask
 
 _QUERY_LENGTH = 20_000
 _UNCLOSED = "nothing after <private> in this prompt is saved, because no </private> closes it"
@@ -26,27 +22,23 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
         return
     text = run.workspace.redact_and_clip(prompt, _QUERY_LENGTH)
     is_asked = looks_back(text, rules.trigger_keywords)
-    query = without_keywords(text, rules.trigger_keywords) if is_asked else text
     if not is_asked and not rules.automatic:
         return
     session = run.store.sessions.get(run.event.session)
     recall = Recall(run.workspace, run.store, session)
     if is_asked:
-        reason, hits = "keyword", _hits_on_request(run, recall, query)
-    elif session.prompts <= 1:
-        reason, hits = "first prompt", recall.hits(query, gate.FIRST_PROMPT)
+        occasion = Occasion.ASKED
+        hits = _hits_on_request(run, recall, without_keywords(text, rules.trigger_keywords))
     else:
-        reason, hits = "later prompt", recall.hits(query, gate.LATER_PROMPT)
-    run.reply.log(f"{len(hits)} passed the bar for a {reason}")
+        occasion = Occasion.FIRST_PROMPT if session.prompts <= 1 else Occasion.LATER_PROMPT
+        hits = recall.hits(text, occasion)
+    run.reply.log(f"{len(hits)} passed the bar for a {occasion.value}")
     if hits:
-        inject(run, recall.quote(hits), reason)
+        inject(run, recall.quote(hits, is_asked=is_asked), occasion.value)
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
-    from cogniz_hooks.search.embeddings import Meanings
-    from cogniz_hooks.sync.asking import ask
-
     def search(similarities: dict[int, float] | None) -> list[Hit]:
-        return recall.hits(query, gate.ASKED, similarities)
+        return recall.hits(query, Occasion.ASKED, similarities)
 
     return ask(run.workspace, run.store, Meanings(run.store), query, search, remotely=run.is_writable)

@@ -19,10 +19,11 @@ _PLEASANTRIES = frozenset(
 # With the pleasantries, these make up orders that have no subject of their own.
 _CHORE_WORDS = frozenset(
     """
-    add also amend an apply both branch carry change changes check ci code commit commits committed could
-    create draft everything fix git going implement in keep lint main make master merge merged message new
-    open origin plan pr pull push pushed rebase remote request rerun resume retry run ship squash stage
-    start status test tests them then these this those try up update we
+    add also amend an apply back both branch carry change changelog changes check checkout ci code commit
+    commits committed conflict conflicts could create draft everything fix get git going implement in keep
+    latest lets lint main make master merge merged message new onto open origin plan pr pull push pushed
+    rebase remote request rerun resolve resume retry run ship squash stage start status switch test tests
+    them then these this those try up update we
     """.split()
 )
 # A short prompt with one of these speaks of what came before.

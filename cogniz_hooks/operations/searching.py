@@ -5,9 +5,9 @@ from typing import Any
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
 from cogniz_hooks.recall.on_prompt import Recall
-from cogniz_hooks.search import gate
 from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.search.find import Hit, search
+from cogniz_hooks.search.gate import Occasion
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import NarrowedIndex, Selection
 from cogniz_hooks.store.sessions import Session
@@ -40,15 +40,15 @@ class Searcher:
     def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
         query = self._workspace.redact(query)
         recall = Recall(self._workspace, self._store, Session(""))
-        occasions = {
-            "a keyword": recall.hits(query, gate.ASKED, self._meanings.similarities(query)),
-            "a first prompt": recall.hits(query, gate.FIRST_PROMPT),
-            "a later prompt": recall.hits(query, gate.LATER_PROMPT),
-        }
-        injected = {
-            occasion: {each for record in recall.quote(passing).records for each in record.matched}
-            for occasion, passing in occasions.items()
-        }
+        injected: dict[str, set[str]] = {}
+        quoted: dict[str, set[str]] = {}
+        for occasion in Occasion:
+            is_asked = occasion is Occasion.ASKED
+            similarities = self._meanings.similarities(query) if is_asked else None
+            records = recall.quote(recall.hits(query, occasion, similarities), is_asked=is_asked).records
+            name = f"a {occasion.value}"
+            injected[name] = {each for record in records for each in record.matched}
+            quoted[name] = {each for record in records if not record.is_one_line for each in record.matched}
         return [
             {
                 "explain": {
@@ -56,6 +56,7 @@ class Searcher:
                     "terms": _rounded(hit.match.terms),
                     "confidence": round(hit.match.confidence, 2),
                     "injected_on": [occasion for occasion, ids in injected.items() if hit.memory.id in ids],
+                    "quoted_on": [occasion for occasion, ids in quoted.items() if hit.memory.id in ids],
                 }
             }
             for hit in hits
@@ -68,6 +69,8 @@ class Searcher:
             ", ".join(f"{name} {value:g}" for name, value in facts[key].items()) for key in ("parts", "terms")
         )
         verdict = f"injected on {', '.join(facts['injected_on'])}" if facts["injected_on"] else "not injected"
+        if headlined := [each for each in facts["injected_on"] if each not in facts["quoted_on"]]:
+            verdict += f" (only as a headline on {', '.join(headlined)})"
         lines = (
             f"score: {parts}",
             f"terms: {terms or 'none'}",

@@ -10,7 +10,7 @@ from cogniz_hooks.model.failures import names_file
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.parsing.error_lines import error_key, is_commonplace, is_mistyped, is_summary
-from cogniz_hooks.recall.passages import Digest, quoted_length
+from cogniz_hooks.recall.excerpt import Excerpt, quoted_length
 from cogniz_hooks.recall.render import Record
 from cogniz_hooks.store.cues import ATTACHED, ERROR, NAMED, PHRASE, Cues, bare
 from cogniz_hooks.store.database import Store
@@ -29,7 +29,7 @@ class Fix(Record):
     def __init__(self, solution: Memory) -> None:
         super().__init__(solution, share=3, heading="This error was fixed before:")
 
-    def fill(self, room: int, already_shown: Mapping[str, str]) -> Digest:
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
         parts = self.lead.parts
         if not _was_captured(parts):
             return super().fill(room, already_shown)
@@ -39,7 +39,7 @@ class Fix(Record):
         closing = clip(str(passed), 130 if steps else 250)
         share = max(room - quoted_length(f"{opening}\n{closing}"), 0) // max(len(steps), 1)
         text = "\n".join([opening, *(_clipped(str(step), share) for step in steps), closing])
-        return Digest(text, {self.lead.id: text}, is_whole=text == self.lead.text)
+        return Excerpt(text, {self.lead.id: text}, is_whole=text == self.lead.text)
 
 
 class Note(Record):
@@ -49,7 +49,7 @@ class Note(Record):
         super().__init__(note, heading="Noted about this:")
         self._subjects = [subject.lower() for subject in subjects]
 
-    def fill(self, room: int, already_shown: Mapping[str, str]) -> Digest:
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
         pieces = re.split(r"\n(?=\s*(?:[-*#]|\d+\.|\n))", self.lead.text)  # List items and paragraphs.
         on_subject = [piece for piece in pieces if any(each in piece.lower() for each in self._subjects)]
         if len(self.lead.text) <= _SHORT_NOTE or len(pieces) == 1 or not on_subject:
@@ -57,7 +57,7 @@ class Note(Record):
         if on_subject[0] != pieces[0]:
             on_subject.insert(0, clip(self.lead.text.partition("\n")[0], 80))
         text = _clipped("\n".join(piece.strip() for piece in on_subject), room)
-        return Digest(text, {self.lead.id: text})
+        return Excerpt(text, {self.lead.id: text})
 
 
 def _clipped(text: str, room: int) -> str:

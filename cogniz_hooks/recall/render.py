@@ -1,135 +1,141 @@
 """Quote records to an agent as data, inside a frame that no stored text can close."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
 
 from cogniz_hooks.model.memory import SOLUTION, TURN, Memory, Origin, Route
-from cogniz_hooks.recall.passages import Digest, fit, quoted_length
+from cogniz_hooks.recall.excerpt import (
+    Excerpt,
+    Relevance,
+    excerpt_of,
+    most_relevant_sentence,
+    opener_of,
+    quoted_length,
+    title_of,
+)
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.text import FRAME_NOTE, FRAME_TAG, MAX_CONTEXT_BYTES, clip, one_line
 
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-PROMPT_BUDGET, BRIEF_BUDGET, TOOL_BUDGET = 2500, 3000, 800
+PROMPT_BUDGET = 2500
+BRIEF_BUDGET = 3000
+TOOL_BUDGET = 800
 
 _OPENING = f"<{FRAME_TAG}>\n{FRAME_NOTE}\n"
 _CLOSING = f"</{FRAME_TAG}>"
+# Neither our frame nor the agent's own wrapper around it may be opened or closed from inside.
+_GUARDED_TAG = re.compile(r"<(?=[/\s]*(?:cogniz|system|hook))", re.IGNORECASE)
 _HEADER_ALLOWANCE = 120
-_SMALLEST_USEFUL_ROOM, _ONE_LINE = 60, 100
-_GUARDED_TAGS = ("cogniz", "system", "hook")
+_SMALLEST_USEFUL_ROOM = 60
+_LONGEST_TITLE = 120
+_LONGEST_HEADLINE = 220
+_LONGEST_NAME = 40
 
 
+@dataclass(eq=False)
 class Record:
-    """One memory, or turns of one conversation, to be quoted under one header."""
+    """One memory, or turns of one conversation, to be quoted under one header.
 
-    def __init__(
-        self,
-        lead: Memory,
-        *,
-        memories: Sequence[Memory] = (),
-        terms: Mapping[str, float] | None = None,
-        matched: Sequence[str] = (),
-        share: float = 1,
-        heading: str = "",
-        is_one_line: bool = False,
-    ) -> None:
-        self.lead = lead
-        self.memories = list(memories) or [lead]
-        self.terms = terms or {}
-        self.matched = matched
-        self.share = share
-        self.heading = heading
-        self.remarks: list[str] = []
-        self.is_one_line = is_one_line
-        self.freshness = ""
-        self.is_undone = False
-        self.follows: set[str] = set()
-        self.digest = Digest("", {})
+    A subclass can override `fill` to choose the text itself.
+    """
+
+    lead: Memory  # Its id is the one that is shown.
+    _: KW_ONLY
+    memories: list[Memory] = field(default_factory=list)  # The lead with the turns around it, in order.
+    terms: Mapping[str, float] = field(default_factory=dict)  # The question's terms that it matched.
+    matched: list[str] = field(default_factory=list)  # The ids of the memories that matched.
+    share: float = 1  # Of the budget, against the other records' shares.
+    heading: str = ""  # Shown once above the records that have it.
+    is_one_line: bool = False  # A headline: the header and the gist, on one line.
+    freshness: str = ""
+    remarks: list[str] = field(default_factory=list)
+    excerpt: Excerpt = field(default_factory=Excerpt)  # Set by `quote`.
+
+    def __post_init__(self) -> None:
+        self.memories = self.memories or [self.lead]
 
     def full_length(self) -> int:
-        return len(self._first_line()) if self.is_one_line else sum(len(each.text) for each in self.memories)
-
-    def fill(self, room: int, already_shown: Mapping[str, str]) -> Digest:
         if self.is_one_line:
-            line = clip(self._first_line(), room - 2)
-            return Digest(line, {self.lead.id: line}, is_whole=line == self.lead.text)
-        whole = "\n".join(memory.text for memory in self.memories)
-        if quoted_length(whole) <= room and not any(memory.id in already_shown for memory in self.memories):
-            return Digest(whole, {memory.id: memory.text for memory in self.memories}, is_whole=True)
-        from cogniz_hooks.recall.digest import passages_of
+            return _LONGEST_TITLE
+        return sum(len(memory.text) for memory in self.memories)
 
-        return fit(passages_of(self.memories, self.terms, self.matched), room, already_shown)
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
+        """The text to quote, which with its quotation marks takes at most `room` characters."""
+        if self.is_one_line:
+            return self._headline(min(room - 2, _LONGEST_HEADLINE))
+        text = self.lead.text
+        is_alone = len(self.memories) == 1 and self.lead.id not in already_shown
+        if is_alone and quoted_length(text) <= room:
+            return Excerpt(text, {self.lead.id: text}, is_whole=True)
+        return excerpt_of(self.memories, self.lead, room, self.terms, already_shown)
 
-    def _first_line(self) -> str:
-        return clip(self.lead.text.partition("\n")[0], _ONE_LINE)
+    def _headline(self, room: int) -> Excerpt:
+        """The title, and the sentence that shows why it matched if the title does not."""
+        opener = opener_of(self.lead, self.memories)
+        title = title_of(opener)
+        sentence = most_relevant_sentence(self.lead, self.terms)
+        relevance = Relevance(self.terms)
+        if sentence in title or relevance.of(sentence) <= relevance.of(title[:_LONGEST_TITLE]):
+            line = clip(title, room)
+            return Excerpt(line, {opener.id: line}, is_whole=line == self.lead.text)
+        title = clip(title, min(_LONGEST_TITLE, room // 2))
+        sentence = clip(sentence, room - len(title) - 3)
+        shown = {opener.id: title}
+        shown[self.lead.id] = f"{shown.get(self.lead.id, '')}\n{sentence}"
+        return Excerpt(f"{title.removesuffix('…')} … {sentence}", shown)
 
     def header(self) -> str:
         lead = self.lead
         kind = "conversation" if len(self.memories) > 1 else lead.kind
-        facts = [kind, age(self.memories[-1].created_at), _source(lead)]
+        facts = [kind, age(lead.created_at)]
+        # A headline names its author only where that is not the user's own session or git.
+        if not self.is_one_line or lead.route is not Route.HERE:
+            facts.append(_source(lead))
         if lead.files and lead.kind not in (TURN, SOLUTION) and not self.is_one_line:
-            facts.append(clip(", ".join(lead.files[:3]), 120) + (", …" if len(lead.files) > 3 else ""))
+            more = ", …" if len(lead.files) > 3 else ""
+            facts.append(clip(", ".join(lead.files[:3]), _LONGEST_TITLE) + more)
         if lead.disputed_by:
-            facts.append(f"disputed by {clip(lead.disputed_by, 40)}")
-        return one_line(
-            f"[{lead.short_id}] " + " · ".join(filter(None, [*facts, self.freshness, *self.remarks]))
-        )
+            facts.append(f"disputed by {clip(lead.disputed_by, _LONGEST_NAME)}")
+        facts += [self.freshness, *self.remarks]
+        return one_line(f"[{lead.short_id}] " + " · ".join(filter(None, facts)))
 
 
+@dataclass
 class Quoted:
-    def __init__(self, text: str, records: list[Record]) -> None:
-        self.text = text
-        self.records = records
+    text: str
+    records: list[Record]
 
     def quotations(self, *, may_continue: bool = False) -> list[tuple[str, bool, str]]:
         """Each memory's id, whether it needs no second mention, and what was shown of it.
 
-        With `may_continue`, one that was cut short can be recalled again for the rest.
+        One that only got a headline can be quoted later. With `may_continue`, so can any that was cut short.
         """
-        return [
-            (memory_id, record.digest.is_whole or not may_continue, record.digest.shown.get(memory_id, ""))
-            for record in self.records
-            for memory_id in dict.fromkeys((record.lead.id, *record.matched, *record.digest.shown))
-        ]
+        found = []
+        for record in self.records:
+            excerpt = record.excerpt
+            is_settled = excerpt.is_whole or not (may_continue or record.is_one_line)
+            for memory_id in dict.fromkeys([record.lead.id, *record.matched, *excerpt.shown]):
+                found.append((memory_id, is_settled, excerpt.shown.get(memory_id, "")))
+        return found
 
 
 def quote(
     records: list[Record], budget: int, *, each: int | None = None, shown: Mapping[str, str] | None = None
 ) -> Quoted:
-    """`each` is a configured length for every record, which then takes the place of the budget."""
+    """Fit the records into `budget` characters, dropping the last ones if they must.
+
+    `each` is a configured length for every record, which then takes the place of the budget. `shown` has,
+    by id, what the session was already told of a memory.
+    """
     if each:
-        budget = min(
-            max(budget, len(_OPENING) + len(records) * (each + _HEADER_ALLOWANCE)), MAX_CONTEXT_BYTES
-        )
+        needed = len(_OPENING) + len(records) * (each + _HEADER_ALLOWANCE)
+        budget = min(max(budget, needed), MAX_CONTEXT_BYTES)
     while True:
-        quoted = _fill(records, budget, each, shown)
+        quoted = _fill(list(records), budget, each, shown or {})
         size = len(quoted.text.encode("utf-8"))
         if size <= MAX_CONTEXT_BYTES:
             return quoted
         budget = len(quoted.text) * MAX_CONTEXT_BYTES // size - 50
-
-
-def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[str, str] | None) -> Quoted:
-    headers = {record: record.header() for record in records}
-    records = list(records)
-    while True:
-        headings = {record.heading for record in records}
-        room = budget - len(_OPENING + _CLOSING) - sum(len(heading) + 1 for heading in headings)
-        room -= sum(len(headers[record]) + 2 for record in records)
-        if not records or room >= _SMALLEST_USEFUL_ROOM * len(records):
-            break
-        records.pop()
-    # Short records go first, so that the room they do not need passes to the long ones.
-    shares = sum(record.share for record in records)
-    for record in sorted(records, key=lambda record: record.full_length() / record.share):
-        allowed = min(int(room * record.share / shares), each + 2 if each else room)
-        record.digest = record.fill(allowed, shown or {})
-        room -= quoted_length(record.digest.text)
-        shares -= record.share
-    records = [record for record in records if record.digest.text]
-    return _framed(records, headers)
 
 
 def quote_whole(records: list[Record]) -> Quoted:
@@ -137,32 +143,62 @@ def quote_whole(records: list[Record]) -> Quoted:
     for record in records:
         lead = record.lead
         text = clip(lead.text, MAX_CONTEXT_BYTES) if lead.is_a_teammates else lead.text
-        record.digest = Digest(text, {lead.id: text}, is_whole=True)
-    return _framed(records, {record: record.header() for record in records})
+        record.excerpt = Excerpt(text, {lead.id: text}, is_whole=True)
+    return _framed(records)
 
 
-def _framed(records: list[Record], headers: Mapping[Record, str]) -> Quoted:
-    lines, heading = [], ""
+def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[str, str]) -> Quoted:
+    while records and budget - _overhead(records) < _SMALLEST_USEFUL_ROOM * len(records):
+        records.pop()
+    room = budget - _overhead(records)
+    shares = sum(record.share for record in records)
+    # Short records go first, so that the room they do not need passes to the long ones.
+    for record in sorted(records, key=lambda record: record.full_length() / record.share):
+        allowed = int(room * record.share / shares)
+        if each:
+            allowed = min(allowed, each + 2)
+        record.excerpt = record.fill(allowed, shown)
+        room -= quoted_length(record.excerpt.text)
+        shares -= record.share
+    return _framed([record for record in records if record.excerpt.text])
+
+
+def _overhead(records: list[Record]) -> int:
+    """The length of the frame, the headings and the headers."""
+    headings = sum(len(heading) + 1 for heading in {record.heading for record in records})
+    return len(_OPENING + _CLOSING) + headings + sum(len(record.header()) + 2 for record in records)
+
+
+def _framed(records: list[Record]) -> Quoted:
+    if not records:
+        return Quoted("", [])
+    lines = []
+    heading = ""
     for record in records:
         if record.heading != heading:
-            lines.append(one_line(heading := record.heading))
-        lines.append(headers[record])
-        lines += (f"> {line}" for line in record.digest.text.splitlines())
-    return Quoted(f"{_OPENING}{_defused(lines)}\n{_CLOSING}" if records else "", records)
-
-
-def _defused(lines: list[str]) -> str:
-    """Neither our frame nor the agent's own wrapper around it can be opened or closed from inside."""
-    first, *rest = "\n".join(lines).split("<")
-    is_tag = (piece.lstrip("/ \t\n")[:9].lower().startswith(_GUARDED_TAGS) for piece in rest)
-    return first + "".join(("‹" if tag else "<") + piece for tag, piece in zip(is_tag, rest, strict=True))
+            heading = record.heading
+            lines.append(one_line(heading))
+        if record.is_one_line:
+            lines.append(f"{record.header()} > {one_line(record.excerpt.text)}")
+        else:
+            lines.append(record.header())
+            lines += [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
+    body = _GUARDED_TAG.sub("‹", "\n".join(lines))
+    return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
 
 
 def _source(memory: Memory) -> str:
+    """Such as "synced by ann on main"."""
     if memory.origin is Origin.GIT:
         return "from git"
-    is_captured = memory.origin is Origin.CAPTURE
-    who = clip(memory.owner or (memory.agent if is_captured else memory.author or memory.agent), 40)
-    route = {Route.REMOTE: "synced", Route.FILE: "imported"}.get(memory.route, "")
-    branch = memory.branch and f"on {clip(memory.branch, 40)}"
-    return " ".join(filter(None, (route, who and f"by {who}", branch))) or "written"
+    words = []
+    if memory.route is Route.REMOTE:
+        words.append("synced")
+    elif memory.route is Route.FILE:
+        words.append("imported")
+    author = "" if memory.origin is Origin.CAPTURE else memory.author
+    if who := memory.owner or author or memory.agent:
+        words.append(f"by {clip(who, _LONGEST_NAME)}")
+    if memory.branch:
+        words.append(f"on {clip(memory.branch, _LONGEST_NAME)}")
+    return " ".join(words) or "written"

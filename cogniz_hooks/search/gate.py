@@ -1,23 +1,49 @@
-"""Decide which matches are sure enough to inject."""
+"""Decide which matches a prompt is told of, and which of those are sure enough to quote.
 
-from collections.abc import Iterable
+Confidence grows with a prompt's length, and in a store whose memories are all on one subject. So the bar
+rises with the crowd: the confidence that the fourth-best record reaches.
+"""
 
+import math
+from enum import Enum
+
+from cogniz_hooks.search import weights
 from cogniz_hooks.search.match import Match
 
-ASKED = 0.8  # the prompt looks back, so a fair guess is welcome
-FIRST_PROMPT = 1.85
-LATER_PROMPT = 3.0  # the session has its own context by now
 
-RUNNER_UP = 0.55
+class Occasion(Enum):
+    ASKED = "keyword"
+    FIRST_PROMPT = "first prompt"
+    LATER_PROMPT = "later prompt"
 
 
-def passing(matches: Iterable[Match], bar: float) -> list[Match]:
-    """The matches that clear the bar and, if any does, those that come close to the best.
+_BARS = {
+    Occasion.ASKED: (weights.MENTION_WHEN_ASKED, weights.QUOTE_WHEN_ASKED),
+    Occasion.FIRST_PROMPT: (weights.MENTION_AT_FIRST, weights.QUOTE_AT_FIRST),
+    Occasion.LATER_PROMPT: (weights.MENTION_LATER, weights.QUOTE_LATER),
+}
 
-    Once a prompt is known to touch on past work, the right memory is often the runner-up.
-    """
+
+def passing(matches: list[Match], occasion: Occasion) -> list[Match]:
+    """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
-    best = max((match.confidence for match in distinct), default=0)
-    if best < bar:
+    leads: dict[str | int, Match] = {}
+    for match in sorted(distinct, key=lambda match: -match.confidence):
+        leads.setdefault(match.record, match)
+    confidences = [match.confidence for match in leads.values()] + [0.0] * weights.CROWD_PLACE
+    best, crowd = confidences[0], confidences[weights.CROWD_PLACE - 1]
+    to_mention, to_quote = (bar.height(crowd) for bar in _BARS[occasion])
+    if best < to_mention:
         return []
-    return [match for match in distinct if match.confidence >= min(bar, RUNNER_UP * best)]
+    for match in distinct:
+        lead = leads[match.record]
+        is_near_the_best = lead.confidence >= weights.QUOTED_RUNNER_UP * best
+        match.is_sure = is_near_the_best and best >= to_quote * _dilution(lead)
+    # Once a prompt is known to touch on past work, the right memory is often the runner-up.
+    least = min(to_mention, weights.RUNNER_UP * best)
+    return [match for match in distinct if match.confidence >= least]
+
+
+def _dilution(match: Match) -> float:
+    """A long memory holds many of any prompt's words by chance, and a quotation of it shows few of them."""
+    return math.pow(max(1, match.document.size / weights.SHORT_MEMORY), weights.LONG_MEMORY_POWER)

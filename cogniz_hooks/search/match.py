@@ -14,6 +14,7 @@ class Match:
     parts: dict[str, float]  # The score, by its named parts.
     confidence: float
     repeated_row: int = 0  # Of a better match that says all that this one does.
+    is_sure: bool = True  # False once the gate finds it worth no more than a headline.
     is_marked_wrong: bool = False
     amends: set[str] = field(default_factory=set)  # The earlier conversations whose subject it takes up.
 
@@ -24,6 +25,11 @@ class Match:
     @property
     def conversation(self) -> str:
         return self.document.conversation
+
+    @property
+    def record(self) -> str | int:
+        """Equal for the matches that are shown as one record, which are the turns of a conversation."""
+        return self.conversation or self.row
 
     @property
     def score(self) -> float:

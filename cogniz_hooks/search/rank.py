@@ -144,7 +144,7 @@ def _with_amendments(index: SearchIndex, matches: list[Match], skipped: set[int]
     """Given matches best first, put what may amend one of the first conversations right behind it."""
     leads: dict[str | int, Match] = {}
     for match in matches:
-        leads.setdefault(match.conversation or match.row, match)
+        leads.setdefault(match.record, match)
     by_row = {match.row: match for match in matches}
     for lead in list(leads.values())[:_MATCHES_FOLLOWED_UP]:
         if not lead.conversation or lead.confidence < weights.AMENDABLE_CONFIDENCE:

@@ -70,9 +70,10 @@ class Block:
         """How often the document has each term, where one mention in a body of average length is 1."""
         relative_size = document.size / self._lookup.mean_size
         in_body = 1 / (1 - weights.LENGTH_EFFECT + weights.LENGTH_EFFECT * relative_size)
+        in_subject = weights.IN_OPENING_LINE if document.conversation else weights.IN_SUBJECT
         body = f"{document.body} {document.files} {document.stop_words}".split()
         counts: dict[str, float] = {}
-        for terms, worth in ((subject, weights.IN_SUBJECT), (body, in_body)):
+        for terms, worth in ((subject, in_subject), (body, in_body)):
             for term, count in Counter(filter(self.terms.__contains__, terms)).items():
                 counts[term] = counts.get(term, 0) + count * worth
         return counts

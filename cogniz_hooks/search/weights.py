@@ -4,6 +4,8 @@ After changing one, run benchmarks/recall.py and benchmarks/answers.py. Limits t
 search are not here, but beside the code that they bound.
 """
 
+from typing import NamedTuple
+
 from cogniz_hooks.system.clock import DAY
 
 # --- How much a word tells (lexicon.py, candidates.py) ---
@@ -27,6 +29,8 @@ PASTED = 0.5
 
 # A word in the first line is worth this many in a body of average length.
 IN_SUBJECT = 3.5
+# A turn's first line is only how its prompt began. Without this discount, real sessions recall less.
+IN_OPENING_LINE = 2.0
 # A question often names things that came up in different turns of one conversation.
 IN_OTHER_TURN = 0.7
 # Beyond this many turns, it means less and less that a word came up somewhere.
@@ -73,7 +77,7 @@ AMENDABLE_CONFIDENCE = 1.4  # A weaker match is not worth following up.
 SUBJECT_TERMS = 16  # The subject of a conversation is its most frequent terms.
 SAME_SUBJECT = 0.34  # The share of the subject's weight that an amendment holds.
 SHORT_CONVERSATION = 60  # With more distinct terms than this, it holds more of any subject by chance,
-LONG_CONVERSATION_POWER = 0.4  # and is discounted by this power of the excess.
+LONG_CONVERSATION_POWER = 0.6  # and is discounted by this power of the excess.
 
 # --- Confidence (rank.py). One word that no other memory has gives about 1. ---
 
@@ -85,3 +89,56 @@ FULL_COVERAGE = 1.5
 # this many terms, and holds this share of the prompt, is no evidence unless its work names the subject.
 ROUTINE_TERMS = 6
 ROUTINE_COVERAGE = 0.75
+
+# --- The gate (gate.py) ---
+
+
+class Bar(NamedTuple):
+    """The confidence that the best match needs. It rises by `slope` with a crowd above `usual`."""
+
+    least: float
+    slope: float = 0
+    usual: float = 0
+
+    def height(self, crowd: float) -> float:
+        return self.least + self.slope * max(0, crowd - self.usual)
+
+
+# The crowd is the confidence of the record in this place. One piece of work often leaves three records that
+# are all right: its conversation, its commit and a follow-up.
+CROWD_PLACE = 4
+# The user looks back, so a fair guess is welcome.
+MENTION_WHEN_ASKED = Bar(0.8)
+QUOTE_WHEN_ASKED = Bar(0.8, slope=1.3, usual=1)
+MENTION_AT_FIRST = Bar(1.85, slope=1.7, usual=3)
+QUOTE_AT_FIRST = Bar(2.2, slope=1.5, usual=2.5)
+# The session has its own context by now.
+MENTION_LATER = Bar(3.5, slope=1.5, usual=2)
+QUOTE_LATER = Bar(4, slope=2, usual=2)
+# To be quoted, a memory with more characters of terms than this needs more, by this power of the excess.
+SHORT_MEMORY = 500
+LONG_MEMORY_POWER = 0.4
+# The shares of the best confidence that a further record needs, for a headline and for a quotation.
+RUNNER_UP = 0.55
+QUOTED_RUNNER_UP = 0.8
+
+# --- What is quoted (recall/on_prompt.py, recall/excerpt.py) ---
+
+SHARES = (5.0, 4.0, 3.0, 2.0, 2.0)  # Of the budget, for the quoted records from best to worst.
+SHORT_COMMIT = 120  # Characters. A longer message says something, even under the subject "fix tests".
+SAME_TOPICS = 0.55  # Two notes or commits with this share of their topics in common are on one subject.
+# The characters of conversation before and after a matching turn that are still taken to be on its subject.
+TALK_BEFORE = 2000
+TALK_AFTER = 6000
+LONGEST_REMARK = 1500  # A longer turn of another task is work on something else, and ends the subject.
+EARLIER_TASK = 0.7  # For each request that followed, since an early proposal has often been overruled.
+OUTPUT = 0.5  # Logs, code and subagents' reports repeat many words, and settle little.
+RELEVANT_WORK = 0.6  # A failure or a long change is quoted only if it repeats this much of the question.
+# What a line of a passage is worth: for repeating the question, for each word such as "never" or "only"
+# up to a limit, and for being a change or the start of an answer.
+FOR_RELEVANCE = 2.0
+FOR_RULE_WORD = 0.5
+FOR_USERS_RULE_WORD = 1.0
+MOST_RULE_WORDS = 3
+FOR_OUTCOME = 0.5
+FOR_A_CHARACTER = 0.002  # What it costs, so that a passage ends where the matter does.

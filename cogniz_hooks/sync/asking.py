@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.search import gate
+from cogniz_hooks.search import weights
 from cogniz_hooks.search.embeddings import Meanings
 from cogniz_hooks.search.find import Hit
 from cogniz_hooks.store.database import Store
@@ -21,7 +21,7 @@ def ask(
 ) -> list[Hit]:
     """`search` is given the rows nearest in meaning to the redacted query."""
     hits = search(meanings.similarities(query))
-    if not remotely or gate.passing([hit.match for hit in hits], gate.FIRST_PROMPT):
+    if not remotely or any(hit.match.confidence >= weights.MENTION_AT_FIRST.least for hit in hits):
         return hits
     nearest = launch.search_remotely(workspace, store, query)
     return hits if nearest is None else search(meanings.similarities(query, vouched_for=nearest))

@@ -142,15 +142,19 @@ def test_of_two_that_disagree_the_later_leads_and_says_so(project):
 
 
 def test_a_long_conversation_is_cut_to_what_settled_it(project):
-    padding = "I looked through the module and its tests, and the structure is as one would expect. " * 9
+    padding = "I looked through the module and its tests, and the structure is as one would expect. " * 12
     session = project.session()
     session.turn("Coupon discounts round oddly at checkout", f"I suggest rounding each line up. {padding}")
-    session.turn("No. Finance says we must round once, on the grand total.", f"Understood. {padding}")
-    session.turn("Go on", f"{padding} To recap: only the grand total is rounded, half to even.")
+    session.turn("No. Finance says we must round once, on the grand total.", "Understood.")
+    session.turn("Go on", f"To recap: only the grand total is rounded, half to even. {padding}")
     session.turn("Unrelated: bump the year in the footer", f"The footer is updated. {padding}")
     context = project.session().prompt("A customer's coupon discount is a cent off at checkout").context
-    assert "we must round once, on the grand total." in context and "half to even." in context
-    assert len(context) <= 2500 and context.count("\n[") == 1
+    assert context.splitlines()[3:-1] == [
+        "> Asked: Coupon discounts round oddly at checkout",
+        "> Asked: No. Finance says we must round once, on the grand total.",
+        "> Answer: Understood.",
+        "> Answer: To recap: only the grand total is rounded, half to even.",
+    ]
 
 
 def test_the_words_of_asking_are_not_the_subject(project):

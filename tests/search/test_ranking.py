@@ -10,12 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cogniz_hooks.search.gate import ASKED, FIRST_PROMPT, LATER_PROMPT, passing
+from cogniz_hooks.search.gate import Occasion, passing
 from cogniz_hooks.search.query import keywords
 from cogniz_hooks.search.rank import rank
 from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.terms import terms_of
 
+ASKED, FIRST_PROMPT, LATER_PROMPT = Occasion
 DAY = 86_400
 CART = "Round cart totals half-even\nRounding each line first made the invoice differ by a cent."
 CART_REPORT = "The cart total and the invoice differ by a cent after rounding."
@@ -62,8 +63,8 @@ class Shelf:
     def found(self, text: str, limit: int = 20, **options: Any) -> list[int]:
         return [match.row for match in rank(self.index, text, limit=limit, **options)]
 
-    def injected(self, text: str, bar: float, **options: Any) -> list[int]:
-        return [match.row for match in passing(rank(self.index, text, limit=20, **options), bar)]
+    def injected(self, text: str, occasion: Occasion, **options: Any) -> list[int]:
+        return [match.row for match in passing(rank(self.index, text, limit=20, **options), occasion)]
 
 
 @pytest.fixture
