@@ -24,7 +24,7 @@ _STRONG_CUES = (
 _WEAK_CUES = (
     "pass,login,logon,log in,logged in,signin,sign in,auth,authenticat,connect,user,users,username,superuser,"
     "admin,root,account,keystore,crypt,encrypt,decrypt,unlock,sensitive,basic,btoa,dsn,jdbc,proxy,wifi,ssid,"
-    "vpn,smtp,imap,ftp,ldap,bind,amqp,mqtt,benutzer,usuario,utilisateur,логин,账号,登录,ログイン,"
+    "vpn,smtp,imap,ftp,ldap,simple_bind,amqp,mqtt,benutzer,usuario,utilisateur,логин,账号,登录,ログイン,"
     "token,apikey,api_key,pin,pgpass,useradd,ssh,sudo,kinit,lftp,ldapsearch,snmpwalk,xfreerdp,"
     "sql,mysql,psql,sqlcmd,sqlplus,sequelize,postgres,"
     "mariadb,mongo,redis,neo4j,rabbitmq,minioadmin,vault,openssl,keytool,gpg,7z,zip,http -a,https -a,-u"
@@ -43,7 +43,7 @@ _TABLE_ROW = r"[ \r]*\n(?=.{0,200}?(?:[|\t,;]|\S  |--))(.*)"
 
 # These are matched at the end of the text before a value.
 _LABEL = r"""([\w-]{1,40})["'`\]*]{0,3}[ \t]*([:=]>?|[ \t])[ \t]*["'`]?$"""
-_CODE = r"\w[(\[][^)\]]*$|[!=]= $|(::|[.$&*])$|\b(const|let|var|def|return|import) "
+_CODE = r"\w[(\[][^)\]]*$|[!=]= $|(::|[.$&]|(?<!\*)\*)$|\b(const|let|var|def|class|return|import) $"
 _PASSWORD_PLACE = (
     r"""([\s"']-[pPwaAk]|/p:|(?i:value|default|\bwith|@\S+ and)"?|\w /|<<<)[\s"',=:>]{0,9}$"""  # -p …
     r"""|[\s"'][\w.@-]{2,40}[:/,]$"""  # bob:…
@@ -127,12 +127,12 @@ def _is_announced(text: str, start: int, end: int, strong: _Cues, weak: _Cues) -
     label, is_assigned = _label(before)
     if label in _OTHER_THINGS and (is_assigned or not is_named_on_line):
         return False
+    is_quoted = any(before.count(quote) % 2 == 1 for quote in "\"'`")
+    is_code = not is_quoted and (re.search(_CODE, before) or after.startswith(("=", " = ", "(")))
     if values.is_password_like(value):
-        return True
+        return not (is_code and value.isidentifier())
     # What is left, such as hunter2, could as well be a variable, a user or a host.
-    is_quoted = before.endswith(("'", '"', "`"))
-    is_code = not is_quoted and (re.search(_CODE, before) or after.startswith(("/", "=")))
-    if is_code or values.is_expression(value + after[:2]):
+    if is_code or after.startswith("/") or values.is_expression(value + after[:2]):
         return False
     if values.is_hex(value) and (6 < len(value) < 16 or label in _OTHER_THINGS):
         return False

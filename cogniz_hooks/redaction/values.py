@@ -16,7 +16,7 @@ _PATHS = ("./", "../", "~/", "http://", "https://", "file:")
 _EXPRESSION = r"[&*!@$-]*[A-Za-z_][\w$]*(!?\(|[\[<]|::|->|[?!]?\.[A-Za-z_#])"
 _PIECES = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
 _NO_JUMBLE = (
-    r"""[ ,;"'\\\x1b]|&&|===|\(\)|\(\[|\]\)|>>|\*\*|^@\w+\(|a-z|0-9|%\w.{0,3}%\w"""  # Code or a format.
+    r"""[ ,;"'\\\x1b]|&&|===|\(\)|\(\[|\]\)|>>|\*\*|^[@*]\w+[(\[]|a-z|0-9|%\w.{0,3}%\w"""  # Code or a format.
     r"|(\..*){3}|_.*_|\.[a-z]{2,3}$|[\da-f]{9}"  # A name, a file or a digest.
 )
 _SYMBOLS = frozenset("!@#$%^&*")
@@ -31,7 +31,7 @@ _TECHNICAL_TERM = (
 _CHOSEN_PASSWORD = (
     r"^(?=.*[A-Za-z]{3})(?=.*\d)(?!.*\*\w+\.)(?=.{6,40}$).+[!@#$%^&*]|^[A-Z][a-z]*[@$]+[a-z]{2}"  # P@ss1!
     r"|^([A-Za-z]{1,9}[034]|[A-Za-z][a-z]{1,8}1)[a-z]{2,9}\d*$|[A-Za-z]([013457][a-z]+){2}"  # s3cret
-    r"|^([A-Z][a-z]+[_.-]?)+((19|20)\d\d|123\d*)$|^([A-Z][a-z]+-){2,}\d+$"  # Winter2024, Blue-Horse-42
+    r"|^([A-Z][a-z]+[_.-]?)+((19|20)\d\d|123\d*)$|^([A-Z][a-z]+-){2,}\d\d+$"  # Winter2024, Blue-Horse-42
     r"|^(?=.*[A-Z])(?=.*[a-z])[^_]{0,12}[A-Za-z]\d+[A-Za-z]{1,3}\d|^[A-Z][a-z]*\d\w*[-_.]\w+\d$"  # x7Kq2m
 )
 # Things with digits or symbols that are something else, one a line.
