@@ -28,6 +28,16 @@ _LIBRARIES_LINK = "libraries.pth"
 _PROJECT_MARKS = (".git", ".hg", ".jj", "package.json", "pyproject.toml")
 _PROGRESS_WORDS = ("Collecting", "Installing collected", "Resolved", "Downloading", "Prepared", "Installed")
 _LOCK_SECONDS = 1800
+# Both a shell script and Python, like pip's own, which however breaks on a path with a quote or a dollar.
+_LAUNCHER = """\
+#!/bin/sh
+''':'
+exec {python} -I -m cogniz_hooks "$@"
+'''
+from cogniz_hooks.cli import main
+
+main()
+"""
 
 
 class SetupError(Exception):
@@ -100,7 +110,8 @@ def prepare_apart(extras: list[str]) -> Path:
 def forward_own_venv(python: Path) -> None:
     """Running agents, and other projects, may still name the Python of an earlier install in the clone."""
     if os.name != "nt" and (OWN_VENV / _STAMP).exists():
-        _write_script(_python_in(OWN_VENV), [str(python)])
+        script = f'#!/bin/sh\nexec {shlex.quote(str(python))} "$@"\n'
+        _replace(_python_in(OWN_VENV), os.fsencode(script), mode=0o755)
 
 
 def clear_own_venv() -> None:
@@ -208,8 +219,9 @@ def _recorded_environment() -> Path | None:
 
 
 def _finish(python: Path) -> Path:
-    if os.name != "nt":  # The script that pip writes breaks on a path with a quote or a dollar sign.
-        _write_script(python.with_name(COMMAND), [str(python), "-I", "-m", "cogniz_hooks"])
+    if os.name != "nt":
+        launcher = _LAUNCHER.format(python=shlex.quote(str(python)))
+        _replace(python.with_name(COMMAND), os.fsencode(launcher), mode=0o755)
     else:
         _replace(python.with_name(f"{COMMAND}.cmd"), b'@"%~dp0python.exe" -I -m cogniz_hooks %*\r\n')
     # Without bytecode, every hook run would take half as long again.
@@ -255,10 +267,6 @@ def _sysconfig(python: Path, call: str) -> bytes:
 
 def _read(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
-
-
-def _write_script(path: Path, command: list[str]) -> None:
-    _replace(path, os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'), mode=0o755)
 
 
 def _replace(path: Path, content: bytes, mode: int = 0o644) -> None:

@@ -47,7 +47,9 @@ def test_install_and_the_registered_hooks(machine):
     write(project, "one", "cart_total")
     assert "cart_total.py" in fire(project, "SessionStart", "two").context
     machine.settle()
-    must(project, machine.home / ".local/bin/cogniz-hooks", "doctor")
+    command = (machine.home / ".local/bin/cogniz-hooks").resolve()
+    must(project, command, "doctor")
+    assert cogniz_hooks.__version__ in must(project, command.with_name("python"), command, "--version")
 
 
 def test_commands_and_mcp(project):
