@@ -86,6 +86,8 @@ def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
         return False
     is_vague = all(map(is_commonplace, cured_errors & errors))
     if files := turn.changed_files(steps):
+        if not any(step.body or step.kind == turn.RAN for step in steps):
+            return False  # The name of a file alone is no help.
         # An error that was in a file is the same one only in that file.
         needs_the_file = is_vague or any(names_file(cured.body, path) for path in files)
         has_the_file = any(names_file(failure.body, path) for path in files)

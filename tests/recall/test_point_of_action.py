@@ -90,3 +90,9 @@ def test_ten_rounds_of_inject_answer_and_capture_multiply_nothing(project, echo)
         session.stop(echo.format(context=context, inside=inside, rule=rule))
     assert project.cli("export").stdout.count(rule) == 1
     assert len(project.json("search", "invoice numbers")) == 1
+
+
+def test_a_fix_that_cannot_show_its_edit_is_not_offered(project):
+    text = "Failed: pytest\n  ! KeyError: 'voucher'\nChanged: shop.py\nPassed: pytest"
+    project.load({"id": "bare", "kind": "solution", "text": text})
+    assert project.session().fail("pytest", "shop.py:3: in pay\nKeyError: 'voucher'").context == ""
