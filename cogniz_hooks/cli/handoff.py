@@ -14,14 +14,13 @@ from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, examples, json_option, pri
 from cogniz_hooks.config.globs import matches
 from cogniz_hooks.importers.git_log import import_commits, take_in
 from cogniz_hooks.install import git_hooks
-from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import HANDOFF
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.project import current_workspace, start_background_work
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.recall.render import Quoted
-from cogniz_hooks.recall.stopping_point import StoppingPoint
+from cogniz_hooks.recall.task_record import TaskRecord
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import age
@@ -106,22 +105,19 @@ def _is_rebasing(checkout: Checkout) -> bool:
 
 def _state_in_two_lines(workspace: Workspace, quoted: Quoted) -> tuple[str, str]:
     branch = workspace.branch()
-    record = next(
-        (each for each in quoted.records if isinstance(each, StoppingPoint) or each.lead.kind == HANDOFF),
-        None,
-    )
+    records = (each for each in quoted.records if isinstance(each, TaskRecord) or each.lead.kind == HANDOFF)
+    record = next(records, None)
     if not record:
-        return (
-            f"{branch}: no work is recorded on this branch yet",
-            f"{counted(len(quoted.records), 'memory', 'memories')} would be in its brief",
-        )
+        count = counted(len(quoted.records), "memory", "memories")
+        return f"{branch}: no work is recorded on this branch yet", f"{count} would be in its brief"
     first = f"{branch}: last worked on {age(record.lead.created_at)}"
-    if not isinstance(record, StoppingPoint):
+    if not isinstance(record, TaskRecord):
         return first, f"handoff: {record.lead.text}"
-    lines = record.excerpt.text.split("\n")
-    request = next((line for line in reversed(lines) if line.startswith(turn.ASKED)), lines[0])
-    loose_ends = [line for line in lines if line.startswith(("Still failing", "Open tasks"))]
-    return f"{first}. {request}", "; ".join(loose_ends) or "nothing was left failing or open"
+    loose_ends = []
+    if record.is_open:
+        loose_ends += [f"Still failing: {failure.head}" for failure in record.task.failures]
+        loose_ends += [f"Open task: {item}" for item in record.task.open_items]
+    return f"{first}. {record.task.goal.title}", "; ".join(loose_ends) or "nothing was left failing or open"
 
 
 def _warn_of_unwanted_files(workspace: Workspace, checkout: Checkout) -> None:

@@ -134,6 +134,8 @@ def _note_session(run: HookRun) -> None:
             session.compacted_at, session.is_briefed = event.at, False
     elif isinstance(action, Prompted) and action.text and not run.step and not is_repeated:
         session.prompts += 1  # The recorder counts only the prompts that it saves.
+    if run.step and run.step.text:
+        run.store.sessions.note_activity(session.id, is_scripted=event.is_scripted)
     session.last_event = event.fingerprint
     run.store.sessions.save(session)
 

@@ -108,4 +108,5 @@ class Event:
     takes_context: bool = True
     shows_notices: bool = True
     carries_brief: bool = False  # Where the agent takes none at the start of a session.
+    is_scripted: bool = False  # A program, not a person, runs the session.
     fingerprint: str = ""  # A digest of the payload.

@@ -4,6 +4,7 @@ import re
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.parsing.prose import own_words
 
 _PLEASANTRIES = frozenset(
     """
@@ -13,6 +14,7 @@ _PLEASANTRIES = frozenset(
     more morning much my need next nice no nope not now np of oh ok okay on out perfect please pleasure
     problem proceed questions re reach really right s so something sounds sure thank thanks that
     the there thx time to today ty u understood very want welcome well what will with work worked
+    afternoon day enough evening gotta gtg later leave leaving lunch night off see stop talk tomorrow weekend
     works worries would y yeah yep yes you your
     """.split()
 )
@@ -26,9 +28,12 @@ _CHORE_WORDS = frozenset(
     them then these this those try up update we
     """.split()
 )
+_GIT_WORDS = frozenset("amend commit commits merge pr pull push rebase ship squash".split())
+# How people open a reply to what the agent just said, or pick one of its options.
+_REPLY = re.compile(r"(?i)(?:yes|yeah|yep|sure|no|nope|but|sorry|hm+|(?:do |option )?[1-9])[,.!)]?\s")
 # A short prompt with one of these speaks of what came before.
 _BACK_REFERENCES = frozenset("again also instead it same still that them these those too".split())
-_LONGEST_CHORE, _LONGEST_REFERENCE, _LONGEST_REPLY = 200, 8, 12
+_LONGEST_CHORE, _LONGEST_REFERENCE, _LONGEST_REPLY, _READ_LENGTH = 200, 8, 12, 2000
 # An answer to "thanks" may add a word or two of its own and still say nothing.
 _STRAY_WORDS_IN_AN_ANSWER = 2
 
@@ -51,6 +56,11 @@ def is_chore(prompt: str) -> bool:
     return all(word in _CHORE_WORDS or (len(word) == 1 and word.isascii()) for word in _telling_words(prompt))
 
 
+def is_housekeeping(prompt: str) -> bool:
+    """Whether a chore is about git rather than about going on with the work."""
+    return bool(_GIT_WORDS.intersection(_words(prompt)))
+
+
 def is_smalltalk(parts: list[turn.Part]) -> bool:
     """Whether a turn is only a greeting or thanks, with an answer of the same sort."""
     for part in parts:
@@ -65,7 +75,9 @@ def is_smalltalk(parts: list[turn.Part]) -> bool:
 
 
 def _is_follow_up(prompt: str, previous: Memory) -> bool:
-    if is_chore(prompt):
+    if is_chore(prompt) or not own_words(prompt[:_READ_LENGTH]):  # A pasted log is news about the task.
+        return True
+    if len(prompt) <= 2 * _LONGEST_CHORE and _REPLY.match(prompt):
         return True
     if len(prompt) > _LONGEST_CHORE or not prompt.isascii():
         return False

@@ -1,31 +1,35 @@
-"""What a session is told when it starts: a handoff."""
+"""What a session is told when it starts: what a colleague would write down for it."""
 
-from __future__ import annotations
+import time
+from collections.abc import Mapping
 
-from typing import TYPE_CHECKING
-
-from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import (
     COMMIT,
     HANDOFF,
     PROBLEM,
     RULE_KINDS,
-    SOLUTION,
+    TEAM,
     TURN,
     WRITTEN_KINDS,
     Memory,
+    Origin,
 )
+from cogniz_hooks.model.tasks import is_chore
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.recall.excerpt import Excerpt
+from cogniz_hooks.recall.freshness import CHANGED, LOST, PRESENT, UNKNOWN, Freshness
+from cogniz_hooks.recall.recent_tasks import STALE_AFTER, TURNS_READ, RecentTasks
 from cogniz_hooks.recall.render import BRIEF_BUDGET, Quoted, Record, quote
-from cogniz_hooks.recall.stopping_point import TURNS_READ, StoppingPoint, has_loose_ends
+from cogniz_hooks.recall.task_record import TaskRecord
+from cogniz_hooks.recall.task_state import Task, tasks_in
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.text import clip
 
-if TYPE_CHECKING:
-    from cogniz_hooks.project.workspace import Workspace
-    from cogniz_hooks.store.database import Store
-    from cogniz_hooks.store.sessions import Session
-
-_RECENT = (TURN, *(kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF)))
-_MOST_COMMITS = 4
-_SPARE = 10  # Read beyond the limit, since some will prove to be another branch's business.
+_NOTE_KINDS = [kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF)]
+_TASK_LENGTH, _RULE_LENGTH, _NOTE_LENGTH, _HANDOFF_LENGTH, _LINE_LENGTH = 800, 300, 200, 1000, 100
+_MOST_COMMITS, _MOST_NOTES, _MOST_PATHS = 3, 2, 200
+_SPARE = 10  # Read beyond a limit, since some will prove unfit.
 
 
 class Brief:
@@ -33,153 +37,191 @@ class Brief:
         self._workspace = workspace
         self._store = store
         self._session = session
-        self._rules = workspace.settings.session_start
-        self._branch = workspace.branch()
-        self._own_turns = store.memories.turns_of(session.id, TURNS_READ)
-        self._turns = self._turns_to_hand_over()
+        self._settings = workspace.settings.session_start
+        self._freshness = Freshness(workspace, store)
+        self._recent = RecentTasks(workspace, store, self._freshness)
+        own_turns = store.memories.turns_of(session.id, TURNS_READ)
+        self._is_under_way = bool(own_turns or session.compacted_at)
+        self._task: Task | None = None
+        self._talk: Task | None = None
+        if not self._is_under_way:
+            self._task, self._talk = self._recent.latest()
+        elif all(memory.created_at <= session.compacted_at for memory in own_turns):
+            # A compacted session gets its own state back. A resumed one still has it.
+            own_tasks = [task for task in tasks_in(own_turns) if task.title or task.is_work()]
+            self._task = own_tasks[-1] if own_tasks else None
+        self._work_has_moved_on = False
 
     def commit_ids(self) -> list[str]:
         """Those since work stopped here, or the last ones if it never began. Newest first."""
         checkout = self._workspace.checkout
-        last_seen = self._store.sessions.get(self._turns[-1].session).head if self._turns else ""
-        if not checkout or not self._workspace.settings.history.enabled or checkout.head() in ("", last_seen):
+        if not checkout or not self._workspace.settings.history.enabled or self._is_under_way:
             return []
-        since = [f"--since=@{int(self._turns[-1].created_at)} +0000"] if self._turns else []
+        since = []
+        if self._task:
+            last = self._task.session_turns[-1]
+            last_seen = self._store.sessions.get(last.session).head
+            if checkout.head() == last_seen:
+                return []
+            since = [f"--since=@{int(last.created_at)} +0000"]
+            if last_seen:
+                since.append(f"^{last_seen}")
         limits = ("--no-merges", "--ignore-missing", f"-{_MOST_COMMITS}")
-        return checkout.ask(
-            "rev-list", *limits, "HEAD", *([f"^{last_seen}"] if last_seen else since), "--"
-        ).split()
+        return checkout.ask("rev-list", *limits, "HEAD", *since, "--").split()
 
     def quote(self, commit_ids: list[str]) -> Quoted:
-        if not self._rules.load_recent_memories:
+        if not self._settings.load_recent_memories:
             return Quoted("", [])
-        limit = self._rules.memory_limit
-        records = self._stopping_point()[:limit]
-        rules = self._newest_of(RULE_KINDS, limit + 1)
-        recent = self._recent({record.lead.id for record in records})
-        room = limit - len(records)
-        # Rules come before more of the recent work, unless nothing else would tell of that.
-        standing = rules[: room - (bool(recent) and not records and room > 1)]
-        recent = recent[: room - len(standing)]
-        commits = [each for each in map(self._store.memories.get, commit_ids) if each and each.kind == COMMIT]
-        # Commits since the work are a line each and come free. Others only fill what is left.
-        commits = commits if self._turns else commits[: room - len(standing) - len(recent)]
-        more = " (the newest; `cogniz-hooks list --kind rules` has all)" * (len(rules) > len(standing))
-        heading = f"Standing decisions and anti-patterns{more}:"
-        records += [Record(memory, share=2, heading=heading) for memory in standing]
-        since = [*self._switch(), *commits]
-        heading = "Commits and switches since:" if self._turns else "Latest commits:"
-        records += [Record(memory, heading=heading, is_one_line=True) for memory in since]
-        records += [Record(_without_noise(memory), share=2, heading="Recent work:") for memory in recent]
+        limit = self._settings.memory_limit
+        # After this many commits, what a task left open is more likely done than forgotten.
+        self._work_has_moved_on = len(commit_ids) >= _MOST_COMMITS
+        records = self._where_work_stopped()[:limit]
+        has_a_task = any(isinstance(record, TaskRecord) for record in records)
+        records += self._rules(limit - len(records))
+        records += self._notes(min(limit - len(records), _MOST_NOTES))
+        if not self._is_under_way:
+            shown = [record.task for record in records if isinstance(record, TaskRecord)]
+            for task in self._recent.open_elsewhere(shown):
+                records.append(
+                    _Headline(task.goal.turns[0], task.goal.title, "Open on other branches:", task.branch)
+                )
+        records += self._commits(commit_ids, has_a_task)
         told = self._store.injections.told(self._session).shown
         records = [record for record in records if record.lead.id not in told]
-        self._label(records)
-        return quote(records, BRIEF_BUDGET, each=self._rules.context_length)
+        return quote(records, BRIEF_BUDGET, each=self._settings.context_length)
 
-    def _turns_to_hand_over(self) -> list[Memory]:
-        if self._own_turns or self._session.compacted_at:
-            # A resumed session still has its state; a compacted one gets its own back, and nobody else's.
-            is_compacted = all(memory.created_at <= self._session.compacted_at for memory in self._own_turns)
-            return self._own_turns if is_compacted else []
-        candidates = self._store.memories.last_turns_on(self._branch, _SPARE)
-        latest: dict[str, Memory] = {}
-        for memory, _ in sorted(candidates, key=lambda pair: -pair[1]):
-            if not memory.owner and _is_work(memory):
-                latest.setdefault(memory.session, memory)
-        first: list[Memory] = []
-        for memory in latest.values():
-            turns = self._store.memories.turns_of(memory.session, TURNS_READ)
-            turns = [each for each in turns if each.branch == self._branch and _is_work(each)] or [memory]
-            first = first or turns
-            # A question asked since does not end work that was left half done.
-            if not all(map(_is_only_talk, turns)):
-                return turns if turns is first or has_loose_ends(turns) else first
-        return first
-
-    def _stopping_point(self) -> list[Record]:
-        place = f" on {self._branch}" if self._branch else ""
-        heading = "Where this session was:" if self._own_turns else f"Where work stopped{place}:"
-        records: list[Record] = [StoppingPoint(self._turns, heading)] if self._turns else []
-        handoff = self._store.memories.last_handoff_on(self._branch)
-        # One that a whole later session has followed is spent.
-        if handoff and not self._own_turns and not self._has_work_moved_past(handoff):
-            is_later = all(
-                each.created_at <= handoff.created_at or _is_only_talk(each) for each in self._turns
-            )
-            records.insert(0 if is_later else 1, Record(handoff, share=4, heading=heading))
-        if self._turns and not self._own_turns:
-            summaries = self._store.memories.of_session(self._turns[-1].session, HANDOFF, 1)
-            records += [Record(memory, share=2, heading=heading) for memory in summaries]
+    def _where_work_stopped(self) -> list[Record]:
+        branch = self._workspace.branch()
+        heading = f"Where work stopped on {branch}:" if branch else "Where work stopped:"
+        if self._is_under_way:
+            heading = "Where this session was:"
+        work, talk = (self._task_record(task, heading) if task else None for task in (self._task, self._talk))
+        if work and not work.is_open and self._work_has_moved_on:
+            work = None  # The commits say more.
+        records: list[Record] = []
+        if work and talk and work.is_open:
+            records = [work]
+            if talk.task.turns[0].session != work.task.turns[0].session or talk.is_open:
+                records.append(_Headline(talk.lead, talk.task.goal.title, heading))
+        elif talk and (talk.is_open or not work or talk.lead.session != work.lead.session):
+            records = [talk]
+        elif work:
+            records = [work]
+        if handoff := self._handoff():
+            task = self._task
+            is_newest = not task or not task.is_work() or handoff.created_at >= task.last_turn.created_at
+            records.insert(0 if is_newest else len(records), self._note(handoff, heading, _HANDOFF_LENGTH))
         return records
 
-    def _has_work_moved_past(self, handoff: Memory) -> bool:
-        later = self._store.memories.last_turns_on(self._branch, _SPARE)
-        worked = (
-            each for each, _ in later if each.created_at > handoff.created_at and not _is_only_talk(each)
+    def _task_record(self, task: Task, heading: str) -> TaskRecord:
+        record = TaskRecord(task, heading, self._settings.context_length or _TASK_LENGTH)
+        label = self._freshness.label(task.turns)
+        session_files = [path for memory in task.session_turns[::-1] for path in memory.files]
+        uncommitted = (
+            self._uncommitted(list(dict.fromkeys([*task.files, *session_files]))) if task.files else None
         )
-        return len({memory.session for memory in worked}) > 1
+        is_committed = uncommitted == [] and label in (PRESENT, CHANGED, UNKNOWN)
+        is_stale = self._work_has_moved_on or task.turns[-1].created_at < time.time() - STALE_AFTER
+        if self._is_under_way or (uncommitted and label not in LOST):
+            record.is_open = True
+        elif is_stale or label in LOST:
+            record.is_open = False
+        elif is_committed:
+            # A commit accepts the work, even of a turn that never ended, unless it left something undone.
+            record.is_open = bool(task.next_step or (task.was_cut_off and (task.failures or task.open_items)))
+        else:
+            record.is_open = bool(task.files) or task.has_loose_ends()
+        record.uncommitted = uncommitted or []
+        record.freshness = "committed" if is_committed and label != UNKNOWN else label
+        if record.is_open and task.was_cut_off and not self._is_under_way:
+            record.remarks.append("not finished")
+        return record
 
-    def _switch(self) -> list[Memory]:
-        switch = self._store.memories.get(self._store.state.checkout(self._workspace.root).get("switch", ""))
-        return [switch] if switch and self._turns and switch.created_at > self._turns[-1].created_at else []
+    def _uncommitted(self, paths: list[str]) -> list[str] | None:
+        """Those of the paths that differ from the last commit. None where git cannot say."""
+        checkout = self._workspace.checkout
+        if not checkout or not paths:
+            return None
+        pathspecs = [f":(literal){path}" for path in paths[:_MOST_PATHS]]
+        result = checkout.run("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *pathspecs)
+        if result.status != 0:
+            return None
+        changed = {entry[3:] for entry in result.output.split("\0")}
+        return [path for path in paths if path in changed]
 
-    def _recent(self, taken: set[str]) -> list[Memory]:
-        """Other branches' turns are their own task state, unless they are over and this one has none."""
+    def _handoff(self) -> Memory | None:
+        """The one written for this branch, until a whole later session has followed it."""
+        if self._is_under_way:
+            return None
+        branch, checkout = self._workspace.branch(), self._workspace.checkout
+        handoff = self._store.memories.last_handoff_on(branch)
+        former = self._task.branch if self._task else branch
+        if not handoff and checkout and former != branch and not checkout.commit_of(f"refs/heads/{former}"):
+            handoff = self._store.memories.last_handoff_on(former)  # The branch was renamed.
+        if not handoff:
+            return None
+        later_turns = self._store.memories.last_turns_on(branch, _SPARE)
+        later_sessions = {
+            each.session for each in later_turns if each.files and each.created_at > handoff.created_at
+        }
+        return handoff if len(later_sessions) <= 1 else None
 
-        def belongs(memory: Memory) -> bool:
-            if memory.kind == PROBLEM and memory.supersedes:  # An objection goes with what it objects to.
-                return False
-            if memory.kind != TURN:  # A captured fix waits for its error.
-                return memory.kind != SOLUTION or not memory.text.startswith("Failed: ")
-            if self._own_turns or self._session.compacted_at:
-                return False
-            return memory.branch in ("", self._branch) or (memory.sealed and not self._turns)
+    def _rules(self, room: int) -> list[Record]:
+        rules = self._distinct(self._store.memories.newest_of(RULE_KINDS, room + _SPARE))
+        heading = "Standing decisions and anti-patterns:"
+        if len(rules) > room:
+            heading = heading.replace(":", " (the newest; `cogniz-hooks list --kind rules` has all):")
+        return [self._note(memory, heading, _RULE_LENGTH) for memory in rules[:room]]
 
-        found = self._newest_of(_RECENT, self._rules.memory_limit + _SPARE)
-        return [memory for memory in found if memory.id not in taken and belongs(memory)]
+    def _notes(self, room: int) -> list[Record]:
+        """What was written or shared lately. What was captured waits for a prompt that needs it."""
+        found = self._store.memories.newest_of([*_NOTE_KINDS, TURN], room + _SPARE, with_documents=False)
+        records = []
+        for memory in self._distinct(found):
+            is_chosen = memory.origin is not Origin.CAPTURE or (memory.owner and memory.audience == TEAM)
+            is_an_objection = memory.kind == PROBLEM and memory.supersedes  # It goes with what it objects to.
+            if is_chosen and not is_an_objection and memory.created_at > time.time() - STALE_AFTER:
+                records.append(self._note(memory, "Recent notes:", _NOTE_LENGTH))
+        return records[:room]
 
-    def _newest_of(self, kinds: tuple[str, ...], limit: int) -> list[Memory]:
-        wrong = {row for row, verdict in self._store.injections.verdicts().items() if verdict < 0}
-        distinct: dict[str, Memory] = {}
-        wanted = limit + min(len(wrong), _SPARE) + 2
-        # A section of a document may be a rule, but is never recent work.
-        for memory in self._store.memories.newest_of(kinds, wanted, with_documents=kinds == RULE_KINDS):
-            if memory.row not in wrong:
-                distinct.setdefault(memory.text, memory)
-        return list(distinct.values())[:limit]
+    def _commits(self, commit_ids: list[str], has_a_task: bool) -> list[Record]:
+        heading = "Commits since:" if has_a_task else "Latest commits:"
+        records: list[Record] = []
+        for memory in filter(None, map(self._store.memories.get, commit_ids)):
+            subject = memory.parts[0].head
+            if memory.kind == COMMIT and not (has_a_task and is_chore(subject)):
+                records.append(_Headline(memory, subject, heading))
+        return records[:2] if has_a_task else records
 
-    def _label(self, records: list[Record]) -> None:
-        concerned = [record for record in records if not record.is_one_line]
-        subjects = [
-            record.turns if isinstance(record, StoppingPoint) else record.memories for record in concerned
-        ]
-        if any(memory.files for memories in subjects for memory in memories):
-            from cogniz_hooks.recall.freshness import Freshness
+    def _note(self, memory: Memory, heading: str, length: int) -> Record:
+        record = _Note(memory, heading, self._settings.context_length or length)
+        record.freshness = self._freshness.label([memory])
+        return record
 
-            freshness = Freshness(self._workspace, self._store)
-            for record, memories in zip(concerned, subjects, strict=True):
-                record.freshness = freshness.label(memories)
-
-
-def _is_work(memory: Memory) -> bool:
-    """A session that has only said hello so far has nothing to hand over."""
-    return memory.sealed or "\n" in memory.text or len(memory.text) > 24
-
-
-def _is_only_talk(memory: Memory) -> bool:
-    labels = {part.kind for part in memory.parts}
-    return turn.ANSWERED in labels and labels <= {turn.ASKED, turn.ANSWERED}
+    def _distinct(self, memories: list[Memory]) -> list[Memory]:
+        """Without repeats, and without those that were marked wrong."""
+        verdicts = self._store.injections.verdicts()
+        by_text: dict[str, Memory] = {}
+        for memory in memories:
+            if verdicts.get(memory.row, 0) >= 0:
+                by_text.setdefault(memory.text, memory)
+        return list(by_text.values())
 
 
-def _without_noise(memory: Memory) -> Memory:
-    """Of a past turn's failures, the command and its error are enough."""
-    if memory.kind == TURN and turn.of_kind(memory.parts, turn.FAILED):
-        from cogniz_hooks.parsing.shell import working_stages
+class _Note(Record):
+    def __init__(self, memory: Memory, heading: str, length: int) -> None:
+        super().__init__(memory, share=2, heading=heading)
+        self._length = length
 
-        parts = [
-            turn.failure(part.head, turn.errors_in(part)[:1]) if part.kind == turn.FAILED else part
-            for part in memory.parts
-            if part.kind != turn.FAILED or working_stages(part.head)
-        ]
-        memory.parts = parts or memory.parts
-    return memory
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
+        return super().fill(min(room, self._length), already_shown)
+
+
+class _Headline(Record):
+    def __init__(self, memory: Memory, line: str, heading: str, remark: str = "") -> None:
+        super().__init__(memory, heading=heading, is_one_line=True, remarks=[remark and f"on {remark}"])
+        self._line = clip(line, _LINE_LENGTH)
+
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
+        line = clip(self._line, room)
+        return Excerpt(line, {self.lead.id: line}, is_whole=line == self.lead.text)

@@ -190,10 +190,10 @@ class Memories:
         condition = "session = ? AND session != '' AND task = ? AND NOT is_hidden ORDER BY created_at, row"
         return list(self._where(condition, memory.session, memory.task)) or [memory]
 
-    def last_turns_on(self, branch: str, limit: int) -> list[tuple[Memory, float]]:
-        """Bare ones too, each with the time of its last event."""
-        query = "SELECT id, updated_at FROM memories WHERE kind = 'turn' AND branch = ? AND NOT is_hidden"
-        return self._with_times(f"{query} {_NEWEST_FIRST}", branch, limit)
+    def last_turns_on(self, branch: str, limit: int) -> list[Memory]:
+        return list(
+            self._where(f"kind = 'turn' AND branch = ? AND NOT is_hidden {_NEWEST_FIRST}", branch, limit)
+        )
 
     def last_handoff_on(self, branch: str) -> Memory | None:
         """Of those written on purpose."""
@@ -205,7 +205,8 @@ class Memories:
     ) -> list[tuple[Memory, float]]:
         """Those that meet either condition, each with the time of its last event."""
         query = "SELECT id, updated_at FROM memories WHERE NOT sealed AND (+updated_at <= ? OR +session = ?)"
-        return self._with_times(query, untouched_since, session)
+        found = self._db.execute(query, (untouched_since, session)).fetchall()
+        return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
 
     def count(self) -> int:
         return sum(self.count_by_kind().values())
@@ -304,10 +305,6 @@ class Memories:
     def _linking_to(self, memory_id: str, relation: str) -> list[Memory]:
         condition = "row IN (SELECT row FROM links WHERE target = ? AND relation = ?) ORDER BY created_at"
         return list(self._where(condition, memory_id, relation))
-
-    def _with_times(self, query: str, *arguments: object) -> list[tuple[Memory, float]]:
-        found = self._db.execute(query, arguments).fetchall()
-        return [(memory, at) for memory_id, at in found if (memory := self.get(memory_id))]
 
     def _exists(self, rows: str, *arguments: object) -> bool:
         return self._db.execute(f"SELECT 1 FROM {rows}", arguments).fetchone() is not None

@@ -2,7 +2,9 @@
 
 import sqlite3
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
+from cogniz_hooks.store.state import State
 from cogniz_hooks.system.text import digest
 
 
@@ -19,7 +21,20 @@ class Session:
     last_event: str = ""  # A digest of its payload.
 
 
+# In the state: the sessions that last saved something, newest first, each with whether a script ran it.
+_LIVE = "live sessions"
+_MOST_LIVE, _TURNS_SCANNED = 30, 400
 _COLUMNS = [column.name for column in fields(Session)]
+
+
+class Activity(NamedTuple):
+    """A session's work on one branch."""
+
+    session: str
+    branch: str
+    at: float  # Of its last event there.
+    live_rank: int  # 0 for the session that hooks saw last, and so on; -1 if they did not lately.
+    is_scripted: bool
 
 
 class Sessions:
@@ -36,6 +51,33 @@ class Sessions:
         self._db.execute(
             f"REPLACE INTO sessions ({', '.join(_COLUMNS)}) VALUES ({placeholders})", vars(session)
         )
+
+    def note_activity(self, session_id: str, *, is_scripted: bool) -> None:
+        state = State(self._db)
+        live: dict[str, bool] = state.get(_LIVE, {})
+        if next(iter(live), None) != session_id:
+            others = [each for each in live.items() if each[0] != session_id]
+            state.set(_LIVE, dict([(session_id, is_scripted), *others[:_MOST_LIVE]]))
+
+    def recent_activity(self, branch: str) -> list[Activity]:
+        """Of this user's latest sessions, those that hooks saw last, and the latest on `branch`."""
+        live: dict[str, bool] = State(self._db).get(_LIVE, {})
+        own_turns = "SELECT session, branch, updated_at FROM memories WHERE kind = 'turn' AND owner = ''"
+        newest = f"ORDER BY created_at DESC LIMIT {_TURNS_SCANNED}"
+        found = self._db.execute(f"{own_turns} {newest}").fetchall()
+        found += self._db.execute(f"{own_turns} AND branch = ? {newest}", (branch,))
+        for session_id in live.keys() - {row[0] for row in found}:
+            query = "SELECT session, branch, updated_at FROM memories WHERE session = ? AND session != ''"
+            found += self._db.execute(f"{query} AND +kind = 'turn' {newest}", (session_id,))
+        latest: dict[tuple[str, str], float] = {}
+        for session_id, its_branch, at in found:
+            if session_id:
+                latest[session_id, its_branch] = max(at, latest.get((session_id, its_branch), 0))
+        ranks = {session_id: rank for rank, session_id in enumerate(live)}
+        return [
+            Activity(session_id, its_branch, at, ranks.get(session_id, -1), live.get(session_id, False))
+            for (session_id, its_branch), at in latest.items()
+        ]
 
     def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
         """False if the turn is another session's, as the copied history of a fork is."""

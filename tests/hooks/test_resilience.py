@@ -120,7 +120,8 @@ real_connect, real_exit, flushing = sqlite3.connect, os._exit, []
 class Watched(sqlite3.Connection):
     def execute(self, statement, *arguments):
         if statement.startswith(("INSERT INTO memories (", "UPDATE memories")):
-            flushing.append(super().execute("SELECT * FROM pragma_synchronous, pragma_journal_mode").fetchone())
+            settings = super().execute("SELECT * FROM pragma_synchronous, pragma_journal_mode")
+            flushing.append(settings.fetchone())
         return super().execute(statement, *arguments)
 
 def leave(status):

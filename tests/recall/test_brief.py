@@ -1,3 +1,7 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
 from support.machine import code
 
 
@@ -7,9 +11,7 @@ def test_the_brief_opens_with_where_a_killed_session_stopped(project):
     project.session().turn("Rename the footer links", "They are renamed.")
     session = project.session()
     session.turn("Add vouchers to the checkout page", "Here is a plan.")
-    session.turn(
-        "No, never stack two vouchers. The rest is fine.", "Understood.", {"vouchers.py": code("apply")}
-    )
+    session.turn("No, never stack two vouchers. The rest is fine.", "Understood.", {"cart.py": code("apply")})
     session.prompt("Now wire the vouchers into the cart")
     for number, subject in enumerate(["Add the field", "Write the migration", "Update the docs"]):
         session.event("TaskCreated", task_id=str(number), task_subject=subject)
@@ -25,21 +27,20 @@ def test_the_brief_opens_with_where_a_killed_session_stopped(project):
     expected = [
         "Where work stopped on main:",
         "not finished",
-        "Add vouchers to the checkout page",
-        "Now wire the vouchers into the cart",
+        "Asked: Add vouchers to the checkout page",
         "The user also said: No, never stack two vouchers.",
-        "Files touched: cart.py, vouchers.py",
+        "Last asked: Now wire the vouchers into the cart",
+        "Changed: cart.py",
         "Still failing: pytest -q\n>   KeyError: 'voucher'",
         "Open tasks: Write the migration\n",
         "Money is kept in cents",
         "Fix the footer",
-        "Rename the footer links",
     ]
     positions = [brief.index(each) for each in expected]
-    assert positions == sorted(positions) and len(brief) <= 3000
-    assert not any(
-        each in brief for each in ("Still failing: ruff", "Add the field", "Update the docs", "> Start")
-    )
+    assert positions == sorted(positions)
+    assert len(brief) <= 1100
+    for noise in ("Still failing: ruff", "Add the field", "Update the docs", "> Start", "footer links"):
+        assert noise not in brief
     assert project.cli("brief").stdout == brief + "\n"
 
 
@@ -68,8 +69,6 @@ def test_after_compaction_a_session_gets_its_own_state_and_its_summary_is_kept(p
     for summary in ("First summary.", "Vouchers are half wired in."):
         ours.event("PostCompact", compact_summary=f"<analysis>notes</analysis>\n<summary>{summary}</summary>")
     assert project.texts("handoff") == ["Vouchers are half wired in."]
-    ours.stop("Wired.")
-    assert "Vouchers are half wired in." in project.session().start().context
 
 
 def test_a_resumed_session_is_not_told_its_own_work(project):
@@ -119,7 +118,8 @@ def test_a_passing_question_does_not_take_the_place_of_work_left_half_done(proje
     killed.fail("pytest migrations", "ValueError: duplicate key in orders")
     project.session().turn("What is the git command to list tags?", "It is `git tag`, with no argument.")
     told = project.session().start().context
-    assert told.index("Still failing: pytest") < told.index("Recent work") < told.index("git tag")
+    assert "Still failing: pytest" in told
+    assert "git tag" not in told
 
     project.cli("handoff", "Orders are next.")
     for _ in range(2):
@@ -137,18 +137,110 @@ def test_rules_come_before_older_turns_and_the_brief_says_when_there_are_more(pr
     for name in ("footer", "header"):
         project.session().turn(f"Add the {name} now", files={f"{name}.py": code(name)})
     told = project.session().start().context
-    assert told.count(" stands") == 4 and "--kind rules" not in told
+    assert told.count(" stands") == 4
+    assert "--kind rules" not in told
     project.remember("Never migrate production", "--kind", "anti-pattern")
     assert "cogniz-hooks list --kind rules" in project.session().start().context
     assert len(project.json("list", "--kind", "rules")) == 6
 
 
-def test_recent_work_is_told_without_its_tracebacks_and_probes(project):
+def next_brief(project):
+    return project.session().start().context
+
+
+def test_finished_and_committed_work_takes_two_lines(project):
+    project.commit("Start")
     session = project.session()
-    session.prompt("Fix the import")
-    session.fail("ls tests/", "ls: cannot access 'tests/': No such file or directory")
-    session.fail("pytest", "Traceback (most recent call last):\n  ^^^^^\nImportError: no rates")
-    session.stop("The module was missing.")
-    project.session().turn("Add the footer", files={"footer.py": code("footer")})
-    told = project.session().start().context.partition("Recent work")[2]
-    assert "ImportError: no rates" in told and "^^^" not in told and "ls tests" not in told
+    session.turn(
+        "Add a cart total", "The total is in cents.\n\n" + "More detail. " * 80, {"cart.py": code("total")}
+    )
+    session.prompt("commit this")
+    project.commit("Add a cart total")
+    session.stop("Committed as 1a2b3c4.")
+    brief = next_brief(project)
+    assert "· committed\n> Asked: Add a cart total\n> Answer: The total is in cents." in brief
+    assert "ommit this" not in brief
+    assert "1a2b3c4" not in brief
+    assert len(brief) <= 400
+
+
+def test_filler_sign_offs_and_pasted_logs_leave_the_task_and_its_next_step_in_place(project):
+    project.commit("Start")
+    session = project.session()
+    session.turn("Fix the typo in the footer", "Fixed.", {"footer.py": code("footer")})
+    session.turn("Migrate billing to payment intents", "Started.", {"billing.py": code("pay")})
+    answer = "Charges are gone.\n\n## Next steps\n\n- Move refunds to intents"
+    session.turn("looks good, carry on", answer, {"refunds.py": code("refund")})
+    session.turn("gotta go, see you tomorrow", "Have a good evening, and enjoy the rest of the week!")
+    brief = next_brief(project)
+    assert "> Asked: Migrate billing to payment intents\n> Answer: Charges are gone.\n" in brief
+    assert "> Uncommitted: refunds.py, billing.py, footer.py\n> Next: Move refunds to intents\n" in brief
+    for noise in ("carry on", "evening", "typo"):
+        assert noise not in brief
+
+    session.turn(
+        "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'id'", "A key is missing."
+    )
+    assert "> Asked: Migrate billing" in next_brief(project)
+
+
+def test_the_work_is_followed_to_a_new_or_renamed_branch_and_other_branches_get_a_line(project):
+    project.commit("Start")
+    project.git("switch", "-qc", "vouchers")
+    project.session().turn("Add vouchers to the checkout", "Half done.", {"vouchers.py": code("apply")})
+    project.commit("Add vouchers")
+    project.git("switch", "-q", "main")
+    project.session().turn("Migrate billing to payment intents", "Started.", {"billing.py": code("pay")})
+    project.git("switch", "-qc", "billing")
+    project.session().turn("Move the refunds as well", "Moved.", {"billing.py": code("refund")})
+    project.cli("handoff", "Webhooks are next.")
+    project.git("branch", "-m", "intents")
+    here, _, elsewhere = next_brief(project).partition("Open on other branches:\n")
+    assert "Where work stopped on intents:" in here
+    assert here.index("Webhooks are next.") < here.index("Asked: Move the refunds")
+    assert "on vouchers > Asked: Add vouchers to the checkout\n" in elsewhere
+
+    project.commit("Use intents")
+    project.git("merge", "-q", "--squash", "vouchers")
+    assert "Open on other branches" not in next_brief(project)
+
+
+def test_scripted_runs_do_not_displace_a_persons_work(project):
+    project.session().turn("Migrate billing to payment intents", "Started.", {"billing.py": code("pay")})
+    for number in range(2):
+        project.session().turn(
+            "Regenerate the API client", "Regenerated.", {"client.py": code(f"client_{number}")}
+        )
+    brief = next_brief(project)
+    assert "Migrate billing" in brief
+    assert "Regenerate" not in brief
+
+
+@pytest.mark.parametrize("skew", [400 * 86400, -400 * 86400])
+def test_a_wrong_clock_does_not_decide_which_work_was_last(project, skew):
+    requests = ["Translate the footer into Welsh", "Migrate billing to payment intents"]
+    for number, request in enumerate(requests):
+        project.session().turn(request, "Started.", {f"part{number}.py": code(f"part_{number}")})
+    project.machine.settle()
+    # The first was saved under a clock that ran ahead, or the second under one that ran behind.
+    with closing(sqlite3.connect(project.store_path())) as db, db:
+        shift = (
+            "UPDATE memories SET created_at = created_at + ?1, updated_at = updated_at + ?1 WHERE row = ?2"
+        )
+        db.execute(shift, (skew, 1 if skew > 0 else 2))
+    brief = next_brief(project)
+    assert "Migrate billing" in brief
+    assert "Welsh" not in brief
+
+
+def test_after_several_commits_old_loose_ends_are_not_claimed(project):
+    project.commit("Start")
+    killed = project.session()
+    killed.prompt("Migrate the orders table to UUID keys.")
+    killed.write("orders.py", code("keys"))
+    killed.fail("pytest", "E   ValueError: duplicate key\n1 failed")
+    for subject in ("Use UUID keys", "Remove duplicate orders", "Index the orders"):
+        project.commit(subject)
+    brief = next_brief(project)
+    assert "Still failing" not in brief
+    assert "Index the orders" in brief

@@ -1,4 +1,4 @@
-"""What the first release stored opens whole. The old side is that release's own code, or a store that it made."""
+"""What the first release stored opens whole. The old side is its own code, or a store that it made."""
 
 import json
 import os
