@@ -30,7 +30,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from cogniz_hooks.model.memory import COMMIT, Memory, Origin
 from cogniz_hooks.model.turn import plain
 from cogniz_hooks.search import gate
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import search
 from cogniz_hooks.search.sentence_model import model_folder
 from cogniz_hooks.store.database import Store
@@ -175,13 +175,13 @@ def measure_whole(store: Store, data: RecallSet, pad: Callable[[str, random.Rand
 def measure_semantic(store: Store, data: RecallSet) -> Tally:
     tally = Tally()
     with holding(store, data.memories):
-        meanings = Meanings(store)
-        list(meanings.embed(meanings.backlog()))
-        if meanings.fault:
-            raise SystemExit(meanings.fault)
+        embeddings = Embeddings(store)
+        list(embeddings.embed(embeddings.backlog()))
+        if embeddings.fault:
+            raise SystemExit(embeddings.fault)
         for query in data.queries:
             if query.answers:
-                tally.ask(store, query, meanings.similarities(query.text))
+                tally.ask(store, query, embeddings.similarities(query.text))
     return tally
 
 

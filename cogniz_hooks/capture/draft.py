@@ -32,7 +32,7 @@ class Draft:
         if step.evidence:
             self._add_evidence(step.evidence)
         if step.kind == turn.ANSWERED:
-            told = self._store.injections.ever_told(step.session)
+            told = self._store.injections.ever_shown(step.session)
             self._add(turn.Part(turn.ANSWERED, without_echoes(step.text, told)))
         elif step.kind == turn.PASSED:
             self._take_success(step)

@@ -26,11 +26,11 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
         memory = store.memories.get(memory_id)
         forgotten = Forgotten(_queue_deletions(store, memory_id, memory, tombstone_at))
         is_only_here = memory is not None and memory.is_a_teammates and not forgotten.urls
-        store.memories.bury(memory_id, time.time(), only_here=is_only_here)
+        store.memories.replace_with_tombstone(memory_id, time.time(), only_here=is_only_here)
         if memory is None:
             return forgotten
         if memory.kind == COMMIT:
-            store.memories.bury(lasting_id(memory), time.time())
+            store.memories.replace_with_tombstone(lasting_id(memory), time.time())
         if memory.kind == TURN:
             off_record.bar_summaries(memory.agent, memory.session)
         erase_quotations(store, memory)

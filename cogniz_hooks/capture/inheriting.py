@@ -26,6 +26,6 @@ def forget_all(store: Store, tombstones: dict[str, bool]) -> None:
             if is_everywhere and not store.memories.is_forgotten_everywhere(memory_id):
                 forget(store, memory_id)
             elif not store.memories.is_known(memory_id):
-                store.memories.bury(memory_id, time.time(), only_here=True)
+                store.memories.replace_with_tombstone(memory_id, time.time(), only_here=True)
         if store.has_deleted_text():
             store.jobs.add(UPKEEP, "", time.time())

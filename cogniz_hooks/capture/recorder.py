@@ -146,7 +146,7 @@ class Recorder:
         return piece if has_grown else None
 
     def _keep_summary(self, step: Step) -> None:
-        text = without_echoes(step.text, self._store.injections.ever_told(step.session))
+        text = without_echoes(step.text, self._store.injections.ever_shown(step.session))
         if text in ("", turn.ECHO):
             return
         summary_id = digest(step.agent, step.session, SUMMARY, step.text)

@@ -135,17 +135,17 @@ def _check(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
 ) -> tuple[str, str, "Backend"]:
     """A line about the account, a remote project that could be adopted, and what the server can do."""
-    from cogniz_hooks.sync.backends.base import RemoteFault, Site, connect
+    from cogniz_hooks.sync.backends.base import RemoteFault, Target, connect
     from cogniz_hooks.sync.naming import folder_project_on_offer
 
     def safe(text: str) -> str:
         return clip(workspace.redact_line(text.replace(key, "[redacted]") if key else text), 300)
 
-    site = Site(
+    target = Target(
         url, key, workspace.project.name, options=workspace.project.configured_scopes[backend] | options
     )
     try:
-        with connect(backend, site) as service:
+        with connect(backend, target) as service:
             return safe(service.check_key()), folder_project_on_offer(workspace, service), service
     except RemoteFault as fault:
         raise Fault(f"{safe(str(fault))}. Nothing was kept") from None

@@ -7,7 +7,7 @@ import click
 from cogniz_hooks.agents.claude.setup import AGENT
 from cogniz_hooks.cli.terminal import examples
 from cogniz_hooks.install.registration import user_entries
-from cogniz_hooks.install.trial import Reply, scripted_agent
+from cogniz_hooks.install.trial import HookAnswer, scripted_agent
 
 _CLIENT = """\
 API_TOKEN = "c0rrect-h0rse-battery-staple"
@@ -51,7 +51,7 @@ def demo() -> None:
     click.echo("\nThe scratch project and its store are deleted. Nothing left this machine.")
 
 
-def _show(reply: Reply) -> None:
+def _show(reply: HookAnswer) -> None:
     if reply.notice:
         click.secho(f"  {reply.notice}", fg="green")
     if reply.context:

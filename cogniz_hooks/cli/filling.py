@@ -10,7 +10,7 @@ from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.tenancy import Tenancy, tell_of_skipped
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import sentence_model
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync.launch import UPKEEP_LOCK
 from cogniz_hooks.system.errors import Fault
@@ -55,13 +55,13 @@ def fetch_model() -> None:
 
 def finish_embedding(workspace: Workspace, store: Store) -> None:
     fetch_model()
-    meanings = Meanings(store)
-    if not meanings.backlog():
+    embeddings = Embeddings(store)
+    if not embeddings.backlog():
         return
     # The lock only spares a worker the same work, so a busy one is not waited for long.
     with Lock(workspace.data_path(UPKEEP_LOCK), _WAIT_FOR_THE_WORKER):
-        rows = meanings.backlog()[::-1]
-        for _ in with_progress(meanings.embed(rows), "Embedding", len(rows)):
+        rows = embeddings.backlog()[::-1]
+        for _ in with_progress(embeddings.embed(rows), "Embedding", len(rows)):
             pass
-    if meanings.fault:
-        say(f"{meanings.fault}. Searching goes by words.")
+    if embeddings.fault:
+        say(f"{embeddings.fault}. Searching goes by words.")

@@ -8,7 +8,7 @@ from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations import pausing
-from cogniz_hooks.operations.optimize import Clutter, find_clutter
+from cogniz_hooks.operations.optimize import Removable, find_removable
 from cogniz_hooks.operations.project import after_a_change, current_workspace
 from cogniz_hooks.system.clock import DAY, age
 from cogniz_hooks.system.text import clip, counted, one_line
@@ -31,7 +31,7 @@ def optimize(days: int, yes: bool, as_json: bool) -> None:
     No import brings them back. What a back end holds is left alone; `forget` removes that.
     """
     with opened() as (workspace, store):
-        found = find_clutter(store, older_than=time.time() - days * DAY)
+        found = find_removable(store, older_than=time.time() - days * DAY)
         if as_json:
             print_json([summary_of(each.memory) | {"reason": _reason(each)} for each in found])
         else:
@@ -44,7 +44,7 @@ def optimize(days: int, yes: bool, as_json: bool) -> None:
         else:
             with store.writing():
                 for each in found:
-                    store.memories.bury(each.memory.id, time.time(), only_here=True)
+                    store.memories.replace_with_tombstone(each.memory.id, time.time(), only_here=True)
             store.purge_deleted_text()
             say(f"Removed {amount}.", *after_a_change(workspace, store))
 
@@ -65,11 +65,11 @@ def resume() -> None:
     click.echo(f"Capture {state} in {workspace.project.name}.")
 
 
-def _reason(clutter: Clutter) -> str:
+def _reason(clutter: Removable) -> str:
     return f"repeats {clutter.repeats.short_id}" if clutter.repeats else "never recalled"
 
 
-def _row(clutter: Clutter) -> tuple[str, ...]:
+def _row(clutter: Removable) -> tuple[str, ...]:
     memory = clutter.memory
     gist = clip(one_line(memory.text[:400]), 70)
     return (

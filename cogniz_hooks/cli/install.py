@@ -17,7 +17,7 @@ from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, trial
-from cogniz_hooks.install.changes import Change
+from cogniz_hooks.install.changes import FileChange
 from cogniz_hooks.operations.project import start_background_work
 from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import Place, starting_at
@@ -163,7 +163,7 @@ def _unregister(agent: Agent, place: Place, *, user: bool, dry_run: bool) -> boo
     return was_registered
 
 
-def _show(changes: list[Change]) -> None:
+def _show(changes: list[FileChange]) -> None:
     for change in changes:
         for line in change.diff():
             click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))

@@ -14,15 +14,15 @@ from cogniz_hooks.cli.terminal import examples, say
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def ui(port: int, no_browser: bool) -> None:
     """Open a local page of what is remembered, recalled and uploaded."""
-    from cogniz_hooks.ui.site import Site
+    from cogniz_hooks.ui.server import PageServer
 
-    site = Site(os.getcwd(), port)
+    server = PageServer(os.getcwd(), port)
     try:
-        click.echo(site.url)
+        click.echo(server.url)
         say("Whoever has this address on this machine can read and change your memories. Ctrl-C stops it.")
         if not no_browser and sys.stdout.isatty() and _has_a_screen():
-            _open_browser(site.url)
-        site.serve()
+            _open_browser(server.url)
+        server.serve()
     except KeyboardInterrupt:
         say("Stopped.")
 

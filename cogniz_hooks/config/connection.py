@@ -7,7 +7,7 @@ from cogniz_hooks.config import backends, ledger, trust
 from cogniz_hooks.config.backends import BACKENDS, DEFAULT_BACKEND, NO_BACKEND, api_root, default_url
 from cogniz_hooks.config.keys import KeyPointer, point_to
 from cogniz_hooks.config.paths import in_home
-from cogniz_hooks.config.schema import Cogniz
+from cogniz_hooks.config.schema import CognizSection
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.config.sources import ENVIRONMENT, Layer
 from cogniz_hooks.system.errors import ConfigFault
@@ -155,7 +155,7 @@ def choose_connection(above: list[Layer], login: Layer, below: list[Layer], as_r
             key_origin=key_layer.origin if key_layer else "",
             options=options,
             uploads_turns=sources.value("cogniz.upload") == "turns",
-            remote_wait=sources.value("cogniz.remote_wait", Cogniz().remote_wait),
+            remote_wait=sources.value("cogniz.remote_wait", CognizSection().remote_wait),
         )
     return choice
 

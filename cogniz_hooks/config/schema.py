@@ -69,13 +69,13 @@ BackendName = Annotated[str, AfterValidator(_checked_backend)]
 Pattern = Annotated[str, Field(min_length=1), AfterValidator(_checked_glob)]
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(
         extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
     )
 
 
-class Account(Section):
+class Account(ConfigSection):
     """The settings that are both keys and variables."""
 
     api_key: Key = ""
@@ -92,7 +92,7 @@ class Account(Section):
     """The dataset on Cognee."""
 
 
-class Cogniz(Account):
+class CognizSection(Account):
     default_project: Name = ""
     """Names the project where no mapping does, unless `auto-detect` is true."""
     upload: Literal["changes", "turns"] = "changes"
@@ -101,7 +101,7 @@ class Cogniz(Account):
     """Seconds that a hook may wait for the back end."""
 
 
-class Mapping(Section):
+class Mapping(ConfigSection):
     directory_pattern: Pattern
     """The folders that the mapping is for. `**/my-app/**` also matches `my-app` itself."""
     cogniz_project_id: Name = ""
@@ -112,13 +112,13 @@ class Mapping(Section):
     """Replaces `file_types` there."""
 
 
-class Projects(Section):
+class Projects(ConfigSection):
     auto_detect: bool = Field(default=False, alias="auto-detect")
     """Ignore `default_project`, and adopt a project on the back end that is named after the folder."""
     mappings: list[Mapping] = []
 
 
-class SessionStart(Section):
+class SessionStartSection(ConfigSection):
     enabled: bool = True
     """Brief the agent when a session starts."""
     load_recent_memories: bool = True
@@ -129,7 +129,7 @@ class SessionStart(Section):
     """Characters a record. If unset, the [budget](recall.md#budgets) decides."""
 
 
-class AutoSave(Section):
+class AutoSaveSection(ConfigSection):
     enabled: bool = True
     """Save what happens in sessions."""
     file_types: list[Pattern] | None = None
@@ -143,7 +143,7 @@ class AutoSave(Section):
     """Where an excerpt is cut."""
 
 
-class SearchMemories(Section):
+class SearchMemoriesSection(ConfigSection):
     enabled: bool = True
     """Recall on prompts and tool events."""
     automatic: bool = True
@@ -156,36 +156,36 @@ class SearchMemories(Section):
     """Characters a record. If unset, the budget decides."""
 
 
-class Hooks(Section):
+class Hooks(ConfigSection):
     show_status: bool = True
     """Show the line that says what was loaded, recalled or saved. Faults are told regardless."""
-    session_start: SessionStart = SessionStart()
-    auto_save: AutoSave = AutoSave()
-    search_memories: SearchMemories = SearchMemories()
+    session_start: SessionStartSection = SessionStartSection()
+    auto_save: AutoSaveSection = AutoSaveSection()
+    search_memories: SearchMemoriesSection = SearchMemoriesSection()
 
 
-class History(Section):
+class HistorySection(ConfigSection):
     enabled: bool = True
     """Import the git log and past sessions at `install`, and keep them current."""
     commits: int = Field(default=5000, ge=0, le=1_000_000)
     """How many of the newest commits."""
 
 
-class Export(Section):
+class Export(ConfigSection):
     markdown: Annotated[str, AfterValidator(_checked_folder)] = ""
     """A folder in the project where the [Markdown export](commands.md#markdown) is kept current."""
 
 
-class Mcp(Section):
+class Mcp(ConfigSection):
     audience: Literal["me", "team"] = "me"
     """Who may see what an agent writes through MCP."""
 
 
-class Config(Section):
-    cogniz: Cogniz = Cogniz()
+class Config(ConfigSection):
+    cogniz: CognizSection = CognizSection()
     projects: Projects = Projects()
     hooks: Hooks = Hooks()
-    history: History = History()
+    history: HistorySection = HistorySection()
     export: Export = Export()
     mcp: Mcp = Mcp()
 
@@ -207,7 +207,7 @@ def fields_of(section: type[BaseModel]) -> dict[tuple[str, ...], FieldInfo]:
     for name, field in section.model_fields.items():
         fields[(field.alias or name,)] = field
         for inner in (field.annotation, *get_args(field.annotation)):
-            if not get_args(inner) and isinstance(inner, type) and issubclass(inner, Section):
+            if not get_args(inner) and isinstance(inner, type) and issubclass(inner, ConfigSection):
                 for path, inner_field in fields_of(inner).items():
                     fields[(name, *path)] = inner_field
     return fields

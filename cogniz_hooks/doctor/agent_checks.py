@@ -9,7 +9,7 @@ from cogniz_hooks.agents.claude import setup as claude
 from cogniz_hooks.agents.descriptor import all_agents, describe
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.install.commands import SCRIPTS
-from cogniz_hooks.install.entries import Entry
+from cogniz_hooks.install.entries import SettingsEntry
 from cogniz_hooks.install.registration import is_present, project_entries, user_entries
 from cogniz_hooks.project.installed import is_installed
 from cogniz_hooks.project.locate import Place
@@ -68,7 +68,7 @@ def _of_agent(agent: str, place: Place) -> Iterator[Finding]:
             yield Finding(agent, FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
 
 
-def _of_scope(agent: str, place: Place, entries: list[Entry], fix: str) -> Iterator[Finding]:
+def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) -> Iterator[Finding]:
     if not entries or not entries[0].registered():
         return
     for entry in entries:

@@ -13,13 +13,13 @@ from cogniz_hooks.install import exclusions
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import sentence_model
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.store import salvage
 from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy, is_damage
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backends.base import BadKey, OverQuota, RemoteFault, connect
-from cogniz_hooks.sync.link import site_of
+from cogniz_hooks.sync.run import target_of
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.errors import ConfigFault, StoreFault
 from cogniz_hooks.system.git import fault_of
@@ -127,14 +127,14 @@ def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
 
 
 def _meaning(store: Store) -> Iterator[Finding]:
-    meanings = Meanings(store)
+    embeddings = Embeddings(store)
     if not sentence_model.model_folder():
         lacking = "its model" if sentence_model.has_libraries() else "the `semantic` extra"
         yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing")
-    elif meanings.similarities("probe") is None and meanings.fault:
-        yield Finding("semantic", FAULT, meanings.fault, "delete that model's folder and install again")
+    elif embeddings.similarities("probe") is None and embeddings.fault:
+        yield Finding("semantic", FAULT, embeddings.fault, "delete that model's folder and install again")
     else:
-        yield Finding("semantic", OK, f"{len(meanings.backlog()):,} memories left to embed")
+        yield Finding("semantic", OK, f"{len(embeddings.backlog()):,} memories left to embed")
     if fault := store.state.get(launch.UPKEEP_FAULT):
         yield Finding("worker", FAULT, fault, "remove the cause; the next session tries again")
 
@@ -160,7 +160,7 @@ def _key(workspace: Workspace, remote: Remote | None) -> Iterator[Finding]:
         yield Finding("key", OK, "none in use, so memories stay on this machine")
         return
     try:
-        with connect(connection.backend, site_of(workspace, connection, remote)) as backend:
+        with connect(connection.backend, target_of(workspace, connection, remote)) as backend:
             account = workspace.redact_line(backend.check_key())
         yield Finding("key", OK, f"accepted by {connection.url}" + (f" ({account})" if account else ""))
     except RemoteFault as fault:

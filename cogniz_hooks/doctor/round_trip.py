@@ -14,14 +14,14 @@ from cogniz_hooks.sync.backends.base import (
     Incoming,
     Outgoing,
     Question,
+    RecordsLost,
     Refused,
     RemoteFault,
-    Rewound,
     connect,
 )
 from cogniz_hooks.sync.backends.cogniz import Cogniz
 from cogniz_hooks.sync.backends.cogniz_survey import Survey
-from cogniz_hooks.sync.link import describe, site_of
+from cogniz_hooks.sync.run import describe, target_of
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import common_length
 
@@ -50,7 +50,9 @@ def probe_the_backend() -> Iterator[Finding]:
         yield Finding(_CHECK, FAULT, "no back end is in use", "run `cogniz-hooks login`")
         return
     try:
-        with connect(connection.backend, site_of(workspace, connection, remote), ask_again=False) as backend:
+        with connect(
+            connection.backend, target_of(workspace, connection, remote), ask_again=False
+        ) as backend:
             for finding in RoundTrip(backend).findings():
                 yield Finding(_CHECK, finding.level, describe(workspace, finding.detail), finding.fix)
     except Fault as fault:
@@ -120,7 +122,7 @@ class RoundTrip:
     def _store_as_batch(self, record: Outgoing) -> str:
         try:
             (receipt,) = self._backend.store_batch([record])
-        except Rewound:  # Only our copy of the memo starts afresh, so the next sync still notices.
+        except RecordsLost:  # Only our copy of the memo starts afresh, so the next sync still notices.
             (receipt,) = self._backend.store_batch([record])
         if receipt.refusal:
             raise Refused(receipt.refusal)

@@ -5,7 +5,7 @@ from cogniz_hooks.hooks.injecting import inject
 from cogniz_hooks.recall.on_prompt import Recall
 from cogniz_hooks.recall.triggers import looks_back, without_keywords
 from cogniz_hooks.redaction import has_unclosed_block
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import Hit
 from cogniz_hooks.search.gate import Occasion
 from cogniz_hooks.sync.asking import ask
@@ -41,4 +41,4 @@ def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
     def search(similarities: dict[int, float] | None) -> list[Hit]:
         return recall.hits(query, Occasion.ASKED, similarities)
 
-    return ask(run.workspace, run.store, Meanings(run.store), query, search, remotely=run.is_writable)
+    return ask(run.workspace, run.store, Embeddings(run.store), query, search, remotely=run.is_writable)

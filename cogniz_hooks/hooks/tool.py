@@ -30,7 +30,7 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
     from cogniz_hooks.recall.render import TOOL_BUDGET, Record, quote
 
     session = run.store.sessions.get(run.event.session)
-    told = run.store.injections.told(session)
+    told = run.store.injections.already_shown(session)
     # An agent that was told a fix for this error, or has just made one, needs no other.
     is_known = any(
         fix.id in told.shown or (fix.session == session.id and fix.created_at > session.compacted_at)

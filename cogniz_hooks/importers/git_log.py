@@ -127,7 +127,7 @@ class _Importer:
         keys += [_subject_key(subject, path) for path in commit.paths[:_MOST_FILES] or [""]]
         with self._store.writing():
             for key in keys:
-                self._store.memories.bury(key, at)
+                self._store.memories.replace_with_tombstone(key, at)
         if body.strip():
             off_record.keep_lines_out(self._workspace, off_record.line_digests(body))
         if commit.authored_at == int(time.time()):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cogniz_hooks.config import ledger
-from cogniz_hooks.install.entries import BOM, Entry, exact_text
+from cogniz_hooks.install.entries import BOM, SettingsEntry, exact_text
 from cogniz_hooks.redaction import redact
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import write_atomically
@@ -20,7 +20,7 @@ _LONGEST_REPAIR = 2000
 
 
 @dataclass
-class Change:
+class FileChange:
     path: Path
     before: str | None  # None stands for no file, here and in `after`.
     after: str | None
@@ -56,7 +56,7 @@ class Change:
 
 
 class _SettingsFile:
-    def __init__(self, path: Path, entries: list[Entry]) -> None:
+    def __init__(self, path: Path, entries: list[SettingsEntry]) -> None:
         self.path = path
         self.entries = [entry for entry in entries if entry.path == path]
         whole = exact_text(path)
@@ -64,7 +64,7 @@ class _SettingsFile:
         self.bom = BOM if whole.startswith(BOM) else ""
         self.text = whole.removeprefix(BOM)
 
-    def with_ours(self) -> Change | None:
+    def with_ours(self) -> FileChange | None:
         after = self.text
         for entry in self.entries:
             if self.bom and not entry.slot.allows_bom:
@@ -73,12 +73,12 @@ class _SettingsFile:
             after = entry.put(after)
         if after == self.text:
             return None
-        change = Change(self.path, self.before, self.bom + after)
+        change = FileChange(self.path, self.before, self.bom + after)
         if not any(entry.found_in(self.text) for entry in self.entries):
             change.undo = {"existed": self.before is not None} | _repair(self._stripped(after), self.text)
         return change
 
-    def without_ours(self) -> Change | None:
+    def without_ours(self) -> FileChange | None:
         if "--agent" not in self.text:  # A file with nothing of ours need not even be valid.
             return None
         after = self._stripped(self.text)
@@ -88,8 +88,8 @@ class _SettingsFile:
         if undo.get("of") == digest(after):
             after = after[: undo["start"]] + undo["text"] + after[undo["end"] :]
         if not after and not undo.get("existed"):
-            return Change(self.path, self.before, None)
-        return Change(self.path, self.before, self.bom + after)
+            return FileChange(self.path, self.before, None)
+        return FileChange(self.path, self.before, self.bom + after)
 
     def _stripped(self, text: str) -> str:
         for entry in reversed(self.entries):
@@ -97,15 +97,15 @@ class _SettingsFile:
         return text
 
 
-def to_put(entries: list[Entry]) -> list[Change]:
+def to_put(entries: list[SettingsEntry]) -> list[FileChange]:
     return list(filter(None, (file.with_ours() for file in _files_of(entries))))
 
 
-def to_remove(entries: list[Entry]) -> list[Change]:
+def to_remove(entries: list[SettingsEntry]) -> list[FileChange]:
     return list(filter(None, (file.without_ours() for file in _files_of(entries))))
 
 
-def _files_of(entries: list[Entry]) -> list[_SettingsFile]:
+def _files_of(entries: list[SettingsEntry]) -> list[_SettingsFile]:
     paths = dict.fromkeys(entry.path for entry in entries)
     return [_SettingsFile(path, entries) for path in paths]
 

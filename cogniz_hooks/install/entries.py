@@ -25,7 +25,7 @@ CommandsByEvent = dict[str, list[str]]
 
 
 @dataclass
-class Entry(ABC):
+class SettingsEntry(ABC):
     """Methods raise ConfigFault for a text that they cannot make sense of. "" stands for no file."""
 
     slot: Slot
@@ -58,7 +58,7 @@ class Entry(ABC):
         return {"command": command, "args": arguments, **self.slot.server_fields}
 
 
-class Plugin(Entry):
+class Plugin(SettingsEntry):
     def put(self, text: str) -> str:
         if self.remove(text):
             raise ConfigFault(f"{self.path}: it is not the plugin that cogniz-hooks wrote")

@@ -6,12 +6,12 @@ from cogniz_hooks.agents.descriptor import SERVER_NAME
 from cogniz_hooks.config.sources import parse_json_text
 from cogniz_hooks.install import json_text
 from cogniz_hooks.install.commands import is_ours
-from cogniz_hooks.install.entries import CommandsByEvent, Entry, command_of_server
+from cogniz_hooks.install.entries import CommandsByEvent, SettingsEntry, command_of_server
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import JsonObject, field_in
 
 
-class _JsonEntry(Entry):
+class _JsonEntry(SettingsEntry):
     def _object_at(self, text: str, *steps: str) -> JsonObject:
         if self.slot.allows_comments:
             text = json_text.without_comments(text)

@@ -9,7 +9,7 @@ from cogniz_hooks.agents.descriptor import Agent, Format, Slot, describe
 from cogniz_hooks.config import ledger
 from cogniz_hooks.install import changes
 from cogniz_hooks.install.commands import Commands
-from cogniz_hooks.install.entries import CommandsByEvent, Entry, Plugin
+from cogniz_hooks.install.entries import CommandsByEvent, Plugin, SettingsEntry
 from cogniz_hooks.install.json_entries import JsonHooks, JsonServer
 from cogniz_hooks.install.toml_entries import TomlHooks, TomlServer
 from cogniz_hooks.project.installed import is_installed, is_installed_elsewhere
@@ -18,7 +18,7 @@ from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import is_within
 from cogniz_hooks.system.git import checkout_at
 
-_ENTRY_TYPES: dict[Format, type[Entry]] = {
+_ENTRY_TYPES: dict[Format, type[SettingsEntry]] = {
     Format.JSON_HOOKS: JsonHooks,
     Format.JSON_SERVER: JsonServer,
     Format.TOML_HOOKS: TomlHooks,
@@ -29,22 +29,22 @@ _ENTRY_TYPES: dict[Format, type[Entry]] = {
 
 @dataclass
 class Plan:
-    entries: list[Entry]
-    changes: list[changes.Change]
+    entries: list[SettingsEntry]
+    changes: list[changes.FileChange]
     obstacle: str  # Why a project's hooks must go in the user's own settings, if they must.
 
 
-def user_entries(agent: Agent, *, is_installed_only: bool = False) -> list[Entry]:
+def user_entries(agent: Agent, *, is_installed_only: bool = False) -> list[SettingsEntry]:
     return _entries(agent.user_slots(), Commands(agent, is_installed_only))
 
 
-def project_entries(agent: Agent, place: Place) -> list[Entry]:
+def project_entries(agent: Agent, place: Place) -> list[SettingsEntry]:
     if agent.project_slots is None:
         return []
     return _entries(agent.project_slots(place), Commands(agent))
 
 
-def registered_hooks(entries: list[Entry]) -> CommandsByEvent:
+def registered_hooks(entries: list[SettingsEntry]) -> CommandsByEvent:
     """Empty also for a file that cannot be read, since the agent cannot read it either."""
     try:
         return entries[0].registered() if entries else {}
@@ -75,7 +75,7 @@ def plan_install(agent: Agent, place: Place, *, for_user: bool) -> Plan:
     return Plan(entries, changes.to_put(entries), obstacle)
 
 
-def plan_uninstall(agent: Agent, place: Place, *, for_user: bool) -> list[changes.Change]:
+def plan_uninstall(agent: Agent, place: Place, *, for_user: bool) -> list[changes.FileChange]:
     if for_user:
         return changes.to_remove(user_entries(agent))
     entries = project_entries(agent, place)
@@ -109,7 +109,7 @@ def follow_move(place: Place) -> None:
             change.apply()
 
 
-def _entries(slots: list[Slot], commands: Commands) -> list[Entry]:
+def _entries(slots: list[Slot], commands: Commands) -> list[SettingsEntry]:
     return [_ENTRY_TYPES[slot.format](slot, commands) for slot in slots]
 
 

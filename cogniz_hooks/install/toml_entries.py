@@ -8,12 +8,12 @@ from tomlkit.items import AoT, InlineTable
 
 from cogniz_hooks.agents.descriptor import SERVER_NAME
 from cogniz_hooks.install.commands import is_ours
-from cogniz_hooks.install.entries import CommandsByEvent, Entry, command_of_server
+from cogniz_hooks.install.entries import CommandsByEvent, SettingsEntry, command_of_server
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import object_in
 
 
-class _TomlEntry(Entry):
+class _TomlEntry(SettingsEntry):
     key: str
     key_type: type
     key_type_name: str

@@ -20,7 +20,7 @@ _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
 @dataclass
-class Reply:
+class HookAnswer:
     context: str
     notice: str
 
@@ -37,22 +37,22 @@ class ScriptedAgent:
             "COGNIZ_PROJECT_ID": _PROJECT,
         }
 
-    def start(self, session: str) -> Reply:
+    def start(self, session: str) -> HookAnswer:
         return self._fire("SessionStart", session, source="startup")
 
-    def prompt(self, session: str, text: str) -> Reply:
+    def prompt(self, session: str, text: str) -> HookAnswer:
         return self._fire("UserPromptSubmit", session, prompt=text)
 
-    def write(self, session: str, name: str, content: str) -> Reply:
+    def write(self, session: str, name: str, content: str) -> HookAnswer:
         path = self.project / name
         path.write_text(content, encoding="utf-8")
         given = {"file_path": str(path), "content": content}
         return self._fire("PostToolUse", session, tool_name="Write", tool_input=given)
 
-    def stop(self, session: str, answer: str) -> Reply:
+    def stop(self, session: str, answer: str) -> HookAnswer:
         return self._fire("Stop", session, last_assistant_message=answer)
 
-    def _fire(self, event: str, session: str, **fields: object) -> Reply:
+    def _fire(self, event: str, session: str, **fields: object) -> HookAnswer:
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}
         done = subprocess.run(
             [_shell(), "-c", self._commands[event][0]],
@@ -63,7 +63,7 @@ class ScriptedAgent:
             timeout=60,
         )
         reply = json.loads(done.stdout or "{}")
-        return Reply(
+        return HookAnswer(
             reply.get("hookSpecificOutput", {}).get("additionalContext", ""), reply.get("systemMessage", "")
         )
 

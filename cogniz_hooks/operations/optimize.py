@@ -10,12 +10,12 @@ _KEY_TERMS, _MOST_COMPARED = 3, 30
 
 
 @dataclass
-class Clutter:
+class Removable:
     memory: Memory
     repeats: Memory | None = None  # None for an old turn.
 
 
-def find_clutter(store: Store, *, older_than: float) -> list[Clutter]:
+def find_removable(store: Store, *, older_than: float) -> list[Removable]:
     """Never a commit, a teammate's memory, a side of a correction, or what a back end has or is to get."""
     memories = list(store.memories.every())
     corrected = {memory.supersedes for memory in memories}
@@ -38,7 +38,7 @@ def find_clutter(store: Store, *, older_than: float) -> list[Clutter]:
     live = {each.session or each.id for each in memories if each.row in used or each.created_at >= older_than}
     repeated = {each.memory.id for each in found}
     found += [
-        Clutter(memory)
+        Removable(memory)
         for memory in loose
         if memory.kind == TURN and (memory.session or memory.id) not in live and memory.id not in repeated
     ]
@@ -50,7 +50,7 @@ def _is_only_here(store: Store, memory: Memory) -> bool:
     return not store.copies.of(memory.id) and not store.outbox.entries_for(memory.id)
 
 
-def _repeats(store: Store, memories: list[Memory]) -> list[Clutter]:
+def _repeats(store: Store, memories: list[Memory]) -> list[Removable]:
     """Of two that say the same, the fuller stays, or else the newer."""
     by_row = {memory.row: memory for memory in memories}
     wordings = sorted(
@@ -71,7 +71,7 @@ def _repeats(store: Store, memories: list[Memory]) -> list[Clutter]:
             if wording.is_like(each) and wording.adds_nothing_to(each)
         )
         if twin := next((each for each in alike if says_no_more(memory.text, each.text)), None):
-            found.append(Clutter(memory, twin))
+            found.append(Removable(memory, twin))
         else:
             for key in keys:
                 kept.setdefault(key, []).append(wording)

@@ -11,7 +11,7 @@ from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
-from cogniz_hooks.sync.engine import Outcome, synchronise
+from cogniz_hooks.sync.engine import SyncResult, synchronise
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.lock import Lock
 
@@ -73,7 +73,7 @@ def after_a_change(workspace: Workspace, store: Store) -> list[str]:
     return []
 
 
-def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> Outcome:
+def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> SyncResult:
     """Sync in this process, once any worker is done."""
     assert workspace.connection
     with Lock(workspace.data_path(launch.SYNC_LOCK), _WAIT_FOR_THE_WORKER) as acquired:

@@ -131,7 +131,7 @@ def _merge_aliases(source: Listed, target: Listed) -> None:
     # The lock keeps a hook from writing a snapshot that it worked out before the merge.
     with Lock(in_home(*SNAPSHOT_LOCK), PATIENT_WAIT), registry.editing() as known:
         for project in (source, target):  # Version 0.1 kept no record of named projects.
-            known.projects.setdefault(project.id, registry.Entry(given_name=project.name))
+            known.projects.setdefault(project.id, registry.ProjectEntry(given_name=project.name))
         known.merge(source.id, target.id)
 
 

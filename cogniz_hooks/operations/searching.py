@@ -5,7 +5,7 @@ from typing import Any
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
 from cogniz_hooks.recall.on_prompt import Recall
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion
 from cogniz_hooks.store.database import Store
@@ -21,7 +21,7 @@ class Searcher:
         self._workspace = workspace
         self._store = store
         self._limit = limit
-        self._meanings = Meanings(store, is_wanted=by_meaning)
+        self._embeddings = Embeddings(store, is_wanted=by_meaning)
 
     def find(self, query: str, *, remotely: bool, among: Selection | None = None) -> list[Hit]:
         query = self._workspace.redact(query)
@@ -30,7 +30,7 @@ class Searcher:
         def locally(similarities: dict[int, float] | None) -> list[Hit]:
             return search(self._store, query, self._limit + _SPARE, similarities=similarities, index=index)
 
-        hits = ask(self._workspace, self._store, self._meanings, query, locally, remotely=remotely)
+        hits = ask(self._workspace, self._store, self._embeddings, query, locally, remotely=remotely)
         freshness = Freshness(self._workspace, self._store)
         for hit in hits:
             hit.freshness = freshness.label([hit.memory])
@@ -44,7 +44,7 @@ class Searcher:
         quoted: dict[str, set[str]] = {}
         for occasion in Occasion:
             is_asked = occasion is Occasion.ASKED
-            similarities = self._meanings.similarities(query) if is_asked else None
+            similarities = self._embeddings.similarities(query) if is_asked else None
             records = recall.quote(recall.hits(query, occasion, similarities), is_asked=is_asked).records
             name = f"a {occasion.value}"
             injected[name] = {each for record in records for each in record.matched}

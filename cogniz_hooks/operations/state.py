@@ -6,7 +6,7 @@ from typing import Any
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.outbox import Entry
+from cogniz_hooks.store.outbox import OutboxEntry
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.clock import HOUR, age, to_iso
 from cogniz_hooks.system.text import counted
@@ -48,7 +48,7 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
     }
 
 
-def _described(store: Store, entry: Entry) -> dict[str, str]:
+def _described(store: Store, entry: OutboxEntry) -> dict[str, str]:
     memory = store.memories.get(entry.memory_id)
     return {
         "id": entry.memory_id,

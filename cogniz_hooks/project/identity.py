@@ -12,7 +12,7 @@ from cogniz_hooks.config.paths import in_project
 from cogniz_hooks.model.memory import new_id
 from cogniz_hooks.project import aliases, handover, registry
 from cogniz_hooks.project.locate import Place, birth_time
-from cogniz_hooks.project.registry import Entry, Member, Registry
+from cogniz_hooks.project.registry import Member, ProjectEntry, Registry
 from cogniz_hooks.system.git import Checkout
 from cogniz_hooks.system.text import clean, one_line
 
@@ -209,7 +209,7 @@ def _project_named(known: Registry, name: str, member: Member) -> str:
         # It was renamed or merged before this other user of its name was seen again.
         return known.projects[older_id].merged_into or _copy_of(known, older_id, name)
     if os.path.isdir(in_project(older_id)):
-        known.projects.setdefault(older_id, Entry())
+        known.projects.setdefault(older_id, ProjectEntry())
         return older_id
     for store_id, entry in known.projects.items():
         if entry.name == name:

@@ -17,7 +17,7 @@ _FILE_NAME = "identities.json"
 
 
 @dataclass
-class Entry:
+class ProjectEntry:
     """A project. Its key in the registry is its store id, which never changes."""
 
     own_name: str = ""  # After its remote or folder.
@@ -54,12 +54,12 @@ class Member:
 
 @dataclass
 class Registry:
-    projects: dict[str, Entry]
+    projects: dict[str, ProjectEntry]
     members: dict[str, Member]
 
     def add_project(self, name: str) -> str:
         store_id = f"{_slug(name)}-{new_id()[:12]}"
-        self.projects[store_id] = Entry()
+        self.projects[store_id] = ProjectEntry()
         return store_id
 
     def members_of(self, store_id: str) -> list[Member]:
@@ -84,7 +84,7 @@ class Registry:
         target.given_name = target.given_name or source.given_name
         target.remote_ids += source.remote_ids
         target.names_given += source.names_given
-        self.projects[source_id] = Entry(merged_into=target_id)
+        self.projects[source_id] = ProjectEntry(merged_into=target_id)
         for entry in self.projects.values():
             if entry.merged_into == source_id:
                 entry.merged_into = target_id
@@ -127,7 +127,7 @@ def _assignments(registry: Registry) -> dict[str, tuple[str, str]]:
 
 def _parsed(stored: dict[str, Any]) -> Registry:
     registry = Registry(
-        {store_id: Entry(**fields) for store_id, fields in stored.get("projects", {}).items()},
+        {store_id: ProjectEntry(**fields) for store_id, fields in stored.get("projects", {}).items()},
         {key: Member(**fields) for key, fields in stored.get("members", {}).items()},
     )
     for store_id, fields in ledger.read(ledger.PROJECTS).items():
@@ -138,7 +138,7 @@ def _parsed(stored: dict[str, Any]) -> Registry:
 
 def _add_older_project(registry: Registry, store_id: str, fields: dict[str, Any]) -> None:
     """Take in an entry of version 0.1's `projects.json`."""
-    registry.projects[store_id] = Entry(own_name=fields["name"], remote_ids=fields["remote_ids"])
+    registry.projects[store_id] = ProjectEntry(own_name=fields["name"], remote_ids=fields["remote_ids"])
     remote = ""
     for alias in fields["aliases"]:
         if alias.startswith("remote:"):

@@ -86,7 +86,7 @@ class Brief:
                     _Headline(task.goal.turns[0], task.goal.title, "Open on other branches:", task.branch)
                 )
         records += self._commits(commit_ids, has_a_task)
-        told = self._store.injections.told(self._session).shown
+        told = self._store.injections.already_shown(self._session).shown
         records = [record for record in records if record.lead.id not in told]
         return quote(records, BRIEF_BUDGET, each=self._settings.context_length)
 

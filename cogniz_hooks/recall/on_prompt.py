@@ -41,7 +41,7 @@ class Recall:
         self._workspace = workspace
         self._rules = workspace.settings.search_memories
         self._store = store
-        self._told = store.injections.told(session)
+        self._told = store.injections.already_shown(session)
         self._known_rows = self._told.rows | store.sessions.rows_in_context(session)
 
     def hits(

@@ -28,7 +28,7 @@ class Encoding(Protocol):
     ) -> dict[int, float]: ...
 
 
-class Meanings:
+class Embeddings:
     """Loads the model when it is first needed. Without one, it finds nothing."""
 
     def __init__(self, store: Store, *, is_wanted: bool = True) -> None:

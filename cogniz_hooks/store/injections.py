@@ -10,7 +10,7 @@ _STRONGEST_VERDICT = 3
 
 
 @dataclass
-class Told:
+class AlreadyShown:
     """What a session's context already holds."""
 
     settled: set[str] = field(default_factory=set)  # Ids that need no second mention.
@@ -29,20 +29,20 @@ class Injections:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def told(self, session: Session) -> Told:
-        told = Told()
+    def already_shown(self, session: Session) -> AlreadyShown:
+        found = AlreadyShown()
         for memory_id, row, is_settled, shown in self._db.execute(
             f"""SELECT id, row, is_settled, shown FROM {_QUOTED} JOIN memories USING (row)
             WHERE injections.session = ? AND at >= ?""",
             (session.id, session.compacted_at),
         ):
-            told.shown[memory_id] = f"{told.shown.get(memory_id, '')}\n{shown}"
+            found.shown[memory_id] = f"{found.shown.get(memory_id, '')}\n{shown}"
             if is_settled:
-                told.settled.add(memory_id)
-                told.rows.add(row)
-        return told
+                found.settled.add(memory_id)
+                found.rows.add(row)
+        return found
 
-    def ever_told(self, session_id: str) -> str:
+    def ever_shown(self, session_id: str) -> str:
         found = self._db.execute(f"SELECT shown FROM {_QUOTED} WHERE session = ?", (session_id,))
         return "\n".join(shown for (shown,) in found)
 

@@ -80,7 +80,7 @@ class Memories:
         self._db.executemany("DELETE FROM links WHERE (target, relation, row) = (?, ?, ?)", _links_of(memory))
         self._settle_versions(memory)
 
-    def bury(self, memory_id: str, at: float, *, only_here: bool = False) -> None:
+    def replace_with_tombstone(self, memory_id: str, at: float, *, only_here: bool = False) -> None:
         """Remove the memory, if it is here, and leave a tombstone so that it never comes back.
 
         With `only_here`, copies that turn up on a back end are left there.

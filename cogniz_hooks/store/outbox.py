@@ -9,7 +9,7 @@ STORE, FORGET, DELETE = "store", "forget", "delete"
 
 
 @dataclass
-class Entry:
+class OutboxEntry:
     number: int
     url: str
     memory_id: str
@@ -17,7 +17,7 @@ class Entry:
     audience: str  # Who must hear of a deletion.
     queued_at: float
     may_have_arrived: bool
-    strikes: int  # Grows with each failure that may be this record's fault.
+    failure_score: int  # Grows with each failure that may be this record's fault.
     retry_at: float
     refusal: str  # Why it was set aside, if it was.
 
@@ -43,32 +43,32 @@ class Outbox:
             (url, memory_id, action, audience, time.time(), may_have_arrived),
         )
 
-    def due(self, url: str, now: float, limit: int = -1) -> list[Entry]:
-        condition = "url = ? AND refusal = '' AND retry_at <= ? ORDER BY strikes, number LIMIT ?"
+    def due(self, url: str, now: float, limit: int = -1) -> list[OutboxEntry]:
+        condition = "url = ? AND refusal = '' AND retry_at <= ? ORDER BY failure_score, number LIMIT ?"
         return self._where(condition, url, now, limit)
 
-    def oldest(self, url: str, limit: int) -> list[Entry]:
+    def oldest(self, url: str, limit: int) -> list[OutboxEntry]:
         return self._where("url = ? ORDER BY number LIMIT ?", url, limit)
 
-    def entries_for(self, memory_id: str) -> list[Entry]:
+    def entries_for(self, memory_id: str) -> list[OutboxEntry]:
         return self._where("memory_id = ?", memory_id)
 
     def holds(self, url: str, memory_id: str) -> bool:
         return bool(self._where("url = ? AND memory_id = ?", url, memory_id))
 
-    def set_aside(self, url: str) -> list[Entry]:
+    def set_aside(self, url: str) -> list[OutboxEntry]:
         return self._where("url = ? AND refusal != '' ORDER BY number", url)
 
     def count_by_url(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT url, count(*) FROM outbox GROUP BY url"))
 
-    def update(self, entry: Entry, **fields: object) -> bool:
+    def update(self, entry: OutboxEntry, **fields: object) -> bool:
         """False if the entry is gone, as after a `forget`."""
         assignments = ", ".join(f"{name} = ?" for name in fields)
         query = f"UPDATE outbox SET {assignments} WHERE number = ?"
         return bool(self._db.execute(query, (*fields.values(), entry.number)).rowcount)
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: OutboxEntry) -> None:
         self._db.execute("DELETE FROM outbox WHERE number = ?", (entry.number,))
 
     def retry_now(self, url: str) -> None:
@@ -79,7 +79,7 @@ class Outbox:
         mistyped = "SELECT url FROM remotes WHERE NOT reached_at AND url != ?"
         self._db.execute(f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({mistyped})", (url,))
 
-    def _where(self, condition: str, *arguments: object) -> list[Entry]:
+    def _where(self, condition: str, *arguments: object) -> list[OutboxEntry]:
         cursor = self._db.execute(f"SELECT * FROM outbox WHERE {condition}", arguments)
         names = [column[0] for column in cursor.description]
-        return [Entry(**dict(zip(names, row, strict=True))) for row in cursor]
+        return [OutboxEntry(**dict(zip(names, row, strict=True))) for row in cursor]

@@ -39,7 +39,9 @@ def salvage(store: Store, damaged: Path) -> tuple[int, Path]:
     with closing(_readable_part(damaged)) as found, store.writing():
         for row in found.execute("SELECT * FROM tombstones WHERE is_only_here IN (0, 1)"):
             if row["id"] not in KINDS:  # An index of times has the same shape, but not with ids.
-                store.memories.bury(row["id"], row["forgotten_at"], only_here=row["is_only_here"])
+                store.memories.replace_with_tombstone(
+                    row["id"], row["forgotten_at"], only_here=row["is_only_here"]
+                )
         saved = 0
         for row in found.execute("SELECT * FROM memories ORDER BY row"):
             memory = _sound_memory(row)

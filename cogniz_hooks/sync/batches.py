@@ -6,61 +6,61 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cogniz_hooks.model.memory import Memory
-from cogniz_hooks.store.outbox import FORGET, STORE, Entry
+from cogniz_hooks.store.outbox import FORGET, STORE, OutboxEntry
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import BadKey, Outgoing, OverQuota, Receipt, Refused, Unreachable
-from cogniz_hooks.sync.link import Link, describe
 from cogniz_hooks.sync.pull import take_tombstone
+from cogniz_hooks.sync.run import SyncRun, describe
 
 _BATCH_BYTES = 900_000  # Reverse proxies often stop at a megabyte.
 
 
 @dataclass
 class Item:
-    entry: Entry
+    entry: OutboxEntry
     record: Outgoing
     memory: Memory | None  # None for a tombstone.
 
 
-def push_in_batches(link: Link, between: Callable[[], None]) -> None:
+def push_in_batches(run: SyncRun, between: Callable[[], None]) -> None:
     """`between` runs before each batch, for work that someone is waiting on."""
-    outbox = link.store.outbox
-    while outbox.due(link.remote.url, time.time(), 1):
+    outbox = run.store.outbox
+    while outbox.due(run.remote.url, time.time(), 1):
         between()
-        batch = _next_batch(link)
-        sent_before = link.sent
+        batch = _next_batch(run)
+        sent_before = run.sent
         try:
             if batch:
-                _send(link, batch)
+                _send(run, batch)
         except (Unreachable, BadKey, OverQuota):
-            if link.sent == sent_before:  # Nothing of it can have arrived.
-                with link.store.writing():
+            if run.sent == sent_before:  # Nothing of it can have arrived.
+                with run.store.writing():
                     for item in batch:
                         outbox.update(item.entry, may_have_arrived=item.entry.may_have_arrived)
             raise
 
 
-def queue_again(link: Link) -> None:
+def queue_again(run: SyncRun) -> None:
     """All that the back end had from this user, for it may have lost any of it."""
-    store, url = link.store, link.remote.url
+    store, url = run.store, run.remote.url
     with store.writing():
-        for copy in link.store.copies.at(url):
+        for copy in run.store.copies.at(url):
             if not store.outbox.holds(url, copy.memory_id):
                 action = FORGET if copy.is_tombstone else STORE
                 store.outbox.add(url, copy.memory_id, action, audience=copy.audience, may_have_arrived=True)
-            link.store.copies.drop(copy)
-        link.save_memo()
+            run.store.copies.drop(copy)
+        run.save_memo()
 
 
-def _next_batch(link: Link) -> list[Item]:
+def _next_batch(run: SyncRun) -> list[Item]:
     batch: list[Item] = []
-    outbox, size = link.store.outbox, 0
-    with link.store.writing():
-        for entry in outbox.due(link.remote.url, time.time(), link.backend.batch_size):
+    outbox, size = run.store.outbox, 0
+    with run.store.writing():
+        for entry in outbox.due(run.remote.url, time.time(), run.backend.batch_size):
             if entry.action != STORE:
                 item = Item(entry, wire.tombstone(entry.memory_id, entry.audience), None)
-            elif memory := link.uploadable(entry.memory_id):
-                item = Item(entry, wire.outgoing(memory, link.remote.origin, has_footer=False), memory)
+            elif memory := run.uploadable(entry.memory_id):
+                item = Item(entry, wire.outgoing(memory, run.remote.origin, has_footer=False), memory)
             else:
                 outbox.remove(entry)
                 continue
@@ -73,28 +73,28 @@ def _next_batch(link: Link) -> list[Item]:
     return batch
 
 
-def _send(link: Link, batch: list[Item]) -> None:
+def _send(run: SyncRun, batch: list[Item]) -> None:
     try:
-        receipts = link.backend.store_batch([item.record for item in batch])
+        receipts = run.backend.store_batch([item.record for item in batch])
     except Refused as refusal:
         if len(batch) > 1:  # Halving finds the record at fault, or a size that gets through.
-            _send(link, batch[: len(batch) // 2])
-            _send(link, batch[len(batch) // 2 :])
+            _send(run, batch[: len(batch) // 2])
+            _send(run, batch[len(batch) // 2 :])
             return
         receipts = [Receipt(refusal=str(refusal))]
-    with link.store.writing():
+    with run.store.writing():
         for item, receipt in zip(batch, receipts, strict=True):
-            _settle(link, item, receipt)
-        link.save_memo()
+            _settle(run, item, receipt)
+        run.save_memo()
 
 
-def _settle(link: Link, item: Item, receipt: Receipt) -> None:
+def _settle(run: SyncRun, item: Item, receipt: Receipt) -> None:
     if receipt.refusal:
-        link.store.outbox.update(item.entry, refusal=describe(link.workspace, receipt.refusal))
+        run.store.outbox.update(item.entry, refusal=describe(run.workspace, receipt.refusal))
         return
-    link.sent += 1
-    link.store.outbox.remove(item.entry)
+    run.sent += 1
+    run.store.outbox.remove(item.entry)
     held = None if receipt.is_forgotten else item.memory
-    link.note_copy(receipt.remote_id, item.entry.memory_id, item.record.audience, held)
+    run.note_copy(receipt.remote_id, item.entry.memory_id, item.record.audience, held)
     if receipt.is_forgotten:
-        take_tombstone(link, item.entry.memory_id)
+        take_tombstone(run, item.entry.memory_id)

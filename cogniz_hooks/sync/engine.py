@@ -12,19 +12,19 @@ from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import naming
 from cogniz_hooks.sync.accounts import follow_account
-from cogniz_hooks.sync.backends.base import OverQuota, Question, Refused, RemoteFault, Rewound, connect
+from cogniz_hooks.sync.backends.base import OverQuota, Question, RecordsLost, Refused, RemoteFault, connect
 from cogniz_hooks.sync.batches import push_in_batches, queue_again
 from cogniz_hooks.sync.launch import NEAREST
-from cogniz_hooks.sync.link import Link, describe, site_of
 from cogniz_hooks.sync.pull import take_in
 from cogniz_hooks.sync.push import push
+from cogniz_hooks.sync.run import SyncRun, describe, target_of
 from cogniz_hooks.system.clock import DAY, MINUTE
 
 _STALE_SEARCH_SECONDS = MINUTE
 
 
 @dataclass
-class Outcome:
+class SyncResult:
     sent: int
     received: int
     fault: str
@@ -32,22 +32,22 @@ class Outcome:
 
 def synchronise(
     workspace: Workspace, store: Store, connection: Connection, *, by_hand: bool = False
-) -> Outcome:
+) -> SyncResult:
     """`by_hand` reads the whole listing, and tries again what was postponed or set aside."""
-    remote, link = store.remotes.connect(connection.url, time.time()), None
-    site = site_of(workspace, connection, remote)
-    site.was_listed = lambda remote_id: store.copies.was_listed(remote.url, remote_id)
+    remote, run = store.remotes.connect(connection.url, time.time()), None
+    target = target_of(workspace, connection, remote)
+    target.was_listed = lambda remote_id: store.copies.was_listed(remote.url, remote_id)
     try:
-        with connect(connection.backend, site, ask_again=False) as backend:
-            link = Link(workspace, store, connection, remote, backend)
-            if follow_account(link) or naming.follow_name(workspace, store, remote):
+        with connect(connection.backend, target, ask_again=False) as backend:
+            run = SyncRun(workspace, store, connection, remote, backend)
+            if follow_account(run) or naming.follow_name(workspace, store, remote):
                 return synchronise(workspace, store, connection, by_hand=by_hand)
-            _prepare(link, by_hand=by_hand)
+            _prepare(run, by_hand=by_hand)
             try:
-                _round(link, by_hand=by_hand)
-            except Rewound:
-                queue_again(link)
-                _round(link, by_hand=by_hand)
+                _round(run, by_hand=by_hand)
+            except RecordsLost:
+                queue_again(run)
+                _round(run, by_hand=by_hand)
     except RemoteFault as fault:
         note_fault(store, remote, fault, describe(workspace, fault))
     else:
@@ -56,9 +56,9 @@ def synchronise(
             _serve_former_remote(workspace, store, connection, former)
     if has_erased := store.has_deleted_text():
         store.purge_deleted_text()
-    if has_erased or (link and link.received):
+    if has_erased or (run and run.received):
         store.jobs.add(UPKEEP, "", time.time())
-    return Outcome(link.sent, link.received, remote.fault) if link else Outcome(0, 0, remote.fault)
+    return SyncResult(run.sent, run.received, remote.fault) if run else SyncResult(0, 0, remote.fault)
 
 
 def note_success(store: Store, remote: Remote) -> None:
@@ -85,74 +85,74 @@ def _serve_former_remote(workspace: Workspace, store: Store, connection: Connect
     """Deliver the deletions for an id that the project has left. They stay queued if that fails."""
     if not store.outbox.due(former.url, time.time(), 1):
         return
-    site = site_of(workspace, connection, former)
-    site.title = former.project
-    with suppress(RemoteFault), connect(connection.backend, site, ask_again=False) as backend:
+    target = target_of(workspace, connection, former)
+    target.title = former.project
+    with suppress(RemoteFault), connect(connection.backend, target, ask_again=False) as backend:
         empty_outbox = push_in_batches if backend.is_idempotent else push
-        empty_outbox(Link(workspace, store, connection, former, backend), lambda: None)
+        empty_outbox(SyncRun(workspace, store, connection, former, backend), lambda: None)
 
 
-def _prepare(link: Link, *, by_hand: bool) -> None:
-    workspace, store, remote, backend = link.workspace, link.store, link.remote, link.backend
-    link.save_memo()
+def _prepare(run: SyncRun, *, by_hand: bool) -> None:
+    workspace, store, remote, backend = run.workspace, run.store, run.remote, run.backend
+    run.save_memo()
     if remote.indexes_later != backend.indexes_later:
         store.remotes.update(remote, indexes_later=backend.indexes_later)
     if not remote.project:
         adopts = workspace.settings.adopts_folder_project
         adopted = naming.folder_project_on_offer(workspace, backend) if adopts else ""
         naming.fix_remote_project(workspace, store, remote, adopted)
-        backend.site.project = remote.project
+        backend.target.project = remote.project
     if by_hand:
         store.outbox.retry_now(remote.url)
 
 
-def _round(link: Link, *, by_hand: bool) -> None:
-    jobs, backend = link.store.jobs, link.backend
+def _round(run: SyncRun, *, by_hand: bool) -> None:
+    jobs, backend = run.store.jobs, run.backend
     empty_outbox = push_in_batches if backend.is_idempotent else push
 
     def serve_waiting_hooks() -> None:
         # A feed is as cheap as a search, and misses nothing.
         if jobs.waiting(PULL) or (backend.has_feed and jobs.waiting(SEARCH)):
-            _pull(link, everything=False)
-        _serve_searches(link)
+            _pull(run, everything=False)
+        _serve_searches(run)
 
     if by_hand:
-        empty_outbox(link, lambda: _serve_searches(link))
-        _pull(link, everything=True)
+        empty_outbox(run, lambda: _serve_searches(run))
+        _pull(run, everything=True)
     serve_waiting_hooks()
     indexing = jobs.waiting(INDEX)
-    empty_outbox(link, serve_waiting_hooks)
+    empty_outbox(run, serve_waiting_hooks)
     if backend.has_feed and not by_hand:
-        _pull(link, everything=False)
+        _pull(run, everything=False)
     if backend.indexes_later and (by_hand or indexing):
         backend.build_index()
-    link.save_memo()
+    run.save_memo()
     jobs.finish(indexing)
 
 
-def _pull(link: Link, *, everything: bool) -> None:
-    requests = link.store.jobs.waiting(PULL)
-    if not link.backend.has_feed:
-        _serve_searches(link)
-    for records in link.backend.arrivals(everything=everything) if link.backend.can_list else ():
-        take_in(link, records, was_listed=True)
-        _serve_searches(link)
-    with link.store.writing():
-        link.save_memo()
+def _pull(run: SyncRun, *, everything: bool) -> None:
+    requests = run.store.jobs.waiting(PULL)
+    if not run.backend.has_feed:
+        _serve_searches(run)
+    for records in run.backend.arrivals(everything=everything) if run.backend.can_list else ():
+        take_in(run, records, was_listed=True)
+        _serve_searches(run)
+    with run.store.writing():
+        run.save_memo()
         # Only these spare the next session its own pull: a pull in passing may just miss what it is to know.
         if everything or any(job.argument != IN_PASSING for job in requests):
-            link.store.remotes.update(link.remote, pulled_at=time.time())
-        link.store.jobs.finish(requests)
+            run.store.remotes.update(run.remote, pulled_at=time.time())
+        run.store.jobs.finish(requests)
 
 
-def _serve_searches(link: Link) -> None:
-    for job in link.store.jobs.waiting(SEARCH):
+def _serve_searches(run: SyncRun) -> None:
+    for job in run.store.jobs.waiting(SEARCH):
         try:
             is_awaited = time.time() - job.at < _STALE_SEARCH_SECONDS
-            found = link.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
+            found = run.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
         except Refused:
             found = []
-        ids = [each for each, record in zip(take_in(link, found), found, strict=True) if record.is_near]
-        if link.backend.searches_by_meaning:
-            link.store.state.set(NEAREST, [job.number, ids])
-        link.store.jobs.finish([job])
+        ids = [each for each, record in zip(take_in(run, found), found, strict=True) if record.is_near]
+        if run.backend.searches_by_meaning:
+            run.store.state.set(NEAREST, [job.number, ids])
+        run.store.jobs.finish([job])

@@ -25,7 +25,7 @@ class Days(InProject):
     ]
 
 
-class Page(InProject):
+class TimelinePage(InProject):
     before: FiniteFloat | None = None
     before_row: Number = 0
 
@@ -47,7 +47,7 @@ class Filters(InProject):
         return Selection(kind=self.kind, agent=self.agent, branch=self.branch, file=self.file)
 
 
-class Timeline(Filters, Page):
+class Timeline(Filters, TimelinePage):
     session: Name = ""
 
 
@@ -55,7 +55,7 @@ class Search(Filters):
     query: Annotated[str, Field(max_length=2000)]
 
 
-class Injections(InProject):
+class InjectionsPage(InProject):
     before: Number = _LARGEST_INTEGER
 
 

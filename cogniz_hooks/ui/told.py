@@ -15,7 +15,7 @@ def estimated_tokens(characters: int) -> int:
     return round(characters / _CHARACTERS_A_TOKEN)
 
 
-def injections(project: Opened, given: inputs.Injections) -> Json:
+def injections(project: Opened, given: inputs.InjectionsPage) -> Json:
     found = project.browsing.injections(given.before, PAGE_LENGTH + 1)
     return {
         "items": [_described(project, each) for each in found[:PAGE_LENGTH]],

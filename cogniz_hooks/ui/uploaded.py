@@ -6,7 +6,7 @@ from cogniz_hooks.capture.upload_policy import only_the_changes, uploadable
 from cogniz_hooks.model.memory import Memory, Route
 from cogniz_hooks.operations.state import facts_of
 from cogniz_hooks.store.copies import Copy
-from cogniz_hooks.store.outbox import STORE, Entry
+from cogniz_hooks.store.outbox import STORE, OutboxEntry
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.system.clock import to_iso
@@ -35,19 +35,19 @@ def backlog(project: Opened, given: inputs.Backlog) -> Json:
     }
 
 
-def held(project: Opened, given: inputs.Page) -> Json:
+def held(project: Opened, given: inputs.TimelinePage) -> Json:
     rows, rest = project.browsing.timeline(Selection(), given.position(), PAGE_LENGTH, uploaded=True)
     copies = project.store.copies
     items = [_held(project, each, copy) for each in project.memories_at(rows) for copy in copies.of(each.id)]
     return {"items": items, "next": inputs.page_after(rest)}
 
 
-def _entries(project: Opened, listed: list[tuple[int, str, str]]) -> list[Entry]:
+def _entries(project: Opened, listed: list[tuple[int, str, str]]) -> list[OutboxEntry]:
     entries_for = project.store.outbox.entries_for
     return [entry for _, url, memory_id in listed for entry in entries_for(memory_id) if entry.url == url]
 
 
-def _waiting(project: Opened, entry: Entry) -> Json:
+def _waiting(project: Opened, entry: OutboxEntry) -> Json:
     facts: Json = {
         "id": entry.memory_id,
         "url": entry.url,

@@ -13,7 +13,7 @@ from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
-from cogniz_hooks.search.embeddings import Meanings
+from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.store.backup import drop_old_backups
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
@@ -38,8 +38,8 @@ def keep_up(workspace: Workspace, store: Store) -> None:
     try:
         keep_pages_current(workspace, store)
     finally:
-        meanings = Meanings(store)
-        for _ in chain(read_new_commits(workspace, store, reached), meanings.embed(meanings.backlog())):
+        embeddings = Embeddings(store)
+        for _ in chain(read_new_commits(workspace, store, reached), embeddings.embed(embeddings.backlog())):
             # These can take minutes. Newer work goes first, and they are taken up again after it.
             if store.jobs.waiting(UPKEEP) or not os.path.exists(store.path):
                 break

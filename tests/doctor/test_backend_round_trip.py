@@ -2,7 +2,7 @@
 
 import pytest
 from support.fake_cogniz import LOSE_REPLY
-from support.fake_targets import speaker
+from support.fake_targets import client_of
 
 from cogniz_hooks.doctor.findings import FAULT
 from cogniz_hooks.doctor.round_trip import RoundTrip
@@ -11,7 +11,7 @@ from cogniz_hooks.sync.backends.base import Incoming
 
 
 def steps_on(server):
-    with speaker("cogniz", server.url, server.key) as cogniz:
+    with client_of("cogniz", server.url, server.key) as cogniz:
         return {finding.detail.partition(": ")[0]: finding for finding in RoundTrip(cogniz).findings()}
 
 

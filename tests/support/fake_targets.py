@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from cogniz_hooks.model.memory import Memory, Origin, new_id
 from cogniz_hooks.model.turn import plain
-from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.backends.base import Site, backend_class
+from cogniz_hooks.sync.backends import base, wire
 from support.cognee_account import CogneeAccount
 from support.fake_cogniz import LOSE_REPLY, FakeCogniz
 from support.fake_mem0 import FakeMem0
@@ -95,10 +94,12 @@ def _of_a_fake(backend, fake, name, route):
     return Target(backend, fake, fake.key, fake.contents, add, _losing(fake, route), lambda: fake.model_calls)
 
 
-def speaker(backend, url, key, project="shop", **options):
+def client_of(backend, url, key, project="shop", **options):
     """The back end's class on its own. What it yields from `pull` counts as listed from then on."""
     listed = set()
-    service = backend_class(backend)(Site(url, key, project, options=options, was_listed=listed.__contains__))
+    service = base.backend_class(backend)(
+        base.Target(url, key, project, options=options, was_listed=listed.__contains__)
+    )
 
     def pull(*, everything=False):
         texts = []

@@ -4,7 +4,7 @@ import re
 
 from cogniz_hooks.capture.off_record import falls_in, past_pauses
 from cogniz_hooks.importers.markdown.document import (
-    Document,
+    MarkdownDocument,
     Section,
     by_name,
     kind_named_in,
@@ -26,7 +26,7 @@ def take_note(workspace: Workspace, store: Store, agent: str, name: str, text: s
         return 0
     key = f"{agent}:{name}"
     sections = by_name(workspace, key, _sections_of(_redacted(workspace, text)))
-    return follow(workspace, store, Document(key, sections, changed_at, Origin.CAPTURE, agent)).added
+    return follow(workspace, store, MarkdownDocument(key, sections, changed_at, Origin.CAPTURE, agent)).added
 
 
 def take_note_in_a_hook(

@@ -26,7 +26,7 @@ class Section(NamedTuple):
 
 
 @dataclass
-class Document:
+class MarkdownDocument:
     key: str  # The same on every machine that has this document.
     sections: dict[str, Section]  # By name, which is a digest of the title.
     changed_at: float

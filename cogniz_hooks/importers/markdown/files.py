@@ -10,8 +10,8 @@ from typing import NamedTuple
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.config.sources import read_text
-from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES, Document, Section, by_name
-from cogniz_hooks.importers.markdown.follow import Outcome, follow, take_over
+from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES, MarkdownDocument, Section, by_name
+from cogniz_hooks.importers.markdown.follow import SectionCounts, follow, take_over
 from cogniz_hooks.importers.markdown.history import FileHistory, Version
 from cogniz_hooks.importers.markdown.sections import sections_of_file
 from cogniz_hooks.model.memory import Origin
@@ -37,11 +37,13 @@ class _Followed(NamedTuple):
     renamed_to: str = ""  # The key of the file that took it over. Other branches may still have this one.
 
 
-def import_file(workspace: Workspace, store: Store, path: Path) -> Outcome:
+def import_file(workspace: Workspace, store: Store, path: Path) -> SectionCounts:
     return _take_file(workspace, store, path.resolve(), by_hand=True)
 
 
-def import_folder(workspace: Workspace, store: Store, folder: Path) -> tuple[list[Outcome], list[Fault]]:
+def import_folder(
+    workspace: Workspace, store: Store, folder: Path
+) -> tuple[list[SectionCounts], list[Fault]]:
     """A file that cannot be imported gives a fault, and does not stop the others."""
     folder = folder.resolve()
     paths = _files_in(workspace, folder)
@@ -95,7 +97,7 @@ def is_watched_by_git(workspace: Workspace, path: Path) -> bool:
         return False
 
 
-def _take_file(workspace: Workspace, store: Store, path: Path, *, by_hand: bool) -> Outcome:
+def _take_file(workspace: Workspace, store: Store, path: Path, *, by_hand: bool) -> SectionCounts:
     own_key, seen, changed_at = _key_of(workspace, path), _stamp(path), path.stat().st_mtime
     followed = _followed(store)
     text = _checked_text(workspace, path, changed_at, is_followed=own_key in followed)
@@ -103,7 +105,7 @@ def _take_file(workspace: Workspace, store: Store, path: Path, *, by_hand: bool)
     renamed_to = followed[key].renamed_to if key in followed else ""
     if renamed_to in followed and not os.path.exists(followed[renamed_to].path):
         key = renamed_to
-    document = Document(key, _sections(workspace, key, text), changed_at, Origin.USER)
+    document = MarkdownDocument(key, _sections(workspace, key, text), changed_at, Origin.USER)
     _take_over_a_missing_file(store, document)
     former_keys = [each for each, entry in _followed(store).items() if entry.renamed_to == key]
     is_first_import = by_hand and own_key not in followed and not former_keys
@@ -147,7 +149,7 @@ def _history(workspace: Workspace, key: str, former_keys: list[str]) -> FileHist
     return FileHistory(workspace.checkout, paths, read) if workspace.checkout and paths else None
 
 
-def _take_over_a_missing_file(store: Store, document: Document) -> None:
+def _take_over_a_missing_file(store: Store, document: MarkdownDocument) -> None:
     with store.writing():
         followed = _followed(store)
         for former_key, former in followed.items():

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.upload_policy import queue_upload
-from cogniz_hooks.importers.markdown.document import Document, Section
+from cogniz_hooks.importers.markdown.document import MarkdownDocument, Section
 from cogniz_hooks.importers.markdown.history import FileHistory
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import LOCAL, ME, TEAM, Memory, Origin, Route
@@ -24,7 +24,7 @@ Known = dict[str, list[str]]
 
 
 @dataclass
-class Outcome:
+class SectionCounts:
     added: int = 0
     unchanged: int = 0
     waiting: int = 0  # Differences that only show another branch or an older commit.
@@ -37,12 +37,12 @@ class _Plan:
     removed: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     shared_lines: set[str] = field(default_factory=set)  # Of the team's sections that change or go.
-    outcome: Outcome = field(default_factory=Outcome)
+    outcome: SectionCounts = field(default_factory=SectionCounts)
 
 
 def follow(
-    workspace: Workspace, store: Store, document: Document, history: FileHistory | None = None
-) -> Outcome:
+    workspace: Workspace, store: Store, document: MarkdownDocument, history: FileHistory | None = None
+) -> SectionCounts:
     key = _state_key(document.key)
     while True:
         # Planning may ask git many questions, so it is done before the store is locked.
@@ -60,7 +60,7 @@ def follow(
         return plan.outcome
 
 
-def take_over(store: Store, document: Document, former_key: str) -> bool:
+def take_over(store: Store, document: MarkdownDocument, former_key: str) -> bool:
     """For a file that was renamed: if it has most of that document's sections, it is that document."""
     known: Known = store.state.get(_state_key(former_key), {})
     texts = {entry[0] for entry in known.values() if entry[0]}
@@ -76,7 +76,7 @@ def _state_key(document_key: str) -> str:
     return f"document:{digest(document_key)}"
 
 
-def _plan(store: Store, document: Document, known: Known, history: FileHistory | None) -> _Plan:
+def _plan(store: Store, document: MarkdownDocument, known: Known, history: FileHistory | None) -> _Plan:
     plan = _Plan(known)
     gone = [name for name, entry in known.items() if entry[0] and name not in document.sections]
     for name, section in document.sections.items():
@@ -133,7 +133,9 @@ def _is_news(history: FileHistory, name: str, old: str, section: Section, last: 
     return history.is_edit(name, old, digest(section.text), old_written_at=last.created_at)
 
 
-def _take_section(workspace: Workspace, store: Store, document: Document, name: str, plan: _Plan) -> bool:
+def _take_section(
+    workspace: Workspace, store: Store, document: MarkdownDocument, name: str, plan: _Plan
+) -> bool:
     """False if the store has this text already, as when a teammate's import of it came first."""
     section, known = document.sections[name], plan.known
     old, *ids = known.get(name, [""])
@@ -163,7 +165,7 @@ def _take_section(workspace: Workspace, store: Store, document: Document, name: 
 
 
 def _link_to_versions(
-    store: Store, memory: Memory, ids: list[str], later: list[Memory], document: Document, name: str
+    store: Store, memory: Memory, ids: list[str], later: list[Memory], document: MarkdownDocument, name: str
 ) -> None:
     """Make it the correction of the versions seen here, and of those that others made meanwhile."""
     versions = []
@@ -190,12 +192,12 @@ def _remove_section(store: Store, name: str, known: Known) -> None:
     known[name] = ["", ids[0], old, last.audience if last else ME]
 
 
-def _first_id(document: Document, name: str, text: str) -> str:
+def _first_id(document: MarkdownDocument, name: str, text: str) -> str:
     """The same on every machine, so that two imports of one text make one memory."""
     return digest(document.key, name, text, [])
 
 
-def _new_memory(document: Document, memory_id: str, section: Section) -> Memory:
+def _new_memory(document: MarkdownDocument, memory_id: str, section: Section) -> Memory:
     return Memory(
         id=memory_id,
         kind=section.kind,

@@ -50,7 +50,7 @@ class OverQuota(RemoteFault):
         self.retry_after = retry_after
 
 
-class Troubled(RemoteFault):
+class UnclearFault(RemoteFault):
     """Either this record or the back end is at fault, and the answer does not say which."""
 
 
@@ -58,12 +58,12 @@ class Refused(RemoteFault):
     """The request itself is unacceptable, and would be again."""
 
 
-class Rewound(RemoteFault):
+class RecordsLost(RemoteFault):
     """The back end has lost what it once acknowledged, as after a restore from a backup."""
 
 
 @dataclass
-class Site:
+class Target:
     """Where a back end is, and which part of it is this project's."""
 
     url: str
@@ -148,10 +148,10 @@ class Backend:
     keeps_after_forgetting = ""  # A sentence for the user on what the service keeps of a forgotten memory.
     user = ""  # Whom the key belongs to, where users are told apart.
 
-    def __init__(self, site: Site) -> None:
-        self.site = site
+    def __init__(self, target: Target) -> None:
+        self.target = target
 
-    def best_dialect(self, *, ask_again: bool) -> "Backend":
+    def most_capable(self, *, ask_again: bool) -> "Backend":
         """This back end, or a more capable one if the server offers more."""
         return self
 
@@ -201,6 +201,6 @@ def backend_class(name: str) -> type[Backend]:
 
 
 @contextmanager
-def connect(name: str, site: Site, *, ask_again: bool = True) -> Iterator[Backend]:
-    with closing(backend_class(name)(site)) as backend:
-        yield backend.best_dialect(ask_again=ask_again)
+def connect(name: str, target: Target, *, ask_again: bool = True) -> Iterator[Backend]:
+    with closing(backend_class(name)(target)) as backend:
+        yield backend.most_capable(ask_again=ask_again)

@@ -8,8 +8,16 @@ from typing import Any
 from cogniz_hooks.config.backends import USERNAME
 from cogniz_hooks.model.memory import MAX_TEXT_LENGTH
 from cogniz_hooks.sync.backends import scope
-from cogniz_hooks.sync.backends.base import BadKey, Incoming, Outgoing, Question, Refused, Site, Troubled
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.base import (
+    BadKey,
+    Incoming,
+    Outgoing,
+    Question,
+    Refused,
+    Target,
+    UnclearFault,
+)
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.sync.backends.rest import (
     MODEL_SECONDS,
     RestBackend,
@@ -40,11 +48,11 @@ class Cognee(RestBackend):
         "Deleted text can linger in Cognee's logs and index files, out of its API's reach."
     )
 
-    def __init__(self, site: Site) -> None:
-        self._username = site.options.get(USERNAME, "")
+    def __init__(self, target: Target) -> None:
+        self._username = target.options.get(USERNAME, "")
         # With a user name the key is a password, which buys a token. That is never stored.
-        headers = {} if self._username else key_header("X-Api-Key", site.key)
-        super().__init__(site, Http(site.url, headers, MODEL_SECONDS))
+        headers = {} if self._username else key_header("X-Api-Key", target.key)
+        super().__init__(target, Http(target.url, headers, MODEL_SECONDS))
         self._token_header: dict[str, str] = {}
         self._dataset_id = ""
 
@@ -56,8 +64,8 @@ class Cognee(RestBackend):
 
     def store(self, record: Outgoing) -> str:
         """The same text again is the same item, and calls no LLM."""
-        content = scope.tagged_content(record, self.site.project)
-        metadata = {"uid": record.memory_id, "cogniz_project": scope.tag_of(self.site.project)}
+        content = scope.tagged_content(record, self.target.project)
+        metadata = {"uid": record.memory_id, "cogniz_project": scope.tag_of(self.target.project)}
         fields = {"datasetName": self._dataset, "external_metadata": json.dumps([metadata])}
         # By name alone, a dataset that another user shares would be made anew.
         if self._find_dataset():
@@ -68,10 +76,10 @@ class Cognee(RestBackend):
         items = objects_in(answer, "data_ingestion_info") or [{}]
         status, remote_id = text_in(items[0].get("run_info"), "status"), uuid_in(items[0], "data_id")
         if not status.endswith("Completed") or not remote_id:
-            raise Troubled(f"the server did not store it (status {status or 'missing'})")
+            raise UnclearFault(f"the server did not store it (status {status or 'missing'})")
         self._dataset_id = uuid_in(answer, "dataset_id")
         if record.text:
-            self.site.memo["graph"] = _DUE
+            self.target.memo["graph"] = _DUE
         return remote_id
 
     def find(self, memory_id: str) -> list[Incoming]:
@@ -81,7 +89,7 @@ class Cognee(RestBackend):
                 is_a_copy = text_in(item.get("externalMetadata"), "uid") == memory_id
                 if is_a_copy and (copy := self._read_item(item)).content:
                     copies.append(copy)
-                    self.site.memo["graph"] = _DUE
+                    self.target.memo["graph"] = _DUE
         return copies
 
     def search(self, question: Question) -> list[Incoming]:
@@ -100,14 +108,14 @@ class Cognee(RestBackend):
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
         # The newest come first, so a known item ends the reading, unless the last reading left a gap.
-        may_stop = self.site.memo.pop("is_read_through", False) and not everything
+        may_stop = self.target.memo.pop("is_read_through", False) and not everything
         for page in self._pages(_PAGE_SIZE):
-            unseen = [item for item in page if not self.site.was_listed(item["id"])]
+            unseen = [item for item in page if not self.target.was_listed(item["id"])]
             for start in range(0, len(unseen), _READ_AT_A_TIME):
                 yield [self._read_item(item) for item in unseen[start : start + _READ_AT_A_TIME]]
             if may_stop and page[-1] not in unseen:
                 break
-        self.site.memo["is_read_through"] = True
+        self.target.memo["is_read_through"] = True
 
     def delete(self, remote_id: str) -> None:
         # An empty id would leave the route that empties the dataset.
@@ -121,7 +129,7 @@ class Cognee(RestBackend):
 
     def build_index(self) -> None:
         """A build costs LLM calls, so one is started only for new text, or after one that did not finish."""
-        memo = self.site.memo
+        memo = self.target.memo
         if "graph" not in memo or not self._find_dataset():
             return
         if memo["graph"] == _STARTED:
@@ -132,7 +140,7 @@ class Cognee(RestBackend):
         self.call("POST", "/cognify", json={"datasetIds": [self._dataset_id], "runInBackground": True})
         memo["graph"] = _STARTED
 
-    def request(self, method: str, path: str, **options: Any) -> Reply:
+    def request(self, method: str, path: str, **options: Any) -> HttpReply:
         """With a password, this logs in first, and again when the token expires after an hour."""
         if self._token_header:
             reply = super().request(method, path, headers=self._token_header, **options)
@@ -143,7 +151,7 @@ class Cognee(RestBackend):
         return super().request(method, path, headers=self._token_header, **options)
 
     def _log_in(self) -> None:
-        form = {"username": self._username, "password": self.site.key}
+        form = {"username": self._username, "password": self.target.key}
         reply = self.http.request("POST", "/auth/login", data=form)
         if reply.status in (400, 401, 403, 422):
             raise BadKey(f"the password of {self._username} was refused; run `cogniz-hooks login`")
@@ -155,14 +163,14 @@ class Cognee(RestBackend):
 
     @property
     def _dataset(self) -> str:
-        return self.site.options.get("dataset") or scope.name_for(self.site.project)
+        return self.target.options.get("dataset") or scope.name_for(self.target.project)
 
     def _find_dataset(self) -> bool:
         """Look up the dataset's id, once. False before the first write, which makes the dataset."""
         if not self._dataset_id:
             datasets = self.as_objects(self.call("GET", "/datasets"))
             namesakes = [dataset for dataset in datasets if dataset.get("name") == self._dataset]
-            if namesakes and "dataset" not in self.site.options:
+            if namesakes and "dataset" not in self.target.options:
                 # The list includes what other users share. Nobody asked for theirs, and this gives our own.
                 namesakes = [self.call("POST", "/datasets", json={"name": self._dataset})]
             # Of namesakes that a team shares, all agree on the oldest.
@@ -209,15 +217,19 @@ class Cognee(RestBackend):
             return ""
         self.checked(reply)
         is_text = reply.headers.get("Content-Type", "").startswith("text/") and "\0" not in reply.text
-        if is_text and len(reply.text) <= _LONGEST_RECORD and scope.belongs_to(reply.text, self.site.project):
+        if (
+            is_text
+            and len(reply.text) <= _LONGEST_RECORD
+            and scope.belongs_to(reply.text, self.target.project)
+        ):
             return reply.text
         return ""
 
     def _is_of_another_project(self, metadata: object) -> bool:
-        return text_in(metadata, "cogniz_project") not in ("", scope.tag_of(self.site.project))
+        return text_in(metadata, "cogniz_project") not in ("", scope.tag_of(self.target.project))
 
 
-def _says_absent(reply: Reply) -> bool:
+def _says_absent(reply: HttpReply) -> bool:
     """Cognee names the class of the error, which the 404 of a proxy or an unknown route lacks."""
     return reply.status == 404 and text_in(reply.data, "detail").endswith("Error]")
 

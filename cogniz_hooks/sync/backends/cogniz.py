@@ -15,10 +15,10 @@ from cogniz_hooks.sync.backends.base import (
     Outgoing,
     Question,
     Refused,
-    Site,
-    Troubled,
+    Target,
+    UnclearFault,
 )
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.sync.backends.listing import Page, read_listing
 from cogniz_hooks.sync.backends.rest import RestBackend, key_header, parse_time
 from cogniz_hooks.sync.backends.team import EXTENSION, TeamServer
@@ -35,18 +35,18 @@ class Cogniz(RestBackend):
     name = "Cogniz"
     quota_pause = HOUR
 
-    def __init__(self, site: Site) -> None:
-        headers = key_header("Authorization", site.key, "Bearer ")
-        super().__init__(site, Http(site.url, headers | {"X-Memory-Platform-Client": "cogniz-hooks"}))
+    def __init__(self, target: Target) -> None:
+        headers = key_header("Authorization", target.key, "Bearer ")
+        super().__init__(target, Http(target.url, headers | {"X-Memory-Platform-Client": "cogniz-hooks"}))
         # The vendor's own clients disagree on which of these exists. The first deletion settles it.
         self.delete_routes = ["/memory/{id}", "/delete/{id}"]
         self._listing_query = ""
         self._stats: JsonObject = {}
 
-    def best_dialect(self, *, ask_again: bool) -> Backend:
+    def most_capable(self, *, ask_again: bool) -> Backend:
         """Calls to the hosted service count against a quota, so the answer is kept for each key."""
-        memo = self.site.memo
-        key_digest = digest(self.site.key, length=8)
+        memo = self.target.memo
+        key_digest = digest(self.target.key, length=8)
         if ask_again or memo.get("key") != key_digest:
             try:
                 stats = self._user_stats()
@@ -60,7 +60,7 @@ class Cogniz(RestBackend):
                 memo.clear()
             memo.update(key=key_digest, user=user)
         if memo["user"]:
-            return TeamServer(self.site, self.http)
+            return TeamServer(self.target, self.http)
         return self
 
     def check_key(self) -> str:
@@ -81,8 +81,8 @@ class Cogniz(RestBackend):
     def store(self, record: Outgoing) -> str:
         body = {
             "content": record.content,
-            "project_id": self.site.project,
-            "project_name": self.site.title,
+            "project_id": self.target.project,
+            "project_name": self.target.title,
             "category": record.category,
             "metadata": record.metadata,
             "ai_platform": "cogniz-hooks",
@@ -92,7 +92,7 @@ class Cogniz(RestBackend):
         reply = self.request("POST", "/store", json=body)
         if remote_id := _id_in(self.checked(reply), "memory_id"):
             return remote_id
-        raise Troubled(f"the server answered without a memory id ({self.describe(reply)})")
+        raise UnclearFault(f"the server answered without a memory id ({self.describe(reply)})")
 
     def find(self, memory_id: str) -> list[Incoming]:
         return self.results(wire.search_term(memory_id), limit=_SEARCH_LIMIT).records
@@ -106,7 +106,7 @@ class Cogniz(RestBackend):
         return found
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
-        return read_listing(self.site, self.page, _PAGE_SIZE, everything=everything)
+        return read_listing(self.target, self.page, _PAGE_SIZE, everything=everything)
 
     def page(self, offset: int) -> Page:
         """A listing is a search for nothing, or for `*` on a server that refuses that."""
@@ -124,7 +124,7 @@ class Cogniz(RestBackend):
         return Page(records, len(items))
 
     def raw_results(self, query: str, **paging: int) -> list[object]:
-        parameters = {"project_id": self.site.project, "query": query, **paging}
+        parameters = {"project_id": self.target.project, "query": query, **paging}
         return self._list_in(self.call("GET", "/search", params=parameters), "results")
 
     def delete(self, remote_id: str) -> None:
@@ -141,7 +141,7 @@ class Cogniz(RestBackend):
             return
         raise Refused("the server has no route for deleting")
 
-    def checked(self, reply: Reply) -> Any:
+    def checked(self, reply: HttpReply) -> Any:
         said = self.describe(reply)
         is_challenge_page = reply.data is None and reply.status in (200, 403, 415)
         if is_challenge_page or "imunify360" in said.lower():
@@ -151,7 +151,7 @@ class Cogniz(RestBackend):
         if reply.status in (403, 413) and re.search(r"quota|storage|plan|upgrade", said.lower()):
             raise self.over_quota(reply)
         if reply.status < 400 and field_in(reply.data, "success") is False:
-            raise Troubled(f"the server failed ({said})")
+            raise UnclearFault(f"the server failed ({said})")
         return super().checked(reply)
 
     def _user_stats(self) -> JsonObject:
@@ -195,7 +195,7 @@ def _id_in(item: object, name: str) -> str:
     return remote_id
 
 
-def _lacks_the_route(reply: Reply) -> bool:
+def _lacks_the_route(reply: HttpReply) -> bool:
     """Any other 404 says that the memory is gone already."""
     if reply.status == 404:
         return not isinstance(reply.data, dict) or text_in(reply.data, "code") == "rest_no_route"

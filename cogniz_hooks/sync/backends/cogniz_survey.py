@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from cogniz_hooks.model.memory import MAX_TEXT_LENGTH
-from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Refused, Troubled
+from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Refused, UnclearFault
 from cogniz_hooks.sync.backends.cogniz import TIME_FIELDS, Cogniz, first_of
 from cogniz_hooks.sync.backends.rest import parse_time
 from cogniz_hooks.system.clock import HOUR
@@ -30,7 +30,7 @@ class Survey:
         for trial in (self._fields, self._repetition, self._listing, self._large_limit, self._matching):
             try:
                 yield from trial()
-            except (Refused, Troubled) as refusal:
+            except (Refused, UnclearFault) as refusal:
                 yield "not settled", str(refusal)
 
     def once_deleted(self) -> Answers:

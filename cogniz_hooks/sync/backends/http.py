@@ -21,7 +21,7 @@ MAX_REPLY_BYTES = 32_000_000
 
 
 @dataclass
-class Reply:
+class HttpReply:
     status: int
     headers: httpx.Headers
     text: str
@@ -61,7 +61,7 @@ class Http:
 
     def request(
         self, method: str, path: str, *, patience: float = 0, enough: int = 0, **options: Any
-    ) -> Reply:
+    ) -> HttpReply:
         """Reading stops once the body is longer than `enough` bytes, if that is given."""
         patience = patience or self._patience
         options["timeout"] = httpx.Timeout(patience, connect=CONNECT_SECONDS)
@@ -89,7 +89,7 @@ class Http:
             data = json.loads(text)
         except (ValueError, RecursionError):
             data = None
-        return Reply(response.status_code, response.headers, text, data)
+        return HttpReply(response.status_code, response.headers, text, data)
 
     def close(self) -> None:
         self._client.close()

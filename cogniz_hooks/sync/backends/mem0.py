@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from cogniz_hooks.sync.backends import scope
-from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Question, Refused, RemoteFault, Site, Troubled
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.base import (
+    Incoming,
+    Outgoing,
+    Question,
+    Refused,
+    RemoteFault,
+    Target,
+    UnclearFault,
+)
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.sync.backends.rest import (
     MODEL_SECONDS,
     RestBackend,
@@ -35,9 +43,9 @@ class Mem0(RestBackend):
         "mem0 keeps deleted text in its history table, which only its operator can clear."
     )
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, target: Target) -> None:
         # Never as a Bearer token too: the server would take that for a bad login.
-        super().__init__(site, Http(site.url, key_header("X-API-Key", site.key), MODEL_SECONDS))
+        super().__init__(target, Http(target.url, key_header("X-API-Key", target.key), MODEL_SECONDS))
         self._is_version_checked = False
 
     def check_key(self) -> str:
@@ -47,7 +55,7 @@ class Mem0(RestBackend):
 
     def store(self, record: Outgoing) -> str:
         self._check_version()
-        content = scope.tagged_content(record, self.site.project)
+        content = scope.tagged_content(record, self.target.project)
         # mem0 swallows a key named `id`, and takes `created_at` for its own.
         metadata = {"uid": record.memory_id, "seq": int(time.time()), "kind": record.category}
         body = {"messages": [{"role": "user", "content": content}], "infer": False, "metadata": metadata}
@@ -59,7 +67,7 @@ class Mem0(RestBackend):
                     self.delete(text_in(row, "id"))
             raise Refused(_TOO_OLD)
         if not rows or not (remote_id := uuid_in(rows[0], "id")):
-            raise Troubled("the server answered without a memory id")
+            raise UnclearFault("the server answered without a memory id")
         return remote_id
 
     def find(self, memory_id: str) -> list[Incoming]:
@@ -78,14 +86,14 @@ class Mem0(RestBackend):
 
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
         now = int(time.time())
-        pulled_at = 0 if everything else min(self.site.memo.get("pulled_at", 0), now)
+        pulled_at = 0 if everything else min(self.target.memo.get("pulled_at", 0), now)
         for ids in self._ids_to_read():
             for rows in self._pages(ids, pulled_at, now):
                 records = self._records(rows)
                 yield [
-                    record for record in records if everything or not self.site.was_listed(record.remote_id)
+                    record for record in records if everything or not self.target.was_listed(record.remote_id)
                 ]
-        self.site.memo["pulled_at"] = now
+        self.target.memo["pulled_at"] = now
 
     def delete(self, remote_id: str) -> None:
         # An empty id would leave the route that deletes everything, and any other odd one is a 502.
@@ -95,23 +103,23 @@ class Mem0(RestBackend):
         # A proxy's 404, or that of an unknown route, does not say that the row is gone.
         is_gone = reply.status == 404 and text_in(reply.data, "detail") not in ("", "Not Found")
         if not is_gone and not text_in(self.checked(reply), "message"):
-            raise Troubled("the server did not confirm the deletion")
+            raise UnclearFault("the server did not confirm the deletion")
 
-    def checked(self, reply: Reply) -> Any:
+    def checked(self, reply: HttpReply) -> Any:
         # Input that the database or the embedder will never take is a 502 too.
         code = text_in(reply.data, "code")
         if reply.status == 502 and code and not any(outage in code for outage in _OUTAGE_CODES):
-            raise Troubled(f"the server failed ({self.describe(reply)})")
+            raise UnclearFault(f"the server failed ({self.describe(reply)})")
         return super().checked(reply)
 
     @property
     def _ids(self) -> JsonObject:
-        return {"agent_id": scope.name_for(self.site.project), **self.site.options}
+        return {"agent_id": scope.name_for(self.target.project), **self.target.options}
 
     def _ids_to_read(self) -> list[JsonObject]:
         """Many tools write under a user id alone."""
-        if self.site.options.keys() == {"user_id"}:
-            return [self._ids, self.site.options]
+        if self.target.options.keys() == {"user_id"}:
+            return [self._ids, self.target.options]
         return [self._ids]
 
     def _check_version(self) -> None:
@@ -161,7 +169,7 @@ class Mem0(RestBackend):
         for row in rows:
             remote_id, content = uuid_in(row, "id"), text_in(row, "memory")
             is_of_our_agent = row.get("agent_id") in (None, self._ids["agent_id"])
-            if remote_id and content and is_of_our_agent and scope.belongs_to(content, self.site.project):
+            if remote_id and content and is_of_our_agent and scope.belongs_to(content, self.target.project):
                 stored_at = parse_time(text_in(row, "created_at"))
                 records[remote_id] = Incoming(remote_id, content, stored_at=stored_at)
         return list(records.values())

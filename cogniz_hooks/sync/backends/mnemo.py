@@ -5,7 +5,7 @@ import time
 
 from cogniz_hooks.model.memory import ANTI_PATTERN, DECISION, PROBLEM, SOLUTION, TURN
 from cogniz_hooks.sync.backends import scope
-from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Question, RemoteFault, Site, Troubled
+from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Question, RemoteFault, Target, UnclearFault
 from cogniz_hooks.sync.backends.http import Http
 from cogniz_hooks.sync.backends.rest import MODEL_SECONDS, RestBackend, key_header
 from cogniz_hooks.system.clock import DAY, to_iso
@@ -38,8 +38,8 @@ class Mnemo(RestBackend):
         "but the text stays on its disk and on other machines that fetched it."
     )
 
-    def __init__(self, site: Site) -> None:
-        super().__init__(site, Http(site.url, key_header("X-API-KEY", site.key), MODEL_SECONDS))
+    def __init__(self, target: Target) -> None:
+        super().__init__(target, Http(target.url, key_header("X-API-KEY", target.key), MODEL_SECONDS))
         self._is_health_checked = False
 
     def check_key(self) -> str:
@@ -56,7 +56,7 @@ class Mnemo(RestBackend):
         return self._write(
             record.memory_id,
             record.created_at,
-            summary=scope.tagged_content(record, self.site.project),
+            summary=scope.tagged_content(record, self.target.project),
             category=_CATEGORIES.get(record.category, _USUAL_CATEGORY),
             source="tool" if record.category == TURN else "user",
         )
@@ -76,12 +76,12 @@ class Mnemo(RestBackend):
 
     @property
     def _agent(self) -> str:
-        return self.site.options.get("agent_id") or scope.name_for(self.site.project)
+        return self.target.options.get("agent_id") or scope.name_for(self.target.project)
 
     def _write(self, subject: str, created_at: float, **fields: object) -> str:
         """The row's id follows from the session id and timestamp, so a forced retry lands on the same row."""
         body = {
-            "session_id": f"cogniz-{digest(self.site.project, subject)}",
+            "session_id": f"cogniz-{digest(self.target.project, subject)}",
             "timestamp": to_iso(int(created_at)),
             "agent_id": self._agent,
             "force": True,
@@ -91,7 +91,7 @@ class Mnemo(RestBackend):
         if status == "paused":
             raise RemoteFault("capture is paused on the server")
         if status != "archived" or not remote_id:
-            raise Troubled(f"the server did not store it (status {status or 'missing'})")
+            raise UnclearFault(f"the server did not store it (status {status or 'missing'})")
         return remote_id
 
     def _context(self, prompt: str, limit: int) -> list[Incoming]:
@@ -105,7 +105,7 @@ class Mnemo(RestBackend):
         chunks = self.as_objects(field_in(self.call("POST", "/context", json=body), "chunks"))
         # A chunk without an id is a second copy of a row, which outlives that row's hiding.
         records = [_incoming(chunk) for chunk in chunks if _id_in(chunk)]
-        return [record for record in records if scope.belongs_to(record.content, self.site.project)]
+        return [record for record in records if scope.belongs_to(record.content, self.target.project)]
 
     def _health(self) -> JsonObject:
         health = self.call("GET", "/health")

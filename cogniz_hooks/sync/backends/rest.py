@@ -11,10 +11,10 @@ from cogniz_hooks.sync.backends.base import (
     OverQuota,
     Refused,
     RemoteFault,
-    Site,
-    Troubled,
+    Target,
+    UnclearFault,
 )
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.system.clock import MINUTE, from_iso
 from cogniz_hooks.system.json_fields import JsonObject, objects_in, only_objects, text_in
 from cogniz_hooks.system.text import clean, clip, one_line
@@ -27,19 +27,19 @@ class RestBackend(Backend):
     name = ""  # Of the service, for messages.
     quota_pause = MINUTE  # Unless the server says how long to wait.
 
-    def __init__(self, site: Site, http: Http) -> None:
-        super().__init__(site)
+    def __init__(self, target: Target, http: Http) -> None:
+        super().__init__(target)
         self.http = http
-        self.secrets = [site.key]
+        self.secrets = [target.key]
 
-    def request(self, method: str, path: str, **options: Any) -> Reply:
+    def request(self, method: str, path: str, **options: Any) -> HttpReply:
         return self.http.request(method, path, **options)
 
     def call(self, method: str, path: str, **options: Any) -> Any:
         """Make a request, and return the JSON of its answer."""
         return self.checked(self.request(method, path, **options))
 
-    def checked(self, reply: Reply) -> Any:
+    def checked(self, reply: HttpReply) -> Any:
         """Return the JSON of a good reply, and raise the fault that a bad one stands for."""
         if reply.status < 400:
             return reply.data
@@ -56,15 +56,15 @@ class RestBackend(Backend):
             raise Refused(said)
         if reply.status in (408, 502, 503, 504):
             raise RemoteFault(f"the server is unavailable ({said})")
-        raise Troubled(f"the server failed ({said})")
+        raise UnclearFault(f"the server failed ({said})")
 
-    def over_quota(self, reply: Reply) -> OverQuota:
+    def over_quota(self, reply: HttpReply) -> OverQuota:
         pause = reply.retry_after()
         if pause is None:
             pause = self.quota_pause
         return OverQuota(f"the quota or rate limit is used up ({self.describe(reply)})", pause)
 
-    def describe(self, reply: Reply) -> str:
+    def describe(self, reply: HttpReply) -> str:
         """The status and the server's message, without secrets or the request that an error may repeat."""
         messages = [text_in(reply.data, name) for name in ("error", "message", "detail")]
         messages += [text_in(finding, "msg") for finding in objects_in(reply.data, "detail")]

@@ -12,11 +12,11 @@ from cogniz_hooks.sync.backends.base import (
     Proof,
     Question,
     Receipt,
-    Rewound,
-    Site,
-    Troubled,
+    RecordsLost,
+    Target,
+    UnclearFault,
 )
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.sync.backends.rest import RestBackend, parse_time
 from cogniz_hooks.system.json_fields import JsonObject, field_in, object_in, text_in
 
@@ -34,29 +34,29 @@ class TeamServer(RestBackend):
     tells_users_apart = True
     batch_size = 200
 
-    def __init__(self, site: Site, http: Http) -> None:
-        super().__init__(site, http)
-        self.user = site.memo["user"]
+    def __init__(self, target: Target, http: Http) -> None:
+        super().__init__(target, http)
+        self.user = target.memo["user"]
 
     def check_key(self) -> str:
-        answer = self.call("GET", "/changes", params={"project_id": self.site.project, "limit": 1})
+        answer = self.call("GET", "/changes", params={"project_id": self.target.project, "limit": 1})
         self.as_objects(field_in(answer, "changes"))
         return f"as {self.user}"
 
     def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
         body = {
-            "project_id": self.site.project,
-            "project_name": self.site.title,
+            "project_id": self.target.project,
+            "project_name": self.target.title,
             "seen": self._seen(),
             "records": [_as_json(record) for record in records],
         }
         answer = self.call("POST", "/batch", json=body)
         results = self.as_objects(field_in(answer, "results"))
         if [text_in(result, "id") for result in results] != [record.memory_id for record in records]:
-            raise Troubled("the server's answer does not match the batch")
+            raise UnclearFault("the server's answer does not match the batch")
         receipts = [_receipt(result) for result in results]
         if batch_receipt := text_in(answer, "receipt"):
-            self.site.memo["receipt"] = batch_receipt
+            self.target.memo["receipt"] = batch_receipt
         return receipts
 
     def search(self, question: Question) -> list[Incoming]:
@@ -66,16 +66,16 @@ class TeamServer(RestBackend):
     def arrivals(self, *, everything: bool) -> Iterator[list[Incoming]]:
         has_more = True
         while has_more:
-            cursor = self.site.memo.get("cursor", "")
-            parameters = {"project_id": self.site.project, "cursor": cursor, "seen": self._seen()}
+            cursor = self.target.memo.get("cursor", "")
+            parameters = {"project_id": self.target.project, "cursor": cursor, "seen": self._seen()}
             answer = self.call("GET", "/changes", params=parameters)
             changes = self.as_objects(field_in(answer, "changes"))
             next_cursor = text_in(answer, "cursor")
             has_more = field_in(answer, "more") is True and next_cursor != cursor
-            self.site.memo["cursor"] = next_cursor
+            self.target.memo["cursor"] = next_cursor
             yield [_incoming(change) for change in changes]
 
-    def request(self, method: str, path: str, **options: Any) -> Reply:
+    def request(self, method: str, path: str, **options: Any) -> HttpReply:
         """Waits out a short rate limit."""
         for _ in range(_MOST_TRIES):
             reply = super().request(method, path, **options)
@@ -85,19 +85,19 @@ class TeamServer(RestBackend):
             time.sleep(pause)
         return reply
 
-    def checked(self, reply: Reply) -> Any:
+    def checked(self, reply: HttpReply) -> Any:
         code = text_in(reply.data, "code")
         if code == "history_changed":
-            self.site.memo.update(cursor="", receipt="")
-            raise Rewound("the server was restored from a backup")
+            self.target.memo.update(cursor="", receipt="")
+            raise RecordsLost("the server was restored from a backup")
         if code == "project_forbidden":
-            fix = f"cogniz-hooks keys create {self.user} --project {self.site.project}"
+            fix = f"cogniz-hooks keys create {self.user} --project {self.target.project}"
             raise BadKey(f"the key does not reach this project; ask for one made with `{fix}`")
         return super().checked(reply)
 
     def _seen(self) -> list[str]:
         """The points in the server's history that we have been told of."""
-        return [self.site.memo[name] for name in ("cursor", "receipt") if self.site.memo.get(name)]
+        return [self.target.memo[name] for name in ("cursor", "receipt") if self.target.memo.get(name)]
 
 
 def _as_json(record: Outgoing) -> JsonObject:
@@ -112,7 +112,7 @@ def _receipt(result: JsonObject) -> Receipt:
     if status == "refused":
         return Receipt(refusal=text_in(result, "reason") or "no reason was given")
     if not (remote_id := text_in(result, "memory_id")):
-        raise Troubled("the server answered without a memory id")
+        raise UnclearFault("the server answered without a memory id")
     return Receipt(remote_id, is_forgotten=status == "forgotten")
 
 

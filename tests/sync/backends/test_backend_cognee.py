@@ -4,11 +4,11 @@ import time
 
 import pytest
 from support.cognee_account import PASSWORD, CogneeAccount, real_server
-from support.fake_targets import outgoing, speaker
+from support.fake_targets import client_of, outgoing
 
 from cogniz_hooks.sync.backends import cognee as cognee_module
 from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.backends.base import BadKey, Blocked, Question, Refused, RemoteFault, Troubled
+from cogniz_hooks.sync.backends.base import BadKey, Blocked, Question, Refused, RemoteFault, UnclearFault
 from cogniz_hooks.system.clock import HOUR
 
 ADD, BUILD, LOG_IN = (f"POST /api/v1/{route}" for route in ("add", "cognify", "auth/login"))
@@ -38,7 +38,7 @@ def cognee(account):
 
 
 def connected(account, project="shop", key=None, **options):
-    return speaker("cognee", f"{account.front.url}/api/v1", key or account.key, project, **options)
+    return client_of("cognee", f"{account.front.url}/api/v1", key or account.key, project, **options)
 
 
 def ask(cognee, text):
@@ -80,7 +80,7 @@ def test_an_expired_token_is_renewed_and_never_shown(account):
             500,
             {"detail": f"{request.headers['Authorization']} {PASSWORD}"},
         )
-        with pytest.raises(Troubled, match=r"Bearer \[redacted\] \[redacted\]\)"):
+        with pytest.raises(UnclearFault, match=r"Bearer \[redacted\] \[redacted\]\)"):
             cognee.store(outgoing("Another"))
         account.front.fault = lambda request: None
 
@@ -169,10 +169,10 @@ def test_a_build_that_failed_is_started_again_and_a_tombstone_starts_none(accoun
 @pytest.mark.parametrize(
     "reply, fault",
     [
-        ((200, {"status": "PipelineRunCompleted", "data_ingestion_info": []}), Troubled),
-        ((200, {"data_ingestion_info": [{"run_info": {"status": "PipelineRunErrored"}}]}), Troubled),
+        ((200, {"status": "PipelineRunCompleted", "data_ingestion_info": []}), UnclearFault),
+        ((200, {"data_ingestion_info": [{"run_info": {"status": "PipelineRunErrored"}}]}), UnclearFault),
         ((400, {"detail": [{"msg": "Field required"}], "body": "private"}), Refused),
-        ((500, {"error": "Pipeline run errored", "detail": "No loader"}), Troubled),
+        ((500, {"error": "Pipeline run errored", "detail": "No loader"}), UnclearFault),
         ((404, {"detail": "Not Found"}), Blocked),
     ],
 )

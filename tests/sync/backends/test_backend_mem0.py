@@ -2,9 +2,9 @@ import time
 
 import pytest
 from support.fake_mem0 import FakeMem0
-from support.fake_targets import outgoing, speaker
+from support.fake_targets import client_of, outgoing
 
-from cogniz_hooks.sync.backends.base import BadKey, Blocked, Question, Refused, RemoteFault, Troubled
+from cogniz_hooks.sync.backends.base import BadKey, Blocked, Question, Refused, RemoteFault, UnclearFault
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def fake():
 
 @pytest.fixture
 def mem0(fake):
-    with speaker("mem0", fake.url, fake.key) as made:
+    with client_of("mem0", fake.url, fake.key) as made:
         yield made
 
 
@@ -55,17 +55,17 @@ def test_a_user_id_brings_in_that_users_rows_but_not_those_of_other_agents(fake)
     fake.add("Refunds of another agent", user_id="dana", agent_id="blog")
     fake.add("Refunds of another user", user_id="eve", agent_id="shop")
     expected = ["Refunds of the project", "Refunds of the user"]
-    with speaker("mem0", fake.url, fake.key, user_id="dana") as mem0:
+    with client_of("mem0", fake.url, fake.key, user_id="dana") as mem0:
         assert sorted(mem0.pull()) == expected
         assert sorted(each.content for each in mem0.search(Question("refunds", []))) == expected
-    with speaker("mem0", fake.url, fake.key, user_id="dana", agent_id="blog") as mem0:
+    with client_of("mem0", fake.url, fake.key, user_id="dana", agent_id="blog") as mem0:
         assert mem0.pull() == ["Refunds of another agent"]
 
 
 def test_projects_that_are_set_to_one_agent_stay_apart(fake):
-    with speaker("mem0", fake.url, fake.key, "blog", agent_id="mine") as blog:
+    with client_of("mem0", fake.url, fake.key, "blog", agent_id="mine") as blog:
         blog.store(outgoing("Refunds on the blog", "k3f9"))
-    with speaker("mem0", fake.url, fake.key, "shop", agent_id="mine") as shop:
+    with client_of("mem0", fake.url, fake.key, "shop", agent_id="mine") as shop:
         assert shop.pull() == shop.find("k3f9") == shop.search(Question("refunds on the blog", [])) == []
 
 
@@ -88,12 +88,12 @@ def test_the_rewrite_of_a_server_that_hides_its_schema_is_removed(fake, mem0):
 @pytest.mark.parametrize(
     "reply, fault",
     [
-        ((200, {"results": []}), Troubled),
+        ((200, {"results": []}), UnclearFault),
         ((200, None), Blocked),
         ((200, "<html>Sign in</html>"), Blocked),
         ((401, {"detail": f"Invalid key {FakeMem0.key}"}), BadKey),
         ((422, {"detail": [{"msg": "Field required", "input": "private"}]}), Refused),
-        ((502, {"detail": "Upstream error", "code": "unknown"}), Troubled),
+        ((502, {"detail": "Upstream error", "code": "unknown"}), UnclearFault),
         ((502, {"detail": "Upstream error", "code": "provider_unavailable"}), RemoteFault),
         ((502, "<html>Bad Gateway</html>"), RemoteFault),
     ],

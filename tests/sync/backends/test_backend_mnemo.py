@@ -3,11 +3,11 @@ import time
 import pytest
 from support.fake_cogniz import LOSE_REPLY
 from support.fake_mnemo import FakeMnemo
-from support.fake_targets import outgoing, speaker
+from support.fake_targets import client_of, outgoing
 
 from cogniz_hooks.model.memory import TURN, WRITTEN_KINDS
 from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.backends.base import BadKey, Question, Refused, RemoteFault, Troubled
+from cogniz_hooks.sync.backends.base import BadKey, Question, Refused, RemoteFault, UnclearFault
 from cogniz_hooks.system.clock import DAY
 
 
@@ -19,7 +19,7 @@ def fake():
 
 @pytest.fixture
 def mnemo(fake):
-    with speaker("mnemo", fake.url, fake.key) as made:
+    with client_of("mnemo", fake.url, fake.key) as made:
         yield made
 
 
@@ -43,7 +43,7 @@ def test_no_kind_and_no_search_calls_the_llm_or_makes_a_second_copy(fake, mnemo)
 
 def test_projects_that_are_set_to_one_agent_neither_overwrite_nor_see_each_other(fake):
     for project in ("blog", "shop"):
-        with speaker("mnemo", fake.url, fake.key, project, agent_id="mine") as mnemo:
+        with client_of("mnemo", fake.url, fake.key, project, agent_id="mine") as mnemo:
             mnemo.store(outgoing(f"Refunds in the {project}", "k3f9"))
             assert [wire.received(each).memory.text for each in ask(mnemo, "refunds")] == [
                 f"Refunds in the {project}"
@@ -62,11 +62,11 @@ def test_a_write_that_would_be_dropped_or_unsearchable_is_an_outage(fake, mnemo,
 @pytest.mark.parametrize(
     "reply, fault, cause",
     [
-        ((200, {"status": "held", "memory_id": ""}), Troubled, "held"),
-        ((200, {"status": "archived", "memory_id": ""}), Troubled, "did not store"),
+        ((200, {"status": "held", "memory_id": ""}), UnclearFault, "held"),
+        ((200, {"status": "archived", "memory_id": ""}), UnclearFault, "did not store"),
         ((401, "Unauthorized"), BadKey, "Unauthorized"),
         ((413, "Request body too large"), Refused, "too large"),
-        ((500, "Internal Server Error"), Troubled, "Internal Server Error"),
+        ((500, "Internal Server Error"), UnclearFault, "Internal Server Error"),
     ],
 )
 def test_only_archived_with_an_id_is_stored(fake, mnemo, reply, fault, cause):

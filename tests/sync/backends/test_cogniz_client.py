@@ -8,7 +8,7 @@ from cogniz_hooks.model.memory import Memory, Origin
 from cogniz_hooks.model.record import to_record
 from cogniz_hooks.model.turn import plain
 from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.backends.base import Blocked, Incoming, Outgoing, OverQuota, Refused, Site
+from cogniz_hooks.sync.backends.base import Blocked, Incoming, Outgoing, OverQuota, Refused, Target
 from cogniz_hooks.sync.backends.cogniz import Cogniz
 
 URL = "http://127.0.0.1:9/v1"
@@ -17,7 +17,7 @@ RECORD = Outgoing("a", "text", "footer", "note", "me", 0, {})
 
 @pytest.fixture
 def client():
-    return Cogniz(Site(URL, "key", "shop"))
+    return Cogniz(Target(URL, "key", "shop"))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from cogniz_hooks.ui.stores import Stores
 _SECONDS_TO_FINISH = 5
 
 
-class Site:
+class PageServer:
     """Connections are queued from the moment it is made, so its address can be given out at once."""
 
     def __init__(self, directory: str, port: int) -> None:

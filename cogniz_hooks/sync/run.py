@@ -12,12 +12,12 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync.backends.base import Backend, Site
+from cogniz_hooks.sync.backends.base import Backend, Target
 from cogniz_hooks.system.text import clip
 
 
 @dataclass
-class Link:
+class SyncRun:
     workspace: Workspace
     store: Store
     connection: Connection
@@ -40,12 +40,12 @@ class Link:
 
     def save_memo(self) -> None:
         """In the transaction that stores what the memo speaks of."""
-        if (memo := json.dumps(self.backend.site.memo)) != self.remote.memo:
+        if (memo := json.dumps(self.backend.target.memo)) != self.remote.memo:
             self.store.remotes.update(self.remote, memo=memo)
 
 
-def site_of(workspace: Workspace, connection: Connection, remote: Remote | None = None) -> Site:
-    return Site(
+def target_of(workspace: Workspace, connection: Connection, remote: Remote | None = None) -> Target:
+    return Target(
         url=url_in(connection.url),
         key=read_key(connection.key),
         project=(remote.project if remote else "") or workspace.project.name,
