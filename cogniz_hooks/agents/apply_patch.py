@@ -1,6 +1,6 @@
 """Turn the patches of Codex, and of OpenCode with some models, into edits."""
 
-from cogniz_hooks.agents.fields import written
+from cogniz_hooks.agents.payloads import written
 from cogniz_hooks.model.event import Action, Edited
 from cogniz_hooks.parsing.diffs import FileDiff, parse_diff
 

@@ -6,16 +6,25 @@ from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.failures import RECENT_TURNS
 from cogniz_hooks.model.fixes import awaiting_a_fix, settles
-from cogniz_hooks.model.memory import MAX_LINKS, MAX_TEXT_LENGTH, Memory
+from cogniz_hooks.model.memory import MAX_FILES, MAX_LINKS, MAX_TEXT_LENGTH, Memory
 from cogniz_hooks.parsing.error_lines import telling_part
 from cogniz_hooks.parsing.fingerprints import Evidence, combined
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.text import clip_middle
 
-# Past this size a turn takes only the gist of further work, since each event indexes all of it again.
-_DETAIL_LENGTH, _GIST_LENGTH = 12_000, 300
-_WORK_LENGTH = MAX_TEXT_LENGTH - 10_000  # The rest is for the answer.
+# A turn keeps its opening and its last parts in detail. Between them it keeps the gist, since each event
+# indexes all of it again.
+_OPENING_LENGTH = 12_000
+_LAST_PARTS = 8
+_FAILURE_GIST_LENGTH = 300
+_FINDING_GIST_LENGTH = 800
+# Past this, parts are dropped from the middle.
+_FULL_LENGTH = MAX_TEXT_LENGTH - 5000
+_OPENING_PARTS = 20
+
 _COMMANDS = (turn.FAILED, turn.RAN, turn.PASSED)
+_WORK = (*_COMMANDS, turn.CHANGED, turn.FOUND)
 
 
 class Draft:
@@ -41,6 +50,17 @@ class Draft:
                 self._session.is_failing = True
             self._add(turn.Part(step.kind, step.text))
 
+    def insert(self, part: turn.Part) -> None:
+        """Add a part that is heard late: a prompt goes first, and anything else before the answer."""
+        parts = list(self._piece.parts)
+        if part.kind == turn.ASKED:
+            parts.insert(0, part)
+        elif parts and parts[-1].kind == turn.ANSWERED:
+            parts.insert(-1, part)
+        else:
+            parts.append(part)
+        self._piece.parts = _cut_to_fit(parts)
+
     def _add(self, part: turn.Part) -> None:
         parts = self._piece.parts
         history = self._sealed_parts + parts
@@ -49,17 +69,18 @@ class Draft:
         if part.kind == turn.TODO:
             part = turn.Part(turn.TODO, "\n".join(turn.todo_items([*parts, part]).values()))
             parts = [each for each in parts if each.kind != turn.TODO]
-        elif part.kind not in (*turn.USERS_WORDS, turn.ANSWERED):
-            size = len(self._piece.text)
-            if (
-                size > _DETAIL_LENGTH
-                or size + len(str(part)) > _WORK_LENGTH
-                or _is_known_failure(part, history)
-            ):
-                part = _gist(part)
-            if size > _WORK_LENGTH or _is_repeat(part, history):
-                return
-        self._piece.parts = [*parts, part]
+        elif part.kind == turn.CHANGED:
+            self._add_file(part.head)
+        elif _is_known_failure(part, history):
+            part = _gist(part)
+        self._piece.parts = _cut_to_fit(_with_the_middle_shortened([*parts, part]))
+
+    def _add_file(self, path: str) -> None:
+        files = self._piece.files
+        if path not in files:
+            files.append(path)
+        if len(files) > MAX_FILES:
+            del files[MAX_FILES // 2]
 
     def _add_evidence(self, evidence: Evidence) -> None:
         if not self._session.is_failing:  # An excerpt is kept only in case it proves to be a fix.
@@ -102,7 +123,47 @@ class Draft:
             self.solutions.append(solution)
 
 
+def may_have_lost_parts(piece: Memory) -> bool:
+    """Whether it is so long that some of its middle may have been dropped."""
+    return len(piece.text) > _FULL_LENGTH // 2
+
+
+def first_to_drop(kinds: list[str]) -> int:
+    """The position of what a turn can best do without, given the kinds of its parts or steps."""
+    earlier = kinds[:-_LAST_PARTS]
+    for position, kind in enumerate(earlier):
+        # Commands go oldest first, even from the opening, or a failure could outlast the pass that ended it.
+        if kind in _COMMANDS or (kind in _WORK and position >= _OPENING_PARTS):
+            return position
+    for position, kind in enumerate(earlier):
+        if kind in _WORK:
+            return position
+    return len(kinds) // 2
+
+
+def _cut_to_fit(parts: list[turn.Part]) -> list[turn.Part]:
+    while len(parts) > 2 and len(turn.render(parts)) > _FULL_LENGTH:
+        del parts[first_to_drop([part.kind for part in parts])]
+    return parts
+
+
+def _with_the_middle_shortened(parts: list[turn.Part]) -> list[turn.Part]:
+    """Reduce to its gist the part that has just ceased to be among the last."""
+    position = len(parts) - _LAST_PARTS - 1
+    if position < 0 or parts[position].kind not in _WORK:
+        return parts
+    before, after = parts[:position], parts[position + 1 :]
+    if len(turn.render(before)) < _OPENING_LENGTH:
+        return parts
+    gist = _gist(parts[position])
+    if _is_repeat(gist, before):
+        return before + after
+    return [*before, gist, *after]
+
+
 def _is_repeat(part: turn.Part, history: list[turn.Part]) -> bool:
+    if part.kind in (turn.STEERED, turn.PLANNED):
+        return part in history
     if part.kind == turn.TODO:
         return part.text in turn.todo_items(history).values()
     if part.kind in _COMMANDS:
@@ -116,8 +177,8 @@ def _is_repeat(part: turn.Part, history: list[turn.Part]) -> bool:
             alike.append(earlier)
     if not alike:
         return False
-    if part.kind == turn.FOUND and part in alike:
-        return True
+    if part.kind == turn.FOUND:
+        return part in alike or _gist(part) in alike
     return part == alike[-1] or not part.body
 
 
@@ -130,5 +191,8 @@ def _is_known_failure(part: turn.Part, history: list[turn.Part]) -> bool:
 def _gist(part: turn.Part) -> turn.Part:
     if part.kind == turn.FAILED:
         # The verdict and the files that it names are the evidence for "still failing" and for a fix.
-        return turn.failure(part.head, turn.errors_in(part), telling_part(turn.output_of(part), _GIST_LENGTH))
+        output = telling_part(turn.output_of(part), _FAILURE_GIST_LENGTH)
+        return turn.failure(part.head, turn.errors_in(part), output)
+    if part.kind == turn.FOUND:
+        return turn.Part(turn.FOUND, clip_middle(part.text, _FINDING_GIST_LENGTH))
     return turn.Part(part.kind, part.head)

@@ -7,7 +7,7 @@ from cogniz_hooks.capture.echoes import without_echoes
 from cogniz_hooks.capture.steps import SESSION_END, SUMMARY, Step
 from cogniz_hooks.capture.upload_policy import queue_upload
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import HANDOFF, MAX_FILES, TURN, Memory, Origin
+from cogniz_hooks.model.memory import HANDOFF, TURN, Memory, Origin
 from cogniz_hooks.model.tasks import is_smalltalk
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -88,6 +88,14 @@ class Recorder:
             return False
         return not is_over or self._seal(piece, steps[-1].at)
 
+    def add_words(self, current: StoredTurn, steps: list[Step]) -> None:
+        """Add what the user said that no hook heard. It joins the memory, and is forgotten with it."""
+        piece = current.pieces[0]
+        draft = Draft(self._store, Session(piece.session), piece, [])
+        for step in steps:
+            draft.insert(turn.Part(step.kind, step.text))
+        self._store.memories.update(piece, self._store.memories.updated_at(piece))
+
     def seal_untouched_since(self, moment: float) -> None:
         for piece, updated_at in self._store.memories.open_turns(untouched_since=moment):
             self._seal(piece, updated_at)
@@ -97,6 +105,10 @@ class Recorder:
         current = StoredTurn(self._store, step.agent, step.session, key)
         asked = turn.Part(turn.ASKED, step.text)
         if step.turn and (asked in current.parts() or (current.was_forgotten and key != session.turn)):
+            return
+        if step.turn and step.turn == session.turn:  # It came while the agent was at work.
+            if self._extend(session, current, [replace(step, kind=turn.STEERED)]):
+                session.prompts += 1
             return
         if current.open_piece and current.open_piece.parts == [asked]:
             return
@@ -122,7 +134,9 @@ class Recorder:
         if key == session.turn or step.kind == SESSION_END:
             self._seal_session(session)
             session.turn = ""
-        return piece if is_kept else None
+        if not is_kept:
+            return None
+        return piece
 
     def _extend(self, session: Session, current: StoredTurn, steps: list[Step]) -> Memory | None:
         """Returns the piece that took the steps, if they added anything."""
@@ -131,19 +145,18 @@ class Recorder:
         draft = Draft(self._store, session, piece, current.sealed_parts())
         for step in steps:
             draft.take(step)
-        has_grown = piece.parts != old_parts
-        if has_grown:
-            piece.branch = steps[-1].branch or piece.branch  # An agent may make a branch for its work.
-            piece.files = turn.changed_files(piece.parts)[:MAX_FILES]
-            if piece.row:
-                self._store.memories.update(piece, steps[-1].at)
-            else:
-                self._store.memories.add(piece)
-        elif piece.evidence and piece.evidence != old_evidence:
-            self._store.memories.set_evidence(piece.id, piece.evidence)
         for solution in draft.solutions:
             self._add_sealed(solution)
-        return piece if has_grown else None
+        if piece.parts == old_parts:
+            if piece.evidence and piece.evidence != old_evidence:
+                self._store.memories.set_evidence(piece.id, piece.evidence)
+            return None
+        piece.branch = steps[-1].branch or piece.branch  # An agent may make a branch for its work.
+        if piece.row:
+            self._store.memories.update(piece, steps[-1].at)
+        else:
+            self._store.memories.add(piece)
+        return piece
 
     def _keep_summary(self, step: Step) -> None:
         text = without_echoes(step.text, self._store.injections.ever_shown(step.session))

@@ -15,8 +15,10 @@ from cogniz_hooks.model.event import (
     Edited,
     Event,
     Found,
+    Planned,
     Prompted,
     SessionEnded,
+    Steered,
     TaskChanged,
 )
 from cogniz_hooks.parsing import shell
@@ -29,8 +31,16 @@ from cogniz_hooks.system.text import clip_middle, one_line
 # Steps that are no part of a turn.
 SESSION_END, SUMMARY = "End", "Summary"
 
-_PROMPT_LENGTH, _ANSWER_LENGTH, _SUMMARY_LENGTH, _FINDING_LENGTH = 4000, 6000, 12_000, 2000
-_COMMAND_LENGTH, _OUTPUT_LENGTH, _SEARCHED_LENGTH = 400, 700, 120_000
+APPROVED_PLAN = "an approved plan"
+
+_PROMPT_LENGTH = 4000
+_PLAN_LENGTH = 6000
+_ANSWER_LENGTH = 6000
+_SUMMARY_LENGTH = 12_000
+_FINDING_LENGTH = 2000
+_COMMAND_LENGTH = 400
+_OUTPUT_LENGTH = 700
+_SEARCHED_LENGTH = 120_000
 
 
 @dataclass
@@ -55,9 +65,10 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
         part, evidence = change_of(workspace, event.action, event.cwd)
     else:
         part = _part(workspace, event.action, event.cwd)
-    # A summary retells the whole session.
-    if part is None or (part.kind == SUMMARY and off_record.covers_some_of_the_session(event)):
+    if part is None:
         return None
+    if part.kind == SUMMARY and off_record.covers_some_of_the_session(event):
+        return None  # A summary retells the whole session.
     return Step(
         part.kind,
         part.text,
@@ -74,6 +85,10 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
 def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:
     if isinstance(action, Prompted):
         return turn.Part(turn.ASKED, workspace.redact_and_clip(action.text, _PROMPT_LENGTH))
+    if isinstance(action, Steered):
+        return turn.Part(turn.STEERED, workspace.redact_and_clip(action.text, _PROMPT_LENGTH))
+    if isinstance(action, Planned) and (plan := workspace.redact_and_clip(action.text, _PLAN_LENGTH)):
+        return turn.Part(turn.PLANNED, f"{APPROVED_PLAN}\n{plan}")
     if isinstance(action, Answered):
         return turn.Part(turn.ANSWERED, workspace.redact_and_clip(action.text, _ANSWER_LENGTH))
     if isinstance(action, CommandFailed | CommandPassed):
@@ -85,7 +100,9 @@ def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:
         return turn.Part(turn.TODO, box + workspace.redact_line(f"{action.task_id}: {action.subject}"))
     if isinstance(action, Compacted):
         return turn.Part(SUMMARY, workspace.redact_and_clip(action.summary, _SUMMARY_LENGTH))
-    return turn.Part(SESSION_END, "") if isinstance(action, SessionEnded) else None
+    if isinstance(action, SessionEnded):
+        return turn.Part(SESSION_END, "")
+    return None
 
 
 def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: str) -> turn.Part | None:
@@ -98,6 +115,7 @@ def _command(workspace: Workspace, action: CommandFailed | CommandPassed, cwd: s
     command = one_line(clip_middle(command, _COMMAND_LENGTH))
     if isinstance(action, CommandPassed):
         return turn.Part(turn.PASSED, command)
-    # What our own command prints is already in the store, or was forgotten on purpose.
-    output = "" if "cogniz-hooks " in command else workspace.redact_and_clip(action.output, _SEARCHED_LENGTH)
+    if "cogniz-hooks " in command:  # What it prints is already in the store, or was forgotten on purpose.
+        return turn.failure(command, [])
+    output = workspace.redact_and_clip(action.output, _SEARCHED_LENGTH)
     return turn.failure(command, error_lines(output), telling_part(output, _OUTPUT_LENGTH))

@@ -2,6 +2,7 @@
 
 import time
 
+from cogniz_hooks.agents import unread
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
@@ -37,6 +38,8 @@ def import_the_past(
         say(f"Warning: {workspace.git_fault}.")
     if skipped := tell_of_skipped(workspace, store):
         say(f"Note: {skipped}.")
+    if unread_ones := unread.tell(workspace, store):
+        say(f"Warning: {unread_ones}.")
     return counts
 
 

@@ -6,6 +6,7 @@ from cogniz_hooks.capture import access, off_record
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.recorder import IDLE_SECONDS, Recorder
 from cogniz_hooks.capture.steps import Step, step_for
+from cogniz_hooks.capture.tree_edits import TreeEdits
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.model.event import (
@@ -108,8 +109,12 @@ def _save(run: HookRun, steps: list[Step]) -> None:
     workspace, store, event = run.workspace, run.store, run.event
     access.catch_up(workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
     recorder = Recorder(workspace, store)
+    tree_edits = TreeEdits(workspace, store, event)
+    if run.is_saving:
+        steps[-1:-1] = tree_edits.steps()  # Before the event's own step, and after a prompt that it brings.
     with store.writing():
         finished = [recorder.record(step) for step in steps]
+        tree_edits.save(steps)
         recorder.seal_untouched_since(event.at - IDLE_SECONDS)
         store.state.note_fired(event.agent, run.reply.hook, event.at)
         _note_session(run)

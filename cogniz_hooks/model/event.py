@@ -21,6 +21,20 @@ class Prompted(Action):
 
 
 @dataclass
+class Steered(Action):
+    """The user spoke during a turn: in a dialog, on rejecting a call, or in a message that was queued."""
+
+    text: str
+
+
+@dataclass
+class Planned(Action):
+    """The user approved a plan."""
+
+    text: str
+
+
+@dataclass
 class Edited(Action):
     """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`."""
 
@@ -47,6 +61,13 @@ class CommandFailed(Action):
 @dataclass
 class CommandPassed(Action):
     command: str
+
+
+@dataclass
+class ToolCalled(Action):
+    """A tool of an MCP server ran. It may have changed files."""
+
+    arguments: str
 
 
 @dataclass
@@ -86,7 +107,10 @@ class Compacted(Action):
 
 @dataclass
 class Answered(Action):
+    """In a transcript, the last of these in a turn is its answer, and an empty one takes the others back."""
+
     text: str
+    is_certain: bool = True  # False where the transcript does not say whether the agent went on.
 
 
 class SessionEnded(Action):
@@ -105,6 +129,7 @@ class Event:
     started_in: str = ""
     branch: str | None = None  # None means the branch that is checked out now.
     call: str = ""  # The agent's id for a tool call, by which a second delivery is known.
+    duration: float | None = None  # Of a tool call, in seconds, where the agent tells it.
     takes_context: bool = True
     shows_notices: bool = True
     carries_brief: bool = False  # Where the agent takes none at the start of a session.

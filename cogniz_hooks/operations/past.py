@@ -26,7 +26,7 @@ def past_imports(
 
 
 def agents_note_files(workspace: Workspace) -> list[Path]:
-    return list(history.notes_folder(workspace).glob("*.md"))
+    return history.note_files(workspace)
 
 
 def _sessions_of(agent: str, workspace: Workspace, store: Store) -> Iterator[bool]:

@@ -61,7 +61,7 @@ def remote_of(checkout: Checkout) -> str | None:
     answer = checkout.run("remote", "get-url", "--", "origin" if "origin" in names else names[0])
     if answer.status != 0:
         return None
-    return _normalised(answer.output.strip())
+    return normalised_remote(answer.output.strip())
 
 
 def early_commit(checkout: Checkout) -> str:
@@ -81,7 +81,7 @@ def _key_at(git_folder: str) -> str:
     return _ID_PREFIX + repository_id if repository_id else ""
 
 
-def _normalised(url: str) -> str:
+def normalised_remote(url: str) -> str:
     """The SSH and HTTPS addresses of one repository give the same result, without credentials."""
     found = re.fullmatch(_URL, url) or re.fullmatch(_SCP_ADDRESS, url)
     if not found:

@@ -99,6 +99,11 @@ class Memories:
     def get(self, memory_id: str) -> Memory | None:
         return next(self._where("id = ?", memory_id), None)
 
+    def updated_at(self, memory: Memory) -> float:
+        """Of a turn, the time of its last event."""
+        (at,) = self._db.execute("SELECT updated_at FROM memories WHERE row = ?", (memory.row,)).fetchone()
+        return float(at)
+
     def is_known(self, memory_id: str) -> bool:
         return self._exists("memories WHERE id = ?", memory_id) or self.is_forgotten(memory_id)
 

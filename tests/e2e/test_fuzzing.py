@@ -146,7 +146,9 @@ def test_transcripts(workspace, tmp_path, name, data):
     path = Path(tmp_path, "a/b/c/transcript.jsonl")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text)
-    reader = import_module(f"cogniz_hooks.agents.{name}.{'transcript' if name == 'claude' else 'history'}")
+    reader = import_module(
+        f"cogniz_hooks.agents.{name}.{'transcript' if name in ('claude', 'codex') else 'history'}"
+    )
     for _, event in reader.events(io.BytesIO(text), path):
         assert_can_be_stored(workspace, event)
 

@@ -1,19 +1,19 @@
 """Claude Code's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
-from cogniz_hooks.agents.fields import (
+from cogniz_hooks.agents.apply_patch import of_hunks
+from cogniz_hooks.agents.claude import words
+from cogniz_hooks.agents.payloads import (
     apparent_success,
     command_ended,
+    content_in,
     hook_output,
     id_in,
-    live_event,
-    object_in,
-    objects_in,
-    text_in,
+    live_events,
+    mcp_call,
+    subagents_report,
+    web_search,
     written,
 )
 from cogniz_hooks.model.event import (
@@ -25,130 +25,152 @@ from cogniz_hooks.model.event import (
     FileRead,
     Found,
     NoteWritten,
+    Planned,
     Prompted,
     SessionEnded,
     SessionStarted,
     TaskChanged,
 )
-
-if TYPE_CHECKING:
-    from typing import Any
+from cogniz_hooks.system.json_fields import JsonObject, number_in, object_in, objects_in, text_in, texts_in
 
 NAME = "claude"
 
 _SHELLS = ("Bash", "PowerShell")
-_REPORT = "by a subagent"
+_MOST_SOURCES = 5
 # Context from Stop would restart the turn.
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 
 
-def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
+def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
-    event = live_event(_action(name, payload), NAME, name, payload)
-    event.turn, event.call = id_in(payload, "prompt_id"), id_in(payload, "tool_use_id")
-    event.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    return [event]
+    events = live_events(_actions(name, payload), NAME, name, payload)
+    for event in events:
+        event.turn = id_in(payload, "prompt_id")
+        event.call = id_in(payload, "tool_use_id")
+        event.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        if (milliseconds := number_in(payload, "duration_ms")) is not None:
+            event.duration = min(max(milliseconds, 0), 10**9) / 1000
+    return events
 
 
 def reply(event: Event, context: str, notice: str) -> str:
     return hook_output(event, context if event.name in _TAKES_CONTEXT else "", notice)
 
 
-def prompt_of(text: str) -> Prompted:
-    return Prompted("" if text.lstrip().startswith("<task-notification>") else text)
-
-
-def tool_result(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Action:
+def tool_result(tool: str, given: JsonObject, response: JsonObject) -> list[Action]:
     if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
         edit = _edit(tool, given, response)
-        return _as_note(edit, is_whole=tool == "Write" or "originalFile" in response) or edit
+        if _is_note(edit.path) and not edit.replaced:
+            return [NoteWritten(edit.path.replace("\\", "/").rpartition("/")[2], edit.after)]
+        return [edit]
     if tool == "Read":
-        return FileRead(text_in(given, "file_path"))
+        return [FileRead(text_in(given, "file_path"))]
     if tool in _SHELLS and not (response.get("backgroundTaskId") or response.get("interrupted")):
         output = f"{text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
-        return apparent_success(text_in(given, "command"), output)
+        return [apparent_success(text_in(given, "command"), output)]
+    if tool == "AskUserQuestion":
+        return words.answers_in(response)
+    # The plan of a subagent or a teammate is approved by another agent.
+    if tool == "ExitPlanMode" and not (response.get("isAgent") or response.get("awaitingLeaderApproval")):
+        return [Planned(text_in(response, "plan") or text_in(given, "plan"))]
     if tool == "TaskCreate":
         return _task(text_in(object_in(response, "task"), "id"), text_in(given, "subject"), is_open=True)
     if tool == "TaskUpdate" and given.get("status") in ("completed", "deleted"):
         return _task(text_in(given, "taskId"), "", is_open=False)
-    return _finding(tool, given, response)
+    if tool.startswith("mcp__"):
+        return [mcp_call(tool, given)]
+    return _findings(tool, given, response)
 
 
-def tool_failure(tool: str, given: dict[str, Any], error: str) -> Action:
-    return command_ended(text_in(given, "command"), error, 1) if tool in _SHELLS else Action()
+def tool_failure(tool: str, given: JsonObject, error: str) -> list[Action]:
+    if rejected := words.rejection_in(tool, error):
+        return rejected
+    if tool in _SHELLS:
+        return [command_ended(text_in(given, "command"), error, 1)]
+    return []
 
 
-def _action(name: str, payload: dict[str, Any]) -> Action:
+def _actions(name: str, payload: JsonObject) -> list[Action]:
     tool, given = text_in(payload, "tool_name"), object_in(payload, "tool_input")
     if name == "SessionStart":
-        return SessionStarted(compacted=payload.get("source") == "compact")
-    if name == "UserPromptSubmit":
-        return prompt_of(text_in(payload, "prompt"))
+        return [SessionStarted(compacted=payload.get("source") == "compact")]
+    if name == "UserPromptSubmit" and not payload.get("agent_id"):
+        return [Prompted(words.typed(text_in(payload, "prompt")))]
     if name == "PostToolUse":
         return tool_result(tool, given, object_in(payload, "tool_response"))
     if name == "PostToolUseFailure" and not payload.get("is_interrupt"):
         return tool_failure(tool, given, text_in(payload, "error"))
     if name == "Stop":
-        return Answered(text_in(payload, "last_assistant_message"))
+        return [Answered(text_in(payload, "last_assistant_message"))]
     if name in ("TaskCreated", "TaskCompleted"):
-        return _task(
-            text_in(payload, "task_id"), text_in(payload, "task_subject"), is_open=name == "TaskCreated"
-        )
-    # Compaction runs as a subagent with no type.
-    if name == "SubagentStop" and payload.get("agent_type"):
-        return Found(_REPORT, text_in(payload, "last_assistant_message"))
+        is_open = name == "TaskCreated"
+        return _task(text_in(payload, "task_id"), text_in(payload, "task_subject"), is_open=is_open)
+    if name == "SubagentStop" and payload.get("agent_type"):  # Compaction runs as a subagent with no type.
+        return [subagents_report(text_in(payload, "last_assistant_message"))]
     if name == "PostCompact":
         summary = text_in(payload, "compact_summary").rpartition("</analysis>")[2].strip()
-        return Compacted(summary.removeprefix("<summary>").removesuffix("</summary>"))
-    return SessionEnded() if name == "SessionEnd" else Action()
+        return [Compacted(summary.removeprefix("<summary>").removesuffix("</summary>"))]
+    if name == "SessionEnd":
+        return [SessionEnded()]
+    return []
 
 
-def _edit(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Edited:
+def _edit(tool: str, given: JsonObject, response: JsonObject) -> Edited:
     if tool == "NotebookEdit":
         old = text_in(response, "old_source")
         new = "" if given.get("edit_mode") == "delete" else text_in(given, "new_source")
         return Edited(text_in(given, "notebook_path"), old, new, len(new or old), is_cell=True)
     path, original = text_in(given, "file_path"), text_in(response, "originalFile")
-    if tool == "Write":
-        return written(path, text_in(given, "content"), original)
-    return _replacements(path, original, objects_in(given, "edits") or [given])
+    if tool != "Write":
+        return _replacements(path, original.replace("\r\n", "\n"), objects_in(given, "edits") or [given])
+    # Of a large file, a transcript has only the hunks.
+    if (
+        not original
+        and response.get("type") == "update"
+        and (hunks := objects_in(response, "structuredPatch"))
+    ):
+        return of_hunks(path, [line for hunk in hunks for line in ("@@", *texts_in(hunk, "lines"))])
+    return written(path, text_in(given, "content"), original)
 
 
-def _as_note(edit: Edited, *, is_whole: bool) -> NoteWritten | None:
-    """Its built-in memory is the Markdown files in `<its folder>/projects/<project>/memory/`."""
-    above = ["", "", "", *edit.path.replace("\\", "/").split("/")]
-    name = above.pop()
-    is_note = above[-3] == "projects" and above[-1] == "memory" and name.endswith(".md")
-    is_in_its_folder = ".claude" in above or edit.path.startswith(os.environ.get("CLAUDE_CONFIG_DIR") or "\0")
-    return NoteWritten(name, edit.after) if is_note and is_in_its_folder and is_whole else None
-
-
-def _task(task_id: str, subject: str, *, is_open: bool) -> Action:
-    return TaskChanged(task_id, subject, is_open=is_open) if task_id else Action()
-
-
-def _finding(tool: str, given: dict[str, Any], response: dict[str, Any]) -> Action:
-    if tool in ("Agent", "Task"):
-        return Found(_REPORT, "\n".join(text_in(block, "text") for block in objects_in(response, "content")))
-    if tool == "WebFetch":
-        return Found(f"on {text_in(given, 'url')}", text_in(response, "result"))
-    if tool != "WebSearch":
-        return Action()
-    results = response.get("results")
-    prose = [each for each in results if isinstance(each, str)] if isinstance(results, list) else []
-    links = [
-        link for each in objects_in(response, "results") for link in objects_in(each, "content") or [each]
-    ]
-    sources = [f"{text_in(link, 'title')} {text_in(link, 'url')}" for link in links[:5]]
-    return Found(f"by a web search for {text_in(given, 'query')}", "\n".join(prose + sources))
-
-
-def _replacements(path: str, original: str, edits: list[dict[str, Any]]) -> Edited:
-    olds, news = ([text_in(edit, name) for edit in edits] for name in ("old_string", "new_string"))
-    size = sum(map(len, news)) or sum(map(len, olds))
-    after = original = original.replace("\r\n", "\n")
-    for edit, old, new in zip(edits, olds, news, strict=True):
+def _replacements(path: str, original: str, edits: list[JsonObject]) -> Edited:
+    replaced = [(text_in(edit, "old_string"), text_in(edit, "new_string")) for edit in edits]
+    after = original
+    for edit, (old, new) in zip(edits, replaced, strict=True):
         if not old or old not in after:
-            return Edited.of_parts(path, list(zip(olds, news, strict=True)))
+            return Edited.of_parts(path, replaced)
         after = after.replace(old, new, -1 if edit.get("replace_all") else 1)
+    size = sum(len(new) for _, new in replaced) or sum(len(old) for old, _ in replaced)
     return Edited(path, original, after, size)
+
+
+def _is_note(path: str) -> bool:
+    """Its built-in memory is the Markdown files in `<its folder>/projects/<project>/memory/`."""
+    names = path.replace("\\", "/").split("/")
+    if len(names) < 4 or names[-4] != "projects" or names[-2] != "memory" or not path.endswith(".md"):
+        return False
+    moved_folder = os.environ.get("CLAUDE_CONFIG_DIR")
+    return ".claude" in names or bool(moved_folder and path.startswith(moved_folder))
+
+
+def _task(task_id: str, subject: str, *, is_open: bool) -> list[Action]:
+    if not task_id:
+        return []
+    return [TaskChanged(task_id, subject, is_open=is_open)]
+
+
+def _findings(tool: str, given: JsonObject, response: JsonObject) -> list[Action]:
+    task = object_in(response, "task")
+    if tool in ("Agent", "Task"):
+        return [subagents_report(content_in(response, "content"))]
+    if tool == "TaskOutput" and task.get("task_type") == "local_agent" and task.get("status") == "completed":
+        return [subagents_report(text_in(task, "result"))]
+    if tool == "WebFetch":
+        return [Found(f"on {text_in(given, 'url')}", text_in(response, "result"))]
+    if tool != "WebSearch":
+        return []
+    sources = []
+    for result in objects_in(response, "results"):
+        for link in objects_in(result, "content") or [result]:
+            sources.append(f"{text_in(link, 'title')} {text_in(link, 'url')}")
+    return [web_search(given, "\n".join(texts_in(response, "results") + sources[:_MOST_SOURCES]))]

@@ -1,17 +1,16 @@
 """Gemini CLI's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
-from cogniz_hooks.agents.fields import (
+from cogniz_hooks.agents.payloads import (
+    answers,
     command_ended,
     hook_output,
     id_in,
-    live_event,
-    object_in,
-    text_in,
+    live_events,
+    mcp_call,
+    rejection,
+    web_search,
     written,
 )
 from cogniz_hooks.model.event import (
@@ -25,29 +24,33 @@ from cogniz_hooks.model.event import (
     SessionEnded,
     SessionStarted,
 )
-
-if TYPE_CHECKING:
-    from typing import Any
+from cogniz_hooks.system.json_fields import JsonObject, object_in, objects_in, parse_object, text_in
 
 NAME = "gemini"
 
 _OWN_NAMES = {"UserPromptSubmit": "BeforeAgent", "PostToolUse": "AfterTool"}
 _TAKES_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
+_NOT_THE_USERS = ("<session_context>", "<state_snapshot>", "System: Please continue")
+_PLAN_REJECTED = "Plan rejected. User feedback:"
+_STATUS_LINES = ("Exit Code: ", "Signal: ")
 _SHELL_FOOTER = (
-    "Exit Code: ",
+    *_STATUS_LINES,
     "Process Group PGID: ",
     "Background PIDs: ",
-    "Signal: ",
+    "Error: (none)",
     "</untrusted_context>",
 )
+# Older versions write every line of the footer.
+_GOOD_STATUS_LINES = ("Exit Code: 0", "Exit Code: (none)", "Signal: (none)", "Signal: 0")
 
 
-def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
+def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or _OWN_NAMES.get(default_name, default_name)
-    event = live_event(_action(name, payload), NAME, name, payload)
-    event.call = id_in(payload, "timestamp")  # Gemini has no ids, but every hook of an event gets one time.
-    event.started_in = os.environ.get("GEMINI_PROJECT_DIR", "")
-    return [event]
+    events = live_events(_actions(name, payload), NAME, name, payload)
+    for event in events:
+        event.call = id_in(payload, "timestamp")  # Gemini has no ids, but an event's hooks get one time.
+        event.started_in = os.environ.get("GEMINI_PROJECT_DIR", "")
+    return events
 
 
 def reply(event: Event, context: str, notice: str) -> str:
@@ -58,53 +61,74 @@ def typed(prompt: str) -> str:
     """Without attached files, or what hooks added. Gemini escapes that, so no record can end its wrapper."""
     prompt = prompt.partition("--- Content from referenced files ---")[0]
     first, *wrapped = prompt.split("<hook_context>")
-    return (first + "".join(piece.partition("</hook_context>")[2] for piece in wrapped)).strip()
+    text = (first + "".join(piece.partition("</hook_context>")[2] for piece in wrapped)).strip()
+    if text.startswith(_NOT_THE_USERS):
+        return ""
+    return text
 
 
-def tool_result(tool: str, given: dict[str, Any], output: str, display: dict[str, Any]) -> Action:
-    path = text_in(given, "file_path")
-    if tool in ("write_file", "replace") and "newContent" in display:
-        edit = written(
-            text_in(display, "filePath") or path,
-            text_in(display, "newContent"),
-            text_in(display, "originalContent"),
-        )
-        if tool == "replace":
-            edit.size = len(text_in(given, "new_string") or text_in(given, "old_string"))
-        return edit
-    if tool == "write_file":
-        return written(path, text_in(given, "content"))
-    if tool == "replace":
-        return Edited.of_parts(path, [(text_in(given, "old_string"), text_in(given, "new_string"))])
+def tool_result(tool: str, given: JsonObject, output: str, display: JsonObject) -> list[Action]:
+    if tool in ("write_file", "replace"):
+        return [_edit(tool, given, display)]
     if tool == "read_file":
-        return FileRead(path)
+        return [FileRead(text_in(given, "file_path"))]
     if tool == "run_shell_command" and not given.get("is_background"):
-        return _command(text_in(given, "command"), output)
+        return [_command(text_in(given, "command"), output)]
     if tool == "google_web_search":
-        return Found(f"by a web search for {text_in(given, 'query')}", output)
-    return Found("on the web", output) if tool == "web_fetch" else Action()
+        return [web_search(given, output)]
+    if tool == "web_fetch":
+        return [Found("on the web", output)]
+    if tool == "ask_user":
+        by_number = object_in(parse_object(output), "answers")
+        questions = enumerate(objects_in(given, "questions"))
+        return answers((text_in(each, "question"), by_number.get(str(number))) for number, each in questions)
+    if tool == "exit_plan_mode" and output.startswith(_PLAN_REJECTED):
+        return [
+            rejection("a plan", output.removeprefix(_PLAN_REJECTED).partition("\n\nThe plan is stored")[0])
+        ]
+    if tool.startswith("mcp_"):
+        return [mcp_call(tool, given)]
+    return []
 
 
-def _action(name: str, payload: dict[str, Any]) -> Action:
+def _actions(name: str, payload: JsonObject) -> list[Action]:
     response = object_in(payload, "tool_response")
     if name == "AfterTool" and not response.get("error"):
         given, display = object_in(payload, "tool_input"), object_in(response, "returnDisplay")
         return tool_result(text_in(payload, "tool_name"), given, text_in(response, "llmContent"), display)
     if name == "SessionStart":
-        return SessionStarted()
+        return [SessionStarted()]
     if name == "BeforeAgent":
-        return Prompted(typed(text_in(payload, "prompt")))
+        return [Prompted(typed(text_in(payload, "prompt")))]
     if name == "AfterAgent":
-        return Answered(text_in(payload, "prompt_response").removeprefix("[no response text]"))
-    return SessionEnded() if name == "SessionEnd" else Action()
+        return [Answered(text_in(payload, "prompt_response").removeprefix("[no response text]"))]
+    if name == "SessionEnd":
+        return [SessionEnded()]
+    return []
+
+
+def _edit(tool: str, given: JsonObject, display: JsonObject) -> Edited:
+    path, old, new = text_in(given, "file_path"), text_in(given, "old_string"), text_in(given, "new_string")
+    if "newContent" in display:
+        path = text_in(display, "filePath") or path
+        edit = written(path, text_in(display, "newContent"), text_in(display, "originalContent"))
+        if tool == "replace":
+            edit.size = len(new or old)
+        return edit
+    if tool == "write_file":
+        return written(path, text_in(given, "content"))
+    return Edited.of_parts(path, [(old, new)])
 
 
 def _command(command: str, output: str) -> Action:
     output = output.removeprefix("<untrusted_context>\n")
+    if output.startswith("Command: "):  # Older versions repeat the command and its folder first.
+        output = "Output: " + output.partition("\nOutput: ")[2]
     if not output.startswith("Output: "):  # It was cancelled, or timed out.
         return Action()
     lines, status = output.removeprefix("Output: ").split("\n"), 0
     while lines and lines[-1].startswith(_SHELL_FOOTER):
         line = lines.pop()
-        status = status or int(line.startswith(("Exit Code: ", "Signal: ")) and line != "Exit Code: 0")
+        if line.startswith(_STATUS_LINES) and line not in _GOOD_STATUS_LINES:
+            status = 1
     return command_ended(command, "\n".join(lines).removesuffix("(empty)"), status)

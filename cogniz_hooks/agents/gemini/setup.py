@@ -6,7 +6,10 @@ from pathlib import Path
 from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
 from cogniz_hooks.agents.gemini import NAME
 
-_TOOLS = "^(write_file|replace|read_file|run_shell_command|google_web_search|web_fetch)$"
+_TOOLS = (
+    "^(write_file|replace|read_file|run_shell_command|google_web_search|web_fetch"
+    "|ask_user|exit_plan_mode|mcp_.+)$"
+)
 
 
 def user_folder() -> Path:

@@ -1,18 +1,17 @@
 """Kimi Code's hook payloads and replies. It takes text only on a prompt, and shows the user all of it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from cogniz_hooks.agents.fields import (
+from cogniz_hooks.agents.kimi import wire
+from cogniz_hooks.agents.payloads import (
+    answers,
     apparent_success,
     command_ended,
+    content_in,
     id_in,
-    joined_text,
-    live_event,
-    object_in,
-    objects_in,
-    text_in,
+    live_events,
+    mcp_call,
+    rejection,
+    subagents_report,
+    web_search,
     written,
 )
 from cogniz_hooks.model.event import (
@@ -21,85 +20,103 @@ from cogniz_hooks.model.event import (
     Edited,
     Event,
     Found,
+    Planned,
     Prompted,
     SessionEnded,
     SessionStarted,
 )
-
-if TYPE_CHECKING:
-    from typing import Any
+from cogniz_hooks.system.json_fields import JsonObject, object_in, parse_object, text_in
 
 NAME = "kimi"
 
 _FAILED = "Command failed with exit code: "
+_REJECTED = "was not run because the user rejected the approval request. Reason:"
+_APPROVED_PLAN = "## Approved Plan:"
 _OUTPUT_GIVEN_TO_HOOKS = 2000
 
 
-def events_of(payload: dict[str, Any], default_name: str) -> list[Event]:
+def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
     if name == "Stop":
         return _end_of_turn(payload)
-    event = live_event(_action(name, payload), NAME, name, payload)
-    event.call = id_in(payload, "tool_call_id")
-    event.takes_context = event.shows_notices = event.carries_brief = name == "UserPromptSubmit"
-    return [event]
+    events = live_events(_actions(name, payload), NAME, name, payload)
+    for event in events:
+        event.call = id_in(payload, "tool_call_id")
+        event.takes_context = event.shows_notices = event.carries_brief = name == "UserPromptSubmit"
+    return events
 
 
 def reply(event: Event, context: str, notice: str) -> str:
-    return "\n".join(filter(None, (context, notice))) if event.takes_context else ""
+    if not event.takes_context:
+        return ""
+    return "\n".join(text for text in (context, notice) if text)
 
 
-def tool_result(tool: str, given: dict[str, Any], output: str) -> Action:
-    path = text_in(given, "path")
-    if tool == "Write":
-        return written(path, text_in(given, "content"))
-    if tool == "Edit":
-        return Edited.of_parts(path, [(text_in(given, "old_string"), text_in(given, "new_string"))])
-    if tool == "Bash" and not given.get("run_in_background"):
-        return apparent_success(text_in(given, "command"), output)
-    if tool == "WebSearch":
-        return Found(f"by a web search for {text_in(given, 'query')}", output)
-    if tool == "FetchURL":
-        return Found(f"on {text_in(given, 'url')}", output)
-    return Found("by a subagent", output) if tool == "Agent" else Action()
-
-
-def tool_failure(tool: str, given: dict[str, Any], message: str) -> Action:
-    """Without an exit code, the command was refused or interrupted."""
-    output, has_code, _ = message.rpartition(_FAILED)
-    return command_ended(text_in(given, "command"), output, 1) if tool == "Bash" and has_code else Action()
-
-
-def logged_result(call: dict[str, Any], result: dict[str, Any], length: int | None = None) -> Action:
+def logged_result(call: JsonObject, result: JsonObject, length: int | None = None) -> list[Action]:
     """`length` cuts the output of a success."""
     tool, given, output = text_in(call, "name"), object_in(call, "args"), text_in(result, "output")
     if result.get("isError"):
-        return tool_failure(tool, given, output)
-    return tool_result(tool, given, output[:length])
+        return _tool_failure(tool, given, output)
+    if tool == "ExitPlanMode":
+        return [Planned(output.partition(_APPROVED_PLAN)[2])]
+    return _tool_result(tool, given, output[:length])
 
 
-def _end_of_turn(payload: dict[str, Any]) -> list[Event]:
+def _tool_result(tool: str, given: JsonObject, output: str) -> list[Action]:
+    path = text_in(given, "path")
+    if tool == "Write":
+        return [written(path, text_in(given, "content"))]
+    if tool == "Edit":
+        return [Edited.of_parts(path, [(text_in(given, "old_string"), text_in(given, "new_string"))])]
+    if tool == "Bash" and not given.get("run_in_background"):
+        return [apparent_success(text_in(given, "command"), output)]
+    if tool == "WebSearch":
+        return [web_search(given, output)]
+    if tool == "FetchURL":
+        return [Found(f"on {text_in(given, 'url')}", output)]
+    if tool == "Agent":
+        return [subagents_report(output)]
+    if tool == "AskUserQuestion":
+        return answers(object_in(parse_object(output), "answers").items())
+    if tool.startswith("mcp__"):
+        return [mcp_call(tool, given)]
+    return []
+
+
+def _tool_failure(tool: str, given: JsonObject, message: str) -> list[Action]:
+    rejected = f'Tool "{tool}" {_REJECTED}'
+    if message.startswith(rejected):
+        return [rejection(tool, message.removeprefix(rejected).partition(" Try a different approach — ")[0])]
+    output, has_code, _ = message.rpartition(_FAILED)
+    if tool == "Bash" and has_code:  # Without an exit code, the command was refused or interrupted.
+        return [command_ended(text_in(given, "command"), output, 1)]
+    return []
+
+
+def _end_of_turn(payload: JsonObject) -> list[Event]:
     """Kimi does not wait for tool hooks, so the last may be late or killed. A call is stored once."""
-    from cogniz_hooks.agents.kimi import wire
-
-    logged, events = wire.last_steps(id_in(payload, "session_id")), []
+    logged = wire.last_steps(id_in(payload, "session_id"))
+    events = []
     for call, result in wire.calls_in(logged):
-        events.append(live_event(logged_result(call, result, _OUTPUT_GIVEN_TO_HOOKS), NAME, "Stop", payload))
-        events[-1].call = id_in(call, "toolCallId")
-    events.append(live_event(Answered(wire.answer_in(logged)), NAME, "Stop", payload))
+        for event in live_events(logged_result(call, result, _OUTPUT_GIVEN_TO_HOOKS), NAME, "Stop", payload):
+            event.call = id_in(call, "toolCallId")
+            events.append(event)
+    events += live_events([Answered(wire.answer_in(logged))], NAME, "Stop", payload)
     for event in events:
         event.takes_context = event.shows_notices = False
     return events
 
 
-def _action(name: str, payload: dict[str, Any]) -> Action:
+def _actions(name: str, payload: JsonObject) -> list[Action]:
     tool, given = text_in(payload, "tool_name"), object_in(payload, "tool_input")
     if name == "PostToolUse":
-        return tool_result(tool, given, text_in(payload, "tool_output"))
+        return _tool_result(tool, given, text_in(payload, "tool_output"))
     if name == "PostToolUseFailure":
-        return tool_failure(tool, given, text_in(object_in(payload, "error"), "message"))
+        return _tool_failure(tool, given, text_in(object_in(payload, "error"), "message"))
     if name in ("SessionStart", "PostCompact"):
-        return SessionStarted(compacted=name == "PostCompact")
+        return [SessionStarted(compacted=name == "PostCompact")]
     if name == "UserPromptSubmit":
-        return Prompted(joined_text(objects_in(payload, "prompt")) or text_in(payload, "prompt"))
-    return SessionEnded() if name == "SessionEnd" else Action()
+        return [Prompted(content_in(payload, "prompt"))]
+    if name == "SessionEnd":
+        return [SessionEnded()]
+    return []

@@ -5,6 +5,8 @@ from pathlib import Path
 from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
 from cogniz_hooks.agents.kimi import NAME, wire
 
+_TOOLS = "^(Write|Edit|Bash|WebSearch|FetchURL|Agent|AskUserQuestion|mcp__.+)$"
+
 
 def user_folder() -> Path:
     return Path(wire.user_folder())
@@ -26,7 +28,7 @@ AGENT = Agent(
     events={
         "SessionStart": HookEvent("SessionStart"),
         "UserPromptSubmit": HookEvent("UserPromptSubmit"),
-        "PostToolUse": HookEvent("PostToolUse", "^(Write|Edit|Bash|WebSearch|FetchURL|Agent)$"),
+        "PostToolUse": HookEvent("PostToolUse", _TOOLS),
         "PostToolUseFailure": HookEvent("PostToolUseFailure", "^Bash$"),
         "Stop": HookEvent("Stop"),
         "PostCompact": HookEvent("PostCompact"),

@@ -1,17 +1,10 @@
 """The end of a session's log, which has what Kimi's Stop event lacks."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
-from cogniz_hooks.agents.fields import last_lines, object_in, object_on, text_in
+from cogniz_hooks.agents.payloads import last_lines
 from cogniz_hooks.system.files import names_in
-
-if TYPE_CHECKING:
-    from typing import Any
-
-    Row = dict[str, Any]
+from cogniz_hooks.system.json_fields import JsonObject, object_in, parse_object, text_in
 
 _END_BYTES = 2_000_000
 
@@ -20,39 +13,48 @@ def user_folder() -> str:
     return os.environ.get("KIMI_CODE_HOME") or os.path.expanduser(os.path.join("~", ".kimi-code"))
 
 
-def last_steps(session: str) -> list[Row]:
+def last_steps(session: str) -> list[JsonObject]:
     """The events of the turn's last two steps, in order: its last tool calls, and its answer."""
-    sessions = os.path.join(user_folder(), "sessions")
-    folders = (os.path.join(sessions, name) for name in names_in(sessions))
-    folder = next((each for each in folders if session in names_in(each)), "")
-    if not folder:
-        return []
-    events: list[Row] = []
+    events: list[JsonObject] = []
     steps = 0
-    for line in last_lines(os.path.join(folder, session, "agents", "main", "wire.jsonl"), _END_BYTES):
+    for line in last_lines(_log_of(session), _END_BYTES):
         if steps == 2 or line.startswith((b'{"type":"turn.ended"', b'{"type":"turn.prompt"')):
             break
         if b'"context.append_loop_event"' in line:
-            events.append(object_in(object_on(line), "event"))
-            steps += events[-1].get("type") == "step.begin"
+            event = object_in(parse_object(line), "event")
+            events.append(event)
+            if event.get("type") == "step.begin":
+                steps += 1
     return events[::-1]
 
 
-def answer_in(events: list[Row]) -> str:
+def answer_in(events: list[JsonObject]) -> str:
     """Empty if the log has not got that far. The worker then reads it later."""
-    texts: list[str] = []
+    answer = ""
     for event in reversed(events):
-        if event.get("type") in ("step.begin", "tool.call"):
-            return "".join(reversed(texts)) if event["type"] == "step.begin" else ""
-        texts.append(text_in(object_in(event, "part"), "text"))
+        if event.get("type") == "step.begin":
+            return answer
+        if event.get("type") == "tool.call":
+            break
+        answer = text_in(event.get("part"), "text") + answer
     return ""
 
 
-def calls_in(events: list[Row]) -> list[tuple[Row, Row]]:
+def calls_in(events: list[JsonObject]) -> list[tuple[JsonObject, JsonObject]]:
     """Each finished tool call, with its result."""
-    calls = {text_in(each, "toolCallId"): each for each in events if each.get("type") == "tool.call"}
-    return [
-        (call, object_in(each, "result"))
-        for each in events
-        if each.get("type") == "tool.result" and (call := calls.get(text_in(each, "toolCallId")))
-    ]
+    calls, finished = {}, []
+    for event in events:
+        call_id = text_in(event, "toolCallId")
+        if event.get("type") == "tool.call":
+            calls[call_id] = event
+        elif event.get("type") == "tool.result" and call_id in calls:
+            finished.append((calls[call_id], object_in(event, "result")))
+    return finished
+
+
+def _log_of(session: str) -> str:
+    sessions = os.path.join(user_folder(), "sessions")
+    for name in names_in(sessions):
+        if session in names_in(os.path.join(sessions, name)):
+            return os.path.join(sessions, name, session, "agents", "main", "wire.jsonl")
+    return ""

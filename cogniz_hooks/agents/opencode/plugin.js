@@ -39,9 +39,10 @@ export const CognizHooks = async ({ directory, client }) => {
       if (text) output.parts.push({ ...part, text })
     }),
     "tool.execute.after": safely(async (input, output) => {
-      if (typeof output.output !== "string") return
-      const text = await send("auto-save", input.sessionID, { hook: "tool.execute.after", input, output })
-      if (text) output.output += `\n\n${text}`
+      const isOwnTool = typeof output.output === "string" // The result of an MCP tool is not needed.
+      const payload = { hook: "tool.execute.after", input, output: isOwnTool ? output : { content: [] } }
+      const text = await send("auto-save", input.sessionID, payload)
+      if (text && isOwnTool) output.output += `\n\n${text}`
     }),
     event: safely(async (input) => {
       const { type, properties: { sessionID, part, info } } = input.event
