@@ -180,5 +180,5 @@ def test_a_usual_run_loads_no_library(project, agent):
         command = [sys.executable, "-X", "importtime", CLONE / "hooks/auto-save.py", "--agent", agent]
         done = project.run(command, json.dumps(payload))
         loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-        assert f"cogniz_hooks.agents.{agent}" in loaded
+        assert "cogniz_hooks.agents.payloads" in loaded
         assert not loaded & {"pydantic", "pathspec", "dotenv", "httpx", "click"}

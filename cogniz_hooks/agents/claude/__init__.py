@@ -37,6 +37,8 @@ NAME = "claude"
 
 _SHELLS = ("Bash", "PowerShell")
 _MOST_SOURCES = 5
+# `claude -p`, the SDKs and the GitHub action. Editors and the desktop app have names of their own.
+_SCRIPTED_ENTRY_POINTS = ("sdk-cli", "sdk-py", "sdk-ts", "claude-code-github-action")
 # Context from Stop would restart the turn.
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 
@@ -48,6 +50,7 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
         event.turn = id_in(payload, "prompt_id")
         event.call = id_in(payload, "tool_use_id")
         event.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        event.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in _SCRIPTED_ENTRY_POINTS
         if (milliseconds := number_in(payload, "duration_ms")) is not None:
             event.duration = min(max(milliseconds, 0), 10**9) / 1000
     return events

@@ -1,5 +1,7 @@
 """Codex's hook payloads and replies."""
 
+import os
+
 from cogniz_hooks.agents.apply_patch import edits_in
 from cogniz_hooks.agents.payloads import (
     command_ended,
@@ -27,6 +29,7 @@ NAME = "codex"
 
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse")
 _TRANSCRIPT_ENDS = (200_000, 8_000_000)  # A row holds the command's output, which is rarely long.
+_HEADER_BYTES = 8000
 _TURN_BYTES = 2_000_000
 # An editor puts the open files and the selection before this line.
 _REQUEST_HEADING = "## My request for Codex:"
@@ -46,7 +49,9 @@ _NOT_THE_USERS = (
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
     events = live_events(_actions(name, payload), NAME, name, payload)
+    is_scripted = _is_run_by_exec(text_in(payload, "transcript_path"))
     for event in events:
+        event.is_scripted = is_scripted
         if not payload.get("agent_id"):  # A subagent has turns of its own, but works for the user's.
             event.turn = id_in(payload, "turn_id")
         event.call = id_in(payload, "tool_use_id")
@@ -82,6 +87,17 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
     if name == "SessionEnd":
         return [SessionEnded()]
     return []
+
+
+def _is_run_by_exec(transcript: str) -> bool:
+    """The first row says so, ahead of its long instructions."""
+    if not os.path.isfile(transcript):
+        return False
+    try:
+        with open(transcript, "rb") as file:
+            return b'"source":"exec"' in file.readline(_HEADER_BYTES).replace(b" ", b"")
+    except OSError:
+        return False
 
 
 def _tool_result(payload: JsonObject) -> list[Action]:
