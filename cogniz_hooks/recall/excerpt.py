@@ -29,6 +29,7 @@ _LONGEST_REQUEST = 160
 _LONGEST_CHANGE = 300
 _MOST_CHANGES = 2
 _CHANGES_READ = 20
+_SENTENCES_READ = 3000  # Characters of each part.
 _LINE_COST = len("\n>   ")
 _LABEL_COST = len("\n> Changed: … ")
 
@@ -82,7 +83,7 @@ def excerpt_of(
     already_shown: Mapping[str, str],
 ) -> Excerpt:
     """`memories` is the lead alone, or turns of its conversation in order. `terms` are those that matched."""
-    pieces = _pieces_of(memories, Relevance(terms), min(_LONGEST_PIECE, room))
+    pieces = _pieces_of(memories, lead, Relevance(terms), min(_LONGEST_PIECE, room))
     pieces = [piece for piece in pieces if piece.text not in already_shown.get(piece.memory.id, "")]
     passage = _best_passage(pieces, room - 2)
     # A note's first line is not told twice, but a turn's outcome always stands under its request.
@@ -120,11 +121,9 @@ def _opens(piece: _Piece, memory: Memory) -> bool:
     return piece.memory is memory and piece.gap is None and piece.kind == memory.parts[0].kind
 
 
-def _pieces_of(memories: Sequence[Memory], relevance: Relevance, longest: int) -> list[_Piece]:
+def _pieces_of(memories: Sequence[Memory], lead: Memory, relevance: Relevance, longest: int) -> list[_Piece]:
     pieces = []
-    tasks = list(dict.fromkeys(memory.task for memory in reversed(memories)))
-    for memory in memories:
-        standing = weights.EARLIER_TASK ** tasks.index(memory.task)
+    for memory, standing in zip(memories, _standings(memories, lead), strict=True):
         for part in _parts_worth_quoting(memory, relevance):
             # Lines of a change or an error mean little without their file or command.
             is_work = memory.kind == TURN and part.kind in (turn.CHANGED, turn.FAILED)
@@ -135,14 +134,36 @@ def _pieces_of(memories: Sequence[Memory], relevance: Relevance, longest: int) -
     return pieces
 
 
+def _standings(memories: Sequence[Memory], lead: Memory) -> list[float]:
+    """How likely each turn is to hold what was settled.
+
+    That is usually the last one to change the files in question, or else the last of all. Earlier proposals
+    were overruled, and later requests are often about something else.
+    """
+    tasks = list(dict.fromkeys(memory.task for memory in memories))
+    from_the_lead = memories[memories.index(lead) :]
+    files = next((set(memory.files) for memory in (*from_the_lead, *memories) if memory.files), set())
+    settling = [memory for memory in memories if files.intersection(memory.files)] or memories
+    settled = tasks.index(settling[-1].task)
+    standings = []
+    for memory in memories:
+        distance = tasks.index(memory.task) - settled
+        standing = weights.LATER_TASK if distance > 0 else weights.EARLIER_TASK**-distance
+        if memory.task == tasks[0] and len(tasks) > 1:
+            standing *= weights.FIRST_TASK
+        standings.append(standing)
+    return standings
+
+
 def title_of(memory: Memory) -> str:
     """The line that says what a memory is about: a note's first, or a request without what was pasted."""
     part = memory.parts[0]
     text = part.text[:2000]
     if part.kind not in turn.USERS_WORDS:
         return str(turn.Part(part.kind, text.strip().partition("\n")[0]))
-    if not own_words(text.partition("\n")[0]):
-        text = own_words(text) or text
+    # A request that begins with a log is known by the words after it, if there are more than a few.
+    if not own_words(text.partition("\n")[0]) and len(words := own_words(text)) > 2 * _SHORTEST_TITLE:
+        text = words
     # "Implement this plan:" and "look at" only introduce the line after them.
     title = ""
     for line in text.split("\n"):
@@ -152,17 +173,24 @@ def title_of(memory: Memory) -> str:
     return str(turn.Part(part.kind, title))
 
 
-def most_relevant_sentence(memory: Memory, terms: Mapping[str, float]) -> str:
-    """Of what was said or written, the sentence that repeats the most of the question."""
+def best_sentence(
+    memories: Sequence[Memory], lead: Memory, terms: Mapping[str, float]
+) -> tuple[Memory, str] | None:
+    """The sentence that says most about the question, other than the title. For a headline."""
     relevance = Relevance(terms)
-    sentences: list[str] = []
-    for part in turn.of_kind(memory.parts, turn.ANSWERED, turn.PLAIN, turn.STEERED):
-        for line in part.text[:5000].split("\n"):
-            sentences += filter(_is_prose, split_sentences(line.lstrip("-*# ")))
-    return max(sentences, key=relevance.of, default="")
+    title = title_of(opener_of(lead, memories))
+    best, best_worth = None, weights.FOR_RELEVANCE * relevance.of(title[:_LONGEST_REQUEST]) / 2
+    for memory, standing in zip(memories, _standings(memories, lead), strict=True):
+        for part in turn.of_kind(memory.parts, *turn.USERS_WORDS, turn.ANSWERED, turn.PLAIN):
+            for line in part.text[:_SENTENCES_READ].split("\n"):
+                for sentence in filter(_is_prose, split_sentences(line.lstrip("-*# "))):
+                    worth = _worth(_Piece(memory, part.kind, sentence, " "), standing, relevance)
+                    if worth > best_worth and sentence not in title:
+                        best, best_worth = (memory, sentence), worth
+    return best
 
 
-def beginning_of(text: str, room: int) -> str:
+def _beginning_of(text: str, room: int) -> str:
     """As many whole lines or sentences from its start as fit."""
     kept = ""
     for gap, piece in _split(text, min(_LONGEST_PIECE, room)):
@@ -221,7 +249,7 @@ def _telling_lines(change: turn.Part, relevance: Relevance) -> turn.Part:
         return change
     lines = change.body.split("\n")
     best = max(range(len(lines)), key=lambda at: relevance.of(lines[at]))
-    body = beginning_of("\n".join(lines[max(best - 1, 0) :]), _LONGEST_CHANGE)
+    body = _beginning_of("\n".join(lines[max(best - 1, 0) :]), _LONGEST_CHANGE)
     return turn.Part(turn.CHANGED, f"{change.head}\n{body}")
 
 
@@ -253,7 +281,9 @@ def _split(text: str, longest: int) -> list[tuple[str | None, str]]:
 def _worth(piece: _Piece, standing: float, relevance: Relevance) -> float:
     worth = weights.FOR_RELEVANCE * relevance.of(piece.text)
     rule_words = min(count_rule_words(piece.text), weights.MOST_RULE_WORDS)
-    if piece.kind in turn.USERS_WORDS:
+    if piece.kind in turn.USERS_WORDS and not own_words(piece.text):
+        worth = 0  # The agent has the new log in front of it, and needs what came of the old one.
+    elif piece.kind in turn.USERS_WORDS:
         worth += weights.FOR_USERS_RULE_WORD * rule_words
     else:
         worth += weights.FOR_RULE_WORD * rule_words

@@ -4,19 +4,17 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import COMMIT, SOLUTION, TURN, Memory
+from cogniz_hooks.model.memory import SOLUTION, TURN
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall import freshness
+from cogniz_hooks.recall.quotable import deserves_a_quotation, is_a_chore, topics_of, turns_around
 from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted, Record, quote
 from cogniz_hooks.search import weights
 from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion, passing
-from cogniz_hooks.search.lexicon import names_a_topic
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
-from cogniz_hooks.store.terms import terms_of
 
 CANDIDATES = 20
 
@@ -24,7 +22,6 @@ _SLASH_COMMAND = r"\A/[\w:-]+(?!\S)"  # Its name says what to do, and only its a
 _UNSURE = "Perhaps related:"
 _MARKED_WRONG = "marked wrong"
 _SPARE_RECORDS = 2  # To take the place of those that prove outdated.
-_TURNS_BEFORE, _TURNS_AFTER = 3, 8
 
 
 @dataclass(eq=False)
@@ -58,14 +55,21 @@ class Recall:
 
     def quote(self, hits: list[Hit], *, is_asked: bool = True, limit: int = 0, budget: int = 0) -> Quoted:
         """By default, as many and as long as suit a prompt."""
-        candidates = self._best(hits, limit or self._rules.search_limit, is_asked=is_asked)
-        sure = [each for each in candidates if not each.record.is_one_line]
-        # A headline that was told keeps its place, or each prompt would bring a weaker one.
-        unsure = [each.record for each in candidates if each.record.is_one_line and self._is_new(each.record)]
-        for candidate, share in zip(sure, weights.SHARES, strict=False):
-            candidate.record.share = share
+        best_score = max((hit.match.score for hit in hits), default=0) or 1
+        quotations = []
+        headlines = []
+        for candidate in self._best(hits, limit or self._rules.search_limit, is_asked=is_asked):
+            record = candidate.record
+            if not record.is_one_line:
+                record.share = 1 + weights.BEST_SHARE * (candidate.score / best_score) ** 2
+                quotations.append(candidate)
+            # A headline that was told has kept its place, or each prompt would bring a weaker one.
+            elif not any(memory.id in self._told.shown for memory in record.memories):
+                record.heading = _UNSURE
+                headlines.append(record)
+        records = _later_first(quotations) + headlines
         each = None if budget else self._rules.context_length
-        return quote(_later_first(sure) + unsure, budget or PROMPT_BUDGET, each=each, shown=self._told.shown)
+        return quote(records, budget or PROMPT_BUDGET, each=each, shown=self._told.shown)
 
     def _best(self, hits: list[Hit], limit: int, *, is_asked: bool) -> list[_Candidate]:
         """A record for each conversation or other memory, best first once the code is taken into account."""
@@ -77,74 +81,43 @@ class Recall:
         best: list[_Candidate] = []
         for group in list(groups.values())[: limit + _SPARE_RECORDS]:
             score = group[0].match.score
-            # Looking at the code takes time, so it stops as soon as no further match could get a place.
-            if len(best) >= limit and score <= best[limit - 1].score:
-                break
+            amends = {session for hit in group for session in hit.match.amends}
+            # Looking at the code takes time, so it is skipped for a match that could get no place.
+            if len(best) >= limit and score <= best[limit - 1].score and not amends:
+                continue
             record = self._record(group)
             task = [memory for memory in record.memories if memory.task == record.lead.task]
             record.freshness = checker.label(task if record.is_one_line else record.memories)
-            if _is_a_chore(task) or freshness.is_long_gone(record.lead, record.freshness):
+            score *= freshness.WEIGHTS.get(record.freshness, 1)
+            amended = next((each for each in best if each.record.lead.session in amends), None)
+            if all(map(is_a_chore, task)) or freshness.is_long_gone(record.lead, record.freshness):
                 if not is_asked:
                     continue
                 record.is_one_line = True
-            if record.is_one_line:
-                record.heading = _UNSURE
-            amends = {session for hit in group for session in hit.match.amends}
-            best.append(_Candidate(record, score * freshness.WEIGHTS.get(record.freshness, 1), amends))
+            elif amended:
+                # A rule is not told without its amendment, which takes the place right behind it.
+                record.is_one_line = amended.record.is_one_line
+                score = max(score, amended.score)
+            elif not is_asked:
+                is_among_the_best = score >= weights.NEAR_THE_BEST * hits[0].match.score
+                record.is_one_line |= not deserves_a_quotation(record, is_among_the_best=is_among_the_best)
+            best.append(_Candidate(record, score, amends))
             best.sort(key=lambda candidate: -candidate.score)
         return best[:limit]
 
-    def _is_new(self, record: Record) -> bool:
-        return not any(memory.id in self._told.shown for memory in record.memories)
-
     def _record(self, hits: list[Hit]) -> Record:
-        lead = hits[0].memory
-        record = Record(lead, memories=self._turns_around(lead), is_one_line=not hits[0].match.is_sure)
-        included = {memory.id for memory in record.memories}
+        """Of a conversation's turns, a chore leads only if no other matched."""
+        lead = next((hit.memory for hit in hits if not is_a_chore(hit.memory)), hits[0].memory)
+        session = self._store.memories.turns_of(lead.session) if lead.kind == TURN else []
+        memories = turns_around(lead, [memory for memory in session if memory.row not in self._known_rows])
+        record = Record(lead, memories=memories, is_one_line=not hits[0].match.is_sure)
+        included = {memory.id for memory in memories}
         nearby = [hit for hit in hits if hit.memory.id in included]
         record.terms = {term: weight for hit in reversed(nearby) for term, weight in hit.match.terms.items()}
         record.matched = [hit.memory.id for hit in nearby]
         if hits[0].match.is_marked_wrong:
             record.remarks.append(_MARKED_WRONG)
         return record
-
-    def _turns_around(self, lead: Memory) -> list[Memory]:
-        """The turn that began its task, and the nearest others. What settles a matter follows soon after."""
-        if lead.kind != TURN or not lead.session:
-            return [lead]
-        turns = self._store.memories.turns_of(lead.session)
-        at = next((at for at, memory in enumerate(turns) if memory.id == lead.id), None)
-        if at is None:
-            return [lead]
-        before = _on_the_subject(lead, turns[:at][::-1][:_TURNS_BEFORE], weights.TALK_BEFORE)[::-1]
-        after = _on_the_subject(lead, turns[at + 1 :][:_TURNS_AFTER], weights.TALK_AFTER)
-        included = {memory.id for memory in (*before, *after)} | {lead.task}
-        around = [each for each in turns if each.id in included and each.row not in self._known_rows]
-        return sorted({each.id: each for each in (*around, lead)}.values(), key=lambda each: each.created_at)
-
-
-def _on_the_subject(lead: Memory, turns: list[Memory], characters: int) -> list[Memory]:
-    """Of the turns next to the lead, nearest first, those up to so much text or up to other work."""
-    kept = []
-    for memory in turns:
-        characters -= len(memory.text)
-        if characters < 0 or (memory.task != lead.task and len(memory.text) > weights.LONGEST_REMARK):
-            break
-        kept.append(memory)
-    return kept
-
-
-def _is_a_chore(task: list[Memory]) -> bool:
-    """A commit such as "fix lint", or a task such as "commit and push". "Go on" may begin real work."""
-    first = task[0]
-    if first.kind == COMMIT:
-        return is_chore(first.text.partition("\n")[0]) and len(first.text) < weights.SHORT_COMMIT
-    requests = turn.of_kind(first.parts, turn.ASKED)
-    if not requests or len(task) > 1:
-        return False
-    request = requests[0].text
-    is_an_order_to_commit = request.lower().startswith(("commit ", "push ")) and "\n" not in request
-    return is_an_order_to_commit or (is_chore(request) and not first.files)
 
 
 def _later_first(candidates: list[_Candidate]) -> list[Record]:
@@ -172,10 +145,5 @@ def _overrules(later: _Candidate, earlier: _Candidate) -> bool:
         return other.lead.session in later.amends
     if SOLUTION in (record.lead.kind, other.lead.kind):
         return False  # A fix is for an error, and settles nothing else.
-    ours, theirs = _topics(record.lead), _topics(other.lead)
+    ours, theirs = topics_of(record.lead.text), topics_of(other.lead.text)
     return 2 * len(ours & theirs) > weights.SAME_TOPICS * (len(ours) + len(theirs))
-
-
-def _topics(memory: Memory) -> set[str]:
-    """Without numbers, which are what an amendment changes."""
-    return {term for term in terms_of(memory.text[:2000]) if names_a_topic(term) and not term.isdigit()}

@@ -7,9 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from cogniz_hooks.model.memory import SOLUTION, TURN, Memory, Origin, Route
 from cogniz_hooks.recall.excerpt import (
     Excerpt,
-    Relevance,
+    best_sentence,
     excerpt_of,
-    most_relevant_sentence,
     opener_of,
     quoted_length,
     title_of,
@@ -28,7 +27,7 @@ _GUARDED_TAG = re.compile(r"<(?=[/\s]*(?:cogniz|system|hook))", re.IGNORECASE)
 _HEADER_ALLOWANCE = 120
 _SMALLEST_USEFUL_ROOM = 60
 _LONGEST_TITLE = 120
-_LONGEST_HEADLINE = 220
+_LONGEST_HEADLINE = 260
 _LONGEST_NAME = 40
 
 
@@ -70,19 +69,18 @@ class Record:
         return excerpt_of(self.memories, self.lead, room, self.terms, already_shown)
 
     def _headline(self, room: int) -> Excerpt:
-        """The title, and the sentence that shows why it matched if the title does not."""
+        """The title, and the sentence that says most about the question if the title does not."""
         opener = opener_of(self.lead, self.memories)
         title = title_of(opener)
-        sentence = most_relevant_sentence(self.lead, self.terms)
-        relevance = Relevance(self.terms)
-        if sentence in title or relevance.of(sentence) <= relevance.of(title[:_LONGEST_TITLE]):
+        found = best_sentence(self.memories, self.lead, self.terms) if self.terms else None
+        if not found or room < _LONGEST_TITLE:
             line = clip(title, room)
             return Excerpt(line, {opener.id: line}, is_whole=line == self.lead.text)
-        title = clip(title, min(_LONGEST_TITLE, room // 2))
-        sentence = clip(sentence, room - len(title) - 3)
-        shown = {opener.id: title}
-        shown[self.lead.id] = f"{shown.get(self.lead.id, '')}\n{sentence}"
-        return Excerpt(f"{title.removesuffix('…')} … {sentence}", shown)
+        memory, sentence = found
+        excerpt = Excerpt()
+        excerpt.add(opener.id, clip(title, max(room // 3, room - len(sentence) - 3)).removesuffix("…"))
+        excerpt.add(memory.id, "… " + clip(sentence, room - len(excerpt.text) - 3))
+        return excerpt
 
     def header(self) -> str:
         lead = self.lead

@@ -70,5 +70,4 @@ def _likeness(subject: dict[str, float], paths: set[str], other: _Discussion) ->
     if len(shared.difference(" ".join(paths).split())) < 2:
         return 0  # Working on one file does not make one subject.
     share = sum(subject[term] for term in shared) / sum(subject.values())
-    shortness = min(1, weights.SHORT_CONVERSATION / len(other.counts))
-    return share * math.pow(shortness, weights.LONG_CONVERSATION_POWER)
+    return share * min(1, weights.SHORT_CONVERSATION / len(other.counts))

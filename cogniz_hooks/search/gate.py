@@ -5,6 +5,7 @@ rises with the crowd: the confidence that the fourth-best record reaches.
 """
 
 import math
+import time
 from enum import Enum
 
 from cogniz_hooks.search import weights
@@ -28,20 +29,26 @@ def passing(matches: list[Match], occasion: Occasion) -> list[Match]:
     """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
     leads: dict[str | int, Match] = {}
-    for match in sorted(distinct, key=lambda match: -match.confidence):
+    for match in sorted(distinct, key=_promise, reverse=True):
         leads.setdefault(match.record, match)
-    confidences = [match.confidence for match in leads.values()] + [0.0] * weights.CROWD_PLACE
-    best, crowd = confidences[0], confidences[weights.CROWD_PLACE - 1]
+    confidences = sorted((match.confidence for match in leads.values()), reverse=True)
+    crowd = confidences[weights.CROWD_PLACE - 1] if len(confidences) >= weights.CROWD_PLACE else 0
+    best = max(map(_promise, distinct), default=0)
     to_mention, to_quote = (bar.height(crowd) for bar in _BARS[occasion])
     if best < to_mention:
         return []
     for match in distinct:
         lead = leads[match.record]
-        is_near_the_best = lead.confidence >= weights.QUOTED_RUNNER_UP * best
-        match.is_sure = is_near_the_best and best >= to_quote * _dilution(lead)
+        match.is_sure = best >= to_quote * _dilution(lead) and _promise(lead) >= weights.RUNNER_UP * best
     # Once a prompt is known to touch on past work, the right memory is often the runner-up.
     least = min(to_mention, weights.RUNNER_UP * best)
-    return [match for match in distinct if match.confidence >= least]
+    return [match for match in distinct if _promise(match) >= least]
+
+
+def _promise(match: Match) -> float:
+    """Its confidence, and somewhat more if it is fresh, since the user is often still at that work."""
+    half_lives = max(0, time.time() - match.document.created_at) / weights.FRESH_HALF_LIFE
+    return match.confidence * (1 + weights.FRESH_BONUS * math.pow(0.5, half_lives))
 
 
 def _dilution(match: Match) -> float:

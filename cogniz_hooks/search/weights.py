@@ -76,8 +76,9 @@ AMENDMENT = 0.95  # Its share of the match's score, which puts it right behind.
 AMENDABLE_CONFIDENCE = 1.4  # A weaker match is not worth following up.
 SUBJECT_TERMS = 16  # The subject of a conversation is its most frequent terms.
 SAME_SUBJECT = 0.34  # The share of the subject's weight that an amendment holds.
-SHORT_CONVERSATION = 60  # With more distinct terms than this, it holds more of any subject by chance,
-LONG_CONVERSATION_POWER = 0.6  # and is discounted by this power of the excess.
+# With more distinct terms than this, a conversation holds more of any subject by chance, and its share is
+# discounted in proportion. Without that, nearly every amendment found in real sessions was false.
+SHORT_CONVERSATION = 60
 
 # --- Confidence (rank.py). One word that no other memory has gives about 1. ---
 
@@ -107,38 +108,51 @@ class Bar(NamedTuple):
 # The crowd is the confidence of the record in this place. One piece of work often leaves three records that
 # are all right: its conversation, its commit and a follow-up.
 CROWD_PLACE = 4
+# Of all that was tried on real sessions, age told best whether a match helps. It never counts against one.
+FRESH_BONUS = 0.25
+FRESH_HALF_LIFE = DAY
 # The user looks back, so a fair guess is welcome.
 MENTION_WHEN_ASKED = Bar(0.8)
-QUOTE_WHEN_ASKED = Bar(0.8, slope=1.3, usual=1)
-MENTION_AT_FIRST = Bar(1.85, slope=1.7, usual=3)
-QUOTE_AT_FIRST = Bar(2.2, slope=1.5, usual=2.5)
+QUOTE_WHEN_ASKED = Bar(1, slope=1.5, usual=1)
+MENTION_AT_FIRST = Bar(1.85, slope=2, usual=3)
+QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3)
 # The session has its own context by now.
-MENTION_LATER = Bar(3.5, slope=1.5, usual=2)
-QUOTE_LATER = Bar(4, slope=2, usual=2)
+MENTION_LATER = Bar(3.8, slope=1.8, usual=1.9)
+QUOTE_LATER = Bar(4, slope=3, usual=1.5)
 # To be quoted, a memory with more characters of terms than this needs more, by this power of the excess.
-SHORT_MEMORY = 500
-LONG_MEMORY_POWER = 0.4
-# The shares of the best confidence that a further record needs, for a headline and for a quotation.
-RUNNER_UP = 0.55
-QUOTED_RUNNER_UP = 0.8
+SHORT_MEMORY = 800
+LONG_MEMORY_POWER = 0.6
+RUNNER_UP = 0.55  # The share of the best confidence that a further record needs.
 
-# --- What is quoted (recall/on_prompt.py, recall/excerpt.py) ---
+# --- Which records are quoted (recall/on_prompt.py, recall/quotable.py) ---
 
-SHARES = (5.0, 4.0, 3.0, 2.0, 2.0)  # Of the budget, for the quoted records from best to worst.
-SHORT_COMMIT = 120  # Characters. A longer message says something, even under the subject "fix tests".
+NEAR_THE_BEST = 0.8  # A record with this share of the best score is among the best.
+# A reply of the user's lays down a rule if it has this many words such as "never" or "only", and is short
+# enough not to have been pasted.
+RULING_WORDS = 2
+LONGEST_RULING = 600
+SHORT_COMMIT = 120  # Characters. A shorter message says no more than its headline.
 SAME_TOPICS = 0.55  # Two notes or commits with this share of their topics in common are on one subject.
-# The characters of conversation before and after a matching turn that are still taken to be on its subject.
+# Each record has one share of the budget. The best has this many more, and others by the square of their
+# score, since one passage that reaches the conclusion is worth more than two that stop short of it.
+BEST_SHARE = 6
+# The characters of conversation before and after a matching turn that may still be on its subject.
 TALK_BEFORE = 2000
 TALK_AFTER = 6000
 LONGEST_REMARK = 1500  # A longer turn of another task is work on something else, and ends the subject.
-EARLIER_TASK = 0.7  # For each request that followed, since an early proposal has often been overruled.
+
+# --- What a line of a passage is worth (recall/excerpt.py) ---
+
+FOR_RELEVANCE = 1.5  # For repeating the question.
+FOR_RULE_WORD = 0.75  # For each word such as "never" or "only", up to a limit.
+FOR_USERS_RULE_WORD = 1.5
+MOST_RULE_WORDS = 3
+FOR_OUTCOME = 0.3  # For a change, or the start of an answer.
+FOR_A_CHARACTER = 0.002  # What a line of a conversation costs, so that a passage ends where the matter does.
 OUTPUT = 0.5  # Logs, code and subagents' reports repeat many words, and settle little.
 RELEVANT_WORK = 0.6  # A failure or a long change is quoted only if it repeats this much of the question.
-# What a line of a passage is worth: for repeating the question, for each word such as "never" or "only"
-# up to a limit, and for being a change or the start of an answer.
-FOR_RELEVANCE = 2.0
-FOR_RULE_WORD = 0.5
-FOR_USERS_RULE_WORD = 1.0
-MOST_RULE_WORDS = 3
-FOR_OUTCOME = 0.5
-FOR_A_CHARACTER = 0.002  # What it costs, so that a passage ends where the matter does.
+# Against the task that settled the matter: for each step back from it, since early proposals were overruled,
+# and for any task after it.
+EARLIER_TASK = 0.6
+LATER_TASK = 0.75
+FIRST_TASK = 0.6  # For the first of several, which states the problem and a first guess.

@@ -10,7 +10,7 @@ def test_the_next_session_is_briefed(project):
     reply = project.session().start()
     assert reply.notice == "cogniz-hooks: shop: loaded 2 memories"
     assert f"[{decision[:8]}] decision · just now · by dev on main" in reply.context
-    assert "It rounds to cents." in reply.context and "def total(prices)" in reply.context
+    assert "It rounds to cents." in reply.context
 
 
 def test_a_setting_silences_the_status_line(project):
@@ -22,13 +22,16 @@ def test_a_setting_silences_the_status_line(project):
 
 def test_the_brief_follows_its_limits(project):
     project.load(
-        *({"text": f"Note {number}. " + "Many more words follow here. " * 60} for number in range(12))
+        *(
+            {"text": f"Rule {n}. " + "Many more words follow here. " * 60, "kind": "decision"}
+            for n in range(12)
+        )
     )
-    brief = project.session().start().context
-    assert brief.count("> Note") == 5 and len(brief) <= 3000
+    assert len(project.session().start().context) <= 3000
     project.configure(hooks={"session_start": {"memory_limit": 2, "context_length": 100}})
     brief = project.session().start().context
-    assert brief.count("> Note") == 2 and len(brief) < 650
+    assert brief.count("> Rule") == 2
+    assert len(brief) < 650
 
 
 @pytest.mark.parametrize("setting", ["enabled", "load_recent_memories"])

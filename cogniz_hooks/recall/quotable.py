@@ -1,0 +1,99 @@
+"""Judge a record by what it is, rather than by how well it matched: its turns, and whether to quote it."""
+
+import re
+
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.memory import COMMIT, TURN, Memory
+from cogniz_hooks.model.tasks import is_chore
+from cogniz_hooks.recall.excerpt import count_rule_words, title_of
+from cogniz_hooks.recall.render import Record
+from cogniz_hooks.search import weights
+from cogniz_hooks.search.lexicon import names_a_topic
+from cogniz_hooks.store.terms import terms_of
+
+# Such as "commit" or "ok, push it to the release branch", but not "push notifications are late".
+_ORDER_TO_COMMIT = (
+    r"(?is)(?:ok,? |please |now )*(?:commit|push)(?:\W*|,? (?:and|then|all|it|th\w+)\b.{0,100})"
+)
+_TURNS_BEFORE = 3
+_TURNS_AFTER = 8
+_OPENING_LENGTH = 300  # Characters of a request. What follows is often pasted.
+_TOPICS_READ = 3000
+
+
+def turns_around(lead: Memory, session: list[Memory]) -> list[Memory]:
+    """The lead in order with the turn that began its task, and those nearby that may be on its subject."""
+    at = next((at for at, memory in enumerate(session) if memory.id == lead.id), None)
+    if at is None:
+        return [lead]
+    before = _up_to_other_work(lead, session[:at][::-1][:_TURNS_BEFORE], weights.TALK_BEFORE)
+    after = _up_to_other_work(lead, session[at + 1 :][:_TURNS_AFTER], weights.TALK_AFTER)
+    around = []
+    for memory in session:
+        if memory.id == lead.id:
+            around.append(lead)
+        elif (memory.id == lead.task or memory in before or memory in after) and not _is_a_receipt(memory):
+            around.append(memory)
+    return around
+
+
+def _up_to_other_work(lead: Memory, turns: list[Memory], characters: int) -> list[Memory]:
+    """Of the turns next to the lead, nearest first, those up to so much text or up to a long other task."""
+    kept = []
+    for memory in turns:
+        characters -= len(memory.text)
+        if characters < 0 or (memory.task != lead.task and len(memory.text) > weights.LONGEST_REMARK):
+            break
+        kept.append(memory)
+    return kept
+
+
+def is_a_chore(memory: Memory) -> bool:
+    """A commit such as "fix lint", or a turn such as "commit and push". "Go on" may bring real changes."""
+    if memory.kind == COMMIT:
+        return len(memory.text) < weights.SHORT_COMMIT and is_chore(title_of(memory))
+    request = memory.parts[0]
+    if request.kind != turn.ASKED:
+        return False
+    return _is_an_order_to_commit(memory) or (is_chore(request.text) and not memory.files)
+
+
+def _is_an_order_to_commit(memory: Memory) -> bool:
+    return bool(re.fullmatch(_ORDER_TO_COMMIT, memory.parts[0].text))
+
+
+def _is_a_receipt(memory: Memory) -> bool:
+    """A chore whose answer says no more than that it was done."""
+    return is_a_chore(memory) and (_is_an_order_to_commit(memory) or len(memory.text) < _OPENING_LENGTH)
+
+
+def deserves_a_quotation(record: Record, *, is_among_the_best: bool) -> bool:
+    """Whether to quote a sure match that nobody asked for. What was written on purpose always deserves it.
+
+    Diffs, reports and commit messages hold many words by chance. So a commit must be among the best, and
+    name the topic in its subject. A conversation needs two signs of three: it is among the best, a request
+    names the topic, or the user laid down a rule.
+    """
+    lead = record.lead
+    if lead.kind == COMMIT:
+        has_a_body = len(lead.text) >= weights.SHORT_COMMIT
+        return is_among_the_best and has_a_body and not topics_of(title_of(lead)).isdisjoint(record.terms)
+    if lead.kind != TURN or lead.parts[0].kind == turn.PLAIN:
+        return True
+    if is_a_chore(lead):
+        return False
+    requests = []
+    for memory in record.memories:
+        requests += [part.text for part in turn.of_kind(memory.parts, *turn.USERS_WORDS)]
+    openings = " ".join(request[:_OPENING_LENGTH] for request in requests)
+    names_the_topic = not topics_of(openings).isdisjoint(record.terms)
+    replies = [request for request in requests[1:] if len(request) <= weights.LONGEST_RULING]
+    has_a_ruling = any(count_rule_words(reply) >= weights.RULING_WORDS for reply in replies)
+    if is_among_the_best:
+        return names_the_topic or has_a_ruling
+    return names_the_topic and has_a_ruling
+
+
+def topics_of(text: str) -> set[str]:
+    """Its terms, without small talk and without numbers, which are what an amendment changes."""
+    return {term for term in terms_of(text[:_TOPICS_READ]) if names_a_topic(term) and not term.isdigit()}
