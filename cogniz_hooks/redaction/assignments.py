@@ -7,7 +7,15 @@ from itertools import islice
 from .literals import bare_end, block_lines, opening_quote, string_end
 from .names import Grade, Name, grade_of, secret_names, split_words
 from .text import REACH, Span, line_after
-from .values import is_expression, is_generated, is_placeholder, is_random, is_secret, may_be_password
+from .values import (
+    is_expression,
+    is_generated,
+    is_noise,
+    is_placeholder,
+    is_random,
+    is_secret,
+    may_be_password,
+)
 
 # What stands between a name and its value. Each is matched at the end of the name.
 _OPERATOR = (
@@ -20,7 +28,10 @@ _PAIRED_VALUE = r"""[\\"']{0,4},?(?:\s|\\n|\n[+-]){1,99}?[\\"']{0,4}(?:[vV]alue|
 _NESTED_VALUE = r"""(?i)[\\"']{0,4}(?:default|value|defaultvalue)[\\"']{0,4} {0,40}[:=] *"""
 _ELEMENT_TEXT = r"\W?>\s{0,99}(?:<!\[CDATA\[)?([^<\s](?:[^<]{0,4000}?[^<\s])??)(?:]]>)?\s{0,99}</"
 _NEXT_ARGUMENT = r"""\\{0,4}["'], *"""
-_SPOKEN = r"(?: (?:for|of|to|on)(?: \S{1,30}){1,4}?)?(?::| is| was| to| be| now| as| [=:→-]){1,4} | "
+_SPOKEN = r"(?: (?:for|of|to|on|I|we)(?: \S{1,30}){1,4}?)?(?::| is| was| to| be| now| as| [=:→-]){1,4} | "
+_WORD_AFTER = rf"""(?:\\?["']?[ \t]{{0,9}}[:=]\s{{0,40}}|{_SPOKEN})(?:\\?(?P<quote>["'`]))?(?P<word>[!-~]{{1,{REACH}}})"""
+# The next field of a query or connection string, or the end of the string that all this stands in.
+_END_OF_NOISE = r"""[;&,][A-Za-z][a-z_]{3,}=|["'][,;)\]}]*$|","\w+":|\\n(?=[A-Z_]{4}|[a-z_]{4}|$)"""
 
 _ACCESSORS = ("get", "env", "set", "put", "add", "define", "header", "fetch", "config", "fill")
 _DIRECTIVES = ("ENV ", "#define ", "setenv ", "SetEnv ", "set -x ", "setx ")
@@ -39,9 +50,25 @@ _PROSE_WORDS = set(
 def assigned_secrets(text: str, lowered: str) -> Iterator[Span]:
     covered = 0
     for name in secret_names(text, lowered):
-        if name.end > covered and (span := _value_of(text, name) or _nested_value(text, name)):
-            covered = span[1]
-            yield span
+        if name.end <= covered:
+            continue
+        for span in (_value_of(text, name) or _nested_value(text, name), _noise_after(text, name)):
+            if span:
+                covered = max(covered, span[1])
+                yield span
+
+
+def _noise_after(text: str, name: Name) -> Span | None:
+    """A generated password runs to the next space, whatever quotes, commas and brackets are in it."""
+    if name.grade is Grade.KEY or not (found := re.compile(_WORD_AFTER).match(text, name.end)):
+        return None
+    value = found["word"]
+    if found["quote"]:
+        value = re.split(rf"\\?{found['quote']}(?![^,;./>)\]}}\\])", value)[0]
+    value = re.split(_END_OF_NOISE, value)[0]
+    if not is_noise(value):
+        return None
+    return found.start("word"), found.start("word") + len(value)
 
 
 def _value_of(text: str, name: Name) -> Span | None:
@@ -54,8 +81,8 @@ def _value_of(text: str, name: Name) -> Span | None:
         return _literal(text, name, default.end())
     if name.before.endswith(('? "', "? '")):
         return None  # One arm of `a ? "password" : "text"`.
-    if "=" in name.after and (typed := link(_TYPE)):
-        return _string(text, name, typed.end())
+    if "=" in name.after and (typed := link(_TYPE)) and (span := _string(text, name, typed.end())):
+        return span
     if operator := link(_OPERATOR):
         return _assigned(text, name, operator[1], operator.end())
     if name.after.startswith((">", '">')) and "<" in name.before and not name.before.endswith("/"):
@@ -107,6 +134,8 @@ def _assigned(text: str, name: Name, operator: str, position: int) -> Span | Non
             return _unquoted_header(text, name, position)
         return _literal(text, name, position)
     end = bare_end(text, position, position + REACH)
+    if name.grade is Grade.KEY and not is_random(text[position:end]):
+        return None
     following = line_after(text, end).partition(" #")[0].rstrip()
     link = text[name.end : position]
     if _is_passphrase(name, text[position:end] + following):

@@ -128,7 +128,7 @@ def _is_announced(text: str, start: int, end: int, strong: _Cues, weak: _Cues) -
     if label in _OTHER_THINGS and (is_assigned or not is_named_on_line):
         return False
     is_quoted = any(before.count(quote) % 2 == 1 for quote in "\"'`")
-    is_code = not is_quoted and (re.search(_CODE, before) or after.startswith(("=", " = ", "(")))
+    is_code = not is_quoted and (re.search(_CODE, before[-100:]) or after.startswith(("=", " = ", "(")))
     if values.is_password_like(value):
         return not (is_code and value.isidentifier())
     # What is left, such as hunter2, could as well be a variable, a user or a host.

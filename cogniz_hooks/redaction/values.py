@@ -3,7 +3,7 @@
 import re
 
 from .names import Grade, grade_of
-from .text import DIGITS, PRIVATE, REDACTED
+from .text import ALPHANUMERIC, DIGITS, PRIVATE, REACH, REDACTED
 
 _REFERENCES = (REDACTED, PRIVATE, "${", "$(", "{{", "#{", "%(", "<%", "process.env.", "op://", "arn:", "env(")
 _NO_VALUES = set("none null nil undefined true false yes no on off required optional %r %v".split())
@@ -19,7 +19,11 @@ _NO_JUMBLE = (
     r"""[ ,;"'\\\x1b]|&&|===|\(\)|\(\[|\]\)|>>|\*\*|^[@*]\w+[(\[]|a-z|0-9|%\w.{0,3}%\w"""  # Code or a format.
     r"|(\..*){3}|_.*_|\.[a-z]{2,3}$|[\da-f]{9}"  # A name, a file or a digest.
 )
+_NO_NOISE = r"[^!-~]|[aA]-[zZ]|0-9|\(\?:|\\[dsw][+*]|\\x[\da-f]{2}|%\w.{0,3}%\w.{0,3}%|://|\[redacted"
+_JOINERS = frozenset(".,;:=/_-()[]\"'")  # Code and addresses have these in plenty.
 _SYMBOLS = frozenset("!@#$%^&*")
+# A symbol at the edge of a word is mostly an operator or punctuation, unless the word's case is jumbled.
+_DIGIT_OR_SYMBOL = r"\d|\w[!@#$%^&*]+\w|^(?=.*[!@#$%^&*])(?=.*[a-z][A-Z]{2})(.*?[A-Z][a-z]){2}"
 # Words whose digits are no sign of a password.
 _TECHNICAL_TERM = (
     r"(?i:sha-?|md|utf-?|base|argon|pbkdf|aes-?|rsa-?|oauth|rfc-?|pkcs|tlsv?|sslv|ipv|int|float|secp|chacha"
@@ -71,9 +75,8 @@ def may_be_password(value: str) -> bool:
         return is_generated(value)
     if re.fullmatch(_NO_PASSWORD, value[:100]):
         return False
-    return is_generated(value) or bool(
-        re.search(r"\d|\w[!@#$%^&*]+\w", re.sub(_TECHNICAL_TERM, "", value[:64]))
-    )
+    rest = re.sub(_TECHNICAL_TERM, "", value[:64])
+    return is_generated(value) or bool(re.search(_DIGIT_OR_SYMBOL, rest))
 
 
 def is_password_like(value: str) -> bool:
@@ -111,12 +114,27 @@ def is_random(value: str) -> bool:
 
 def is_generated(value: str) -> bool:
     """Whether it is a password manager's jumble, whose brackets and dots would otherwise read as code."""
+    if is_noise(value):
+        return True
     if not 10 <= len(value) <= 64 or value.islower() or value.isupper() or re.search(_NO_JUMBLE, value):
         return False
     if _SYMBOLS.isdisjoint(value) and len(re.findall(r"[a-z][A-Z\d]|[A-Z\d][a-z]", value)) < 4:
         return False
     pieces = re.findall(_PIECES + "|.", value)
     return 2 * len(pieces) >= len(value) and max(map(len, pieces)) < 7
+
+
+def is_noise(value: str) -> bool:
+    """Whether it was drawn from the whole keyboard: it has many symbols, few repeats and hardly a word."""
+    sample = value[:48]
+    symbols = set(sample).difference(ALPHANUMERIC)
+    if len(sample) < 12 or len(symbols) < 3 or len(set(sample)) < len(sample) / 2 + 2:
+        return False
+    if symbols <= _JOINERS or re.search(_NO_NOISE, value[:REACH]):
+        return False
+    pieces = re.findall(_PIECES, sample)
+    words = [piece for piece in pieces if len(piece) > 2 and _has_vowels(piece)]
+    return len(pieces) >= len(sample) / 4 + 2 and len("".join(words)) <= len(sample) / 3
 
 
 def is_expression(value: str) -> bool:
