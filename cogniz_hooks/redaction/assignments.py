@@ -29,7 +29,8 @@ _NESTED_VALUE = r"""(?i)[\\"']{0,4}(?:default|value|defaultvalue)[\\"']{0,4} {0,
 _ELEMENT_TEXT = r"\W?>\s{0,99}(?:<!\[CDATA\[)?([^<\s](?:[^<]{0,4000}?[^<\s])??)(?:]]>)?\s{0,99}</"
 _NEXT_ARGUMENT = r"""\\{0,4}["'], *"""
 _SPOKEN = r"(?: (?:for|of|to|on|I|we)(?: \S{1,30}){1,4}?)?(?::| is| was| to| be| now| as| [=:→-]){1,4} | "
-_WORD_AFTER = rf"""(?:\\?["']?[ \t]{{0,9}}[:=]\s{{0,40}}|{_SPOKEN})(?:\\?(?P<quote>["'`]))?(?P<word>[!-~]{{1,{REACH}}})"""
+_LINK = rf"""(?:\\?["']?[ \t]{{0,9}}[:=]\s{{0,40}}|{_SPOKEN})"""
+_WORD_AFTER = rf"""{_LINK}(?:\\?(?P<quote>["'`]))?(?P<word>[!-~]{{1,{REACH}}})"""
 # The next field of a query or connection string, or the end of the string that all this stands in.
 _END_OF_NOISE = r"""[;&,][A-Za-z][a-z_]{3,}=|["'][,;)\]}]*$|","\w+":|\\n(?=[A-Z_]{4}|[a-z_]{4}|$)"""
 

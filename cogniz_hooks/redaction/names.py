@@ -91,7 +91,7 @@ def _is_ordinary_word(name: Name) -> bool:
 
 
 def _grade_in_place(name: Name) -> Grade:
-    """`GITHUB_TOKEN=`, `OPENAI_KEY`, `?key=` and "API key" say more than a variable called token or key does."""
+    """`GITHUB_TOKEN=`, `OPENAI_KEY`, `?key=` and "API key" say more than a plain token or key does."""
     if name.grade is Grade.TOKEN and name.word.endswith("TOKEN") and name.after.startswith("="):
         return Grade.CREDENTIAL
     if name.grade is Grade.KEY and ("_KEY" in name.word or name.before.lower().endswith(("?", "&", "api "))):
