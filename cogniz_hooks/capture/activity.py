@@ -13,7 +13,7 @@ _KEPT_SECONDS = 6 * HOUR
 _MOST_FILES = 200
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Visitor:
     """A session, as the checkout has seen it."""
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
@@ -11,10 +11,9 @@ from cogniz_hooks.store.outbox import DELETE, FORGET
 from cogniz_hooks.system.text import digest
 
 
-@dataclass
-class Forgotten:
-    urls: set[str] = field(default_factory=set)  # The back ends that may hold a copy.
-    derived: list[Memory] = field(default_factory=list)  # What went with it.
+class Forgotten(NamedTuple):
+    urls: set[str]  # The back ends that may hold a copy.
+    derived: list[Memory]  # What went with it.
 
 
 def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten:
@@ -24,7 +23,7 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
     """
     with store.writing():
         memory = store.memories.get(memory_id)
-        forgotten = Forgotten(_queue_deletions(store, memory_id, memory, tombstone_at))
+        forgotten = Forgotten(_queue_deletions(store, memory_id, memory, tombstone_at), [])
         is_only_here = memory is not None and memory.is_a_teammates and not forgotten.urls
         store.memories.replace_with_tombstone(memory_id, time.time(), only_here=is_only_here)
         if memory is None:
@@ -37,8 +36,8 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
         for derived in _derived_from(store, memory):
             if not store.memories.is_forgotten(derived.id):
                 more = forget(store, derived.id)
-                forgotten.urls |= more.urls
-                forgotten.derived += [derived, *more.derived]
+                forgotten.urls.update(more.urls)
+                forgotten.derived.extend([derived, *more.derived])
     return forgotten
 
 

@@ -65,7 +65,7 @@ class Recorder:
         if step.call and not self._store.sessions.claim_call(identity, step.at):
             return None
         session = self._store.sessions.get(step.session)
-        as_it_was = replace(session)
+        as_it_was = dict(vars(session))
         finished = None
         if step.kind == turn.ASKED:
             self._begin(session, step)
@@ -75,7 +75,7 @@ class Recorder:
             finished = self._go_on(session, step)
         if self._workspace.checkout:
             session.head = self._workspace.checkout.head()
-        if session != as_it_was:
+        if vars(session) != as_it_was:
             self._store.sessions.save(session)
         return finished
 

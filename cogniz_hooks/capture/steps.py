@@ -43,7 +43,7 @@ _OUTPUT_LENGTH = 700
 _SEARCHED_LENGTH = 120_000
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Step:
     """Safe to write anywhere. Its attributes are plain values, so it can wait in a spool file."""
 

@@ -9,7 +9,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class HookRun:
     workspace: Workspace
     store: Store

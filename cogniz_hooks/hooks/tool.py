@@ -1,68 +1,51 @@
 """Recall on a tool event."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
+from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import CommandFailed, CommandPassed, Edited, FileRead
-from cogniz_hooks.recall import on_tool as recall
+from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.parsing import shell
+from cogniz_hooks.recall.on_tool import fixes_for, notes_on_command, notes_on_file
 from cogniz_hooks.system.files import relative_to
 
-if TYPE_CHECKING:
-    from cogniz_hooks.hooks.hook_run import HookRun
-    from cogniz_hooks.model.memory import Memory
-
-_MOST_NOTES, _MOST_PATHS = 3, 5
+_MOST_PATHS = 5
 
 
 def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> None:
     rules = run.workspace.settings.search_memories
     if not rules.enabled or not rules.automatic or not run.event.takes_context:
         return
-    fixes = _fixes(run) if isinstance(action, CommandFailed) else []
-    notes = _notes(run, action)
-    if not fixes and not notes:
-        return
-    from cogniz_hooks.hooks.injecting import inject
-    from cogniz_hooks.recall.freshness import Freshness
-    from cogniz_hooks.recall.render import TOOL_BUDGET, Record, quote
+    fixes = []
+    if isinstance(action, CommandFailed) and run.step:
+        fixes = fixes_for(run.store, turn.Part(turn.FAILED, run.step.text))
+    notes, subjects = _notes(run, action)
+    if fixes or notes:
+        # Most tool events have nothing to say, and are quicker without the code that quotes.
+        from cogniz_hooks.hooks.injecting import inject
+        from cogniz_hooks.recall.tool_records import quote_for_tool
 
-    session = run.store.sessions.get(run.event.session)
-    told = run.store.injections.already_shown(session)
-    # An agent that was told a fix for this error, or has just made one, needs no other.
-    is_known = any(
-        fix.id in told.shown or (fix.session == session.id and fix.created_at > session.compacted_at)
-        for fix in fixes
-    )
-    records: list[Record] = [recall.Fix(fixes[0])] if fixes and not is_known else []
-    records += [note for note in notes if note.lead.id not in told.settled]
-    records[_MOST_NOTES:] = []
-    freshness = Freshness(run.workspace, run.store)
-    for record in records:
-        record.freshness = freshness.label(record.memories)
-    inject(run, quote(records, TOOL_BUDGET, shown=told.shown), "error" if fixes else "file or command")
+        session = run.store.sessions.get(run.event.session)
+        quoted = quote_for_tool(run.workspace, run.store, session, fixes, notes, subjects)
+        inject(run, quoted, "error" if fixes else "file or command")
 
 
-def _fixes(run: HookRun) -> list[Memory]:
-    return recall.fixes_for(run.store, turn.Part(turn.FAILED, run.step.text)) if run.step else []
-
-
-def _notes(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> list[recall.Note]:
+def _notes(
+    run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed
+) -> tuple[list[Memory], list[str]]:
+    """The notes on the file or command, and the names by which they may speak of it."""
     if isinstance(action, Edited | FileRead):
         path = _in_project(run, action.path)
         if not path:
-            return []
-        return [recall.Note(note, [os.path.basename(path)]) for note in recall.notes_on_file(run.store, path)]
-    from cogniz_hooks.parsing import shell
-
+            return [], []
+        return notes_on_file(run.store, path), [os.path.basename(path)]
     stages = shell.stages(action.command)
     words = [word for stage in stages for word in stage[:20] if "." in word.strip(".") and len(word) < 200]
     files = [word for word in words[: 4 * _MOST_PATHS] if os.path.isfile(os.path.join(run.event.cwd, word))]
     paths = [path for word in files[:_MOST_PATHS] if (path := _in_project(run, word))]
-    subjects = [*(" ".join(stage[:2]) for stage in stages), *map(os.path.basename, paths)]
-    return [recall.Note(note, subjects) for note in recall.notes_on_command(run.store, stages, paths)]
+    subjects = [" ".join(stage[:2]) for stage in stages] + [os.path.basename(path) for path in paths]
+    return notes_on_command(run.store, stages, paths), subjects
 
 
 def _in_project(run: HookRun, path: str) -> str | None:

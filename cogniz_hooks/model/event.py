@@ -10,31 +10,31 @@ class Action:
     """The base stands for an event that the product has no use for."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SessionStarted(Action):
     compacted: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Prompted(Action):
     text: str  # Empty when the agent began the turn by itself.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Steered(Action):
     """The user spoke during a turn: in a dialog, on rejecting a call, or in a message that was queued."""
 
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Planned(Action):
     """The user approved a plan."""
 
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Edited(Action):
     """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`."""
 
@@ -52,30 +52,30 @@ class Edited(Action):
         return cls(path, before, after, len(after.strip("\n")) or len(before), replaced=replaced)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class CommandFailed(Action):
     command: str
     output: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class CommandPassed(Action):
     command: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ToolCalled(Action):
     """A tool of an MCP server ran. It may have changed files."""
 
     arguments: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class FileRead(Action):
     path: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Found(Action):
     """The result of a web search, or a subagent's report."""
 
@@ -83,7 +83,7 @@ class Found(Action):
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TaskChanged(Action):
     """An item of the agent's to-do list was added or closed."""
 
@@ -92,7 +92,7 @@ class TaskChanged(Action):
     is_open: bool
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class NoteWritten(Action):
     """The agent wrote a file of its built-in memory."""
 
@@ -100,12 +100,12 @@ class NoteWritten(Action):
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Compacted(Action):
     summary: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Answered(Action):
     """In a transcript, the last of these in a turn is its answer, and an empty one takes the others back."""
 
@@ -117,7 +117,7 @@ class SessionEnded(Action):
     pass
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Event:
     action: Action
     agent: str

@@ -56,7 +56,7 @@ class Route(Enum):
     REMOTE = "remote"
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Memory:
     id: str
     parts: list[turn.Part]

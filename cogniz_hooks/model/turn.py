@@ -1,7 +1,7 @@
 """The typed parts that a memory is made of, and the text that they are shown as."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 PLAIN = "plain"  # The whole text of a note or a commit.
 ASKED = "asked"  # The prompt that began a turn.
@@ -40,8 +40,7 @@ _ERROR_PREFIX = "! "
 _INDENT = "  "
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     kind: str
     text: str
 

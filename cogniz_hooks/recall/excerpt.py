@@ -34,7 +34,7 @@ _LINE_COST = len("\n>   ")
 _LABEL_COST = len("\n> Changed: … ")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Excerpt:
     text: str = ""
     shown: dict[str, str] = field(default_factory=dict)  # By memory id, what was quoted of it.
@@ -59,7 +59,7 @@ class Relevance:
         return min(sum(weight for stem, weight in self._stems if stem in lowered) / self._enough, 1)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Piece:
     """What is quoted whole or not at all: a line, a block of code, or a sentence of a long line."""
 

@@ -24,7 +24,7 @@ _MARKED_WRONG = "marked wrong"
 _SPARE_RECORDS = 2  # To take the place of those that prove outdated.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Candidate:
     record: Record
     score: float

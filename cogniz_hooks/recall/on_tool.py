@@ -1,68 +1,19 @@
 """What is recalled at the point of action: the fix for an error, and notes on a file or a command."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Mapping
-
 from cogniz_hooks.model import fixes, turn
 from cogniz_hooks.model.failures import names_file
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.parsing.error_lines import error_key, is_commonplace, is_mistyped, is_summary
-from cogniz_hooks.recall.excerpt import Excerpt, quoted_length
-from cogniz_hooks.recall.render import Record
 from cogniz_hooks.store.cues import ATTACHED, ERROR, NAMED, PHRASE, Cues, bare
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.text import clip, common_length
+from cogniz_hooks.system.text import common_length
 
 _CANDIDATES = 30
 # A longer note is about many things, and two words in its prose may match a command by chance.
-_SHORT_NOTE = 400
+SHORT_NOTE = 400
 # After these the command has not yet said what it does.
 _LEADS_ON = ("run", "exec", "compose", "-m", "-c", "manage.py", "run-script")
-
-
-class Fix(Record):
-    """A solution, quoted so that no cut takes away the error that it cured or the command that passed."""
-
-    def __init__(self, solution: Memory) -> None:
-        super().__init__(solution, share=3, heading="This error was fixed before:")
-
-    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
-        parts = self.lead.parts
-        if not _was_captured(parts):
-            return super().fill(room, already_shown)
-        failure, *steps, passed = parts
-        errors = [clip(error, 130) for error in turn.errors_in(failure)[: 1 if steps[1:] else 2]]
-        opening = str(turn.failure(clip(failure.head, 90), errors))
-        closing = clip(str(passed), 130 if steps else 250)
-        share = max(room - quoted_length(f"{opening}\n{closing}"), 0) // max(len(steps), 1)
-        text = "\n".join([opening, *(_clipped(str(step), share) for step in steps), closing])
-        return Excerpt(text, {self.lead.id: text}, is_whole=text == self.lead.text)
-
-
-class Note(Record):
-    """A note on a file or command. Of a long one, only its title and the lines on that subject are quoted."""
-
-    def __init__(self, note: Memory, subjects: list[str]) -> None:
-        super().__init__(note, heading="Noted about this:")
-        self._subjects = [subject.lower() for subject in subjects]
-
-    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
-        pieces = re.split(r"\n(?=\s*(?:[-*#]|\d+\.|\n))", self.lead.text)  # List items and paragraphs.
-        on_subject = [piece for piece in pieces if any(each in piece.lower() for each in self._subjects)]
-        if len(self.lead.text) <= _SHORT_NOTE or len(pieces) == 1 or not on_subject:
-            return super().fill(room, already_shown)
-        if on_subject[0] != pieces[0]:
-            on_subject.insert(0, clip(self.lead.text.partition("\n")[0], 80))
-        text = _clipped("\n".join(piece.strip() for piece in on_subject), room)
-        return Excerpt(text, {self.lead.id: text})
-
-
-def _clipped(text: str, room: int) -> str:
-    """Each line also takes room for the mark that quotes it."""
-    return clip(text, max(room - 3 * (text[:room].count("\n") + 1), 30))
 
 
 def fixes_for(store: Store, failure: turn.Part) -> list[Memory]:
@@ -75,7 +26,7 @@ def fixes_for(store: Store, failure: turn.Part) -> list[Memory]:
 
 def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
     """Whether to offer a solution that shares an error with the failure."""
-    if not _was_captured(solution):
+    if not was_captured(solution):
         return True  # Someone wrote it down for that error.
     cured, *steps, passed = solution
     if turn.changed_files(steps) and not turn.output_of(cured):  # The present output may show the tie.
@@ -101,7 +52,7 @@ def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
     return not is_vague or bool(_programs(cured) & _programs(failure))
 
 
-def _was_captured(solution: list[turn.Part]) -> bool:
+def was_captured(solution: list[turn.Part]) -> bool:
     return len(solution) > 1 and (solution[0].kind, solution[-1].kind) == (turn.FAILED, turn.PASSED)
 
 
@@ -162,7 +113,7 @@ def _names_command(text: str, command: list[str]) -> bool:
             named = words[start:]
             if is_code and set(named) <= set(command) and (start == 0 or len(named) > 1):
                 return True
-            if not is_code and len(text) <= _SHORT_NOTE and _prose_begins_with(named, command):
+            if not is_code and len(text) <= SHORT_NOTE and _prose_begins_with(named, command):
                 return True
     return False
 

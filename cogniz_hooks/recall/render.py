@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from typing import NamedTuple
 
 from cogniz_hooks.model.memory import SOLUTION, TURN, Memory, Origin, Route
 from cogniz_hooks.recall.excerpt import (
@@ -31,7 +32,7 @@ _LONGEST_HEADLINE = 260
 _LONGEST_NAME = 40
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Record:
     """One memory, or turns of one conversation, to be quoted under one header.
 
@@ -98,8 +99,7 @@ class Record:
         return one_line(f"[{lead.short_id}] " + " · ".join(filter(None, facts)))
 
 
-@dataclass
-class Quoted:
+class Quoted(NamedTuple):
     text: str
     records: list[Record]
 

@@ -25,7 +25,7 @@ _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _LONGEST_SIGN_OFF, _SHORTEST_DISCUSSION = 400, 800
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Task:
     turns: list[Memory]  # The first holds the request.
     session_turns: list[Memory]  # All recent turns of its session, since a later one may settle a failure.

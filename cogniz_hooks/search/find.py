@@ -13,7 +13,7 @@ from cogniz_hooks.store.search_index import SearchIndex
 _MOST_OBJECTIONS = 2
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Hit:
     memory: Memory
     match: Match

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from cogniz_hooks.store.search_index import Document
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Match:
     """`score` orders the matches of one search. `confidence` compares across searches, for the gate."""
 

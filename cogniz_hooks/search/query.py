@@ -22,7 +22,7 @@ _PASTED_ENDS = 20  # Lines. Between these, only errors are worth reading.
 _ERROR_SIGNS = ("error", "exception", "fail", "fatal", "panic", "denied", "refused", "cannot", "not found")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sentence:
     terms: list[str]
     trust: float  # How far it is taken for the request.

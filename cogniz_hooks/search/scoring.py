@@ -10,7 +10,7 @@ from cogniz_hooks.search.query import Sentence
 from cogniz_hooks.store.search_index import Document
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Overlap:
     """What a memory has in common with a query."""
 

@@ -2,15 +2,14 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cogniz_hooks.model.memory import TEAM, WRITTEN_KINDS
 
 _SELECT = "SELECT url, remote_id, memory_id, audience, is_tombstone, is_whole FROM copies"
 
 
-@dataclass
-class Copy:
+class Copy(NamedTuple):
     url: str
     remote_id: str
     memory_id: str  # Empty for a record that is none of our business.
@@ -32,7 +31,7 @@ class Copies:
             audience = iif(audience = 'team', audience, excluded.audience),
             is_whole = is_whole OR excluded.is_whole,
             is_tombstone = excluded.is_tombstone, was_listed = was_listed OR excluded.was_listed""",
-            (*vars(copy).values(), was_listed),
+            (*copy, was_listed),
         )
 
     def drop(self, copy: Copy) -> None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cogniz_hooks.store.sessions import Session
 
@@ -9,7 +10,7 @@ _QUOTED = "injections JOIN quotations ON injection = number"
 _STRONGEST_VERDICT = 3
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class AlreadyShown:
     """What a session's context already holds."""
 
@@ -18,8 +19,7 @@ class AlreadyShown:
     shown: dict[str, str] = field(default_factory=dict)  # By id, the text that was quoted.
 
 
-@dataclass
-class Quotation:
+class Quotation(NamedTuple):
     rowid: int
     row: int  # The memory's.
     shown: str

@@ -2,14 +2,13 @@
 
 import sqlite3
 import time
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # FORGET deletes the copies and leaves a tombstone; DELETE only deletes, since a tombstone is there.
 STORE, FORGET, DELETE = "store", "forget", "delete"
 
 
-@dataclass
-class OutboxEntry:
+class OutboxEntry(NamedTuple):
     number: int
     url: str
     memory_id: str

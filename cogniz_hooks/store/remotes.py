@@ -6,7 +6,7 @@ from dataclasses import dataclass
 _PAST_TIMES = ("connected_at", "reached_at", "pulled_at", "failing_since")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Remote:
     url: str
     connected_at: float  # What happened before this is uploaded only by `sync --all`.

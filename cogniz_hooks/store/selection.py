@@ -2,14 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cogniz_hooks.store.search_index import Document, SearchIndex
 from cogniz_hooks.store.terms import terms_of
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     kind: str = ""
     agent: str = ""
     branch: str = ""

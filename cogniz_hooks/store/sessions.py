@@ -8,7 +8,7 @@ from cogniz_hooks.store.state import State
 from cogniz_hooks.system.text import digest
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Session:
     id: str
     turn: str = ""  # The turn under way, if any.

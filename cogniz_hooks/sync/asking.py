@@ -1,13 +1,21 @@
 """An explicit ask: by words, by meaning, and on the back end if the store has no good answer."""
 
+import json
+import time
 from collections.abc import Callable
 
+from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.search import weights
 from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import Hit
+from cogniz_hooks.search.query import keywords
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.jobs import SEARCH
 from cogniz_hooks.sync import launch
+from cogniz_hooks.system.text import clip_middle, one_line
+
+_REMOTE_KEYWORDS, _QUESTION_LENGTH = 3, 400
 
 
 def ask(
@@ -23,5 +31,19 @@ def ask(
     hits = search(embeddings.similarities(query))
     if not remotely or any(hit.match.confidence >= weights.MENTION_AT_FIRST.least for hit in hits):
         return hits
-    nearest = launch.search_remotely(workspace, store, query)
+    nearest = _search_remotely(workspace, store, query)
     return hits if nearest is None else search(embeddings.similarities(query, vouched_for=nearest))
+
+
+def _search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
+    """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
+    remote = launch.remote_of(workspace, store)
+    # Nothing that is said during a pause leaves the machine.
+    if not remote or remote.retry_at > time.time() or is_paused(workspace):
+        return None
+    words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
+    question = json.dumps([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
+    if not words or not (number := launch.request(workspace, store, remote, SEARCH, question, waits=True)):
+        return None
+    answered, ids = store.state.get(launch.NEAREST, (0, []))
+    return list(ids) if answered == number else []

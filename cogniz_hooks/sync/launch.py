@@ -1,21 +1,17 @@
 """The hook's side of syncing: start the worker, wait for it briefly, and read what went wrong."""
 
-import json
 import os
 import sys
 import time
 
-from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.config.paths import PRODUCT_ROOT, home
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.search.query import keywords
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
-from cogniz_hooks.system.text import clip_middle, one_line
 
 SYNC_LOCK, UPKEEP_LOCK = "sync.lock", "upkeep.lock"
 QUOTA = "quota"
@@ -25,7 +21,6 @@ NEAREST = "remote:nearest"
 
 _FRESH_SECONDS, _FRESH_SECONDS_IN_A_TEAM = 5 * MINUTE, 20  # The team server has no quota to spare.
 _SLOW_SECONDS = MINUTE
-_REMOTE_KEYWORDS, _QUESTION_LENGTH = 3, 400
 _WORKER = (
     "import sys; sys.path.insert(0, sys.argv[1]); from cogniz_hooks.worker import main; main(*sys.argv[2:])"
 )
@@ -64,26 +59,12 @@ def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
     if remote.retry_at:
         store.remotes.update(remote, retry_at=0)
     if not 0 <= now - remote.pulled_at < (_FRESH_SECONDS_IN_A_TEAM if remote.user else _FRESH_SECONDS):
-        _request(workspace, store, remote, PULL, "", waits=waits)
+        request(workspace, store, remote, PULL, "", waits=waits)
 
 
 def note_session_boundary(workspace: Workspace, store: Store) -> None:
     if (remote := remote_of(workspace, store)) and remote.indexes_later:
         store.jobs.add(INDEX, "", time.time())
-
-
-def search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
-    """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
-    remote = remote_of(workspace, store)
-    # Nothing that is said during a pause leaves the machine.
-    if not remote or remote.retry_at > time.time() or is_paused(workspace):
-        return None
-    words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
-    question = json.dumps([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
-    if not words or not (number := _request(workspace, store, remote, SEARCH, question, waits=True)):
-        return None
-    answered, ids = store.state.get(NEAREST, (0, []))
-    return list(ids) if answered == number else []
 
 
 def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
@@ -108,7 +89,7 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
     return found
 
 
-def _request(
+def request(
     workspace: Workspace, store: Store, remote: Remote, kind: str, argument: str, *, waits: bool
 ) -> int:
     """The job's number, if it was done in time; else 0."""
