@@ -93,7 +93,7 @@ def next_brief(workspace: Workspace, store: Store) -> Quoted:
     if is_saving(workspace):
         with store.writing():
             note_checkout(workspace, store, time.time())
-        take_in(workspace, store, commit_ids)
+        take_in(workspace, store, coming.ids_to_take_in(commit_ids))
     return coming.quote(commit_ids)
 
 

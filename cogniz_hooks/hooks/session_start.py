@@ -18,8 +18,8 @@ def brief_the_agent(run: HookRun) -> None:
         return
     brief = Brief(workspace, store, store.sessions.get(run.event.session))
     commit_ids = brief.commit_ids()
-    if run.is_writable and run.is_saving and not all(map(store.memories.is_known, commit_ids)):
-        take_in(workspace, store, commit_ids)
+    if run.is_writable and run.is_saving and (unread := brief.ids_to_take_in(commit_ids)):
+        take_in(workspace, store, unread)
     quoted = brief.quote(commit_ids)
     if inject(run, quoted, BRIEF):
         loaded = f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}"

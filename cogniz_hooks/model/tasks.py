@@ -29,8 +29,9 @@ _CHORE_WORDS = frozenset(
     """.split()
 )
 _GIT_WORDS = frozenset("amend commit commits merge pr pull push rebase ship squash".split())
+_GIT_ERRAND = r"(?i)\b(?:(?:commit|push) (?:the|this|these|that|my|all)|switch to .* branch)\b"
 # How people open a reply to what the agent just said, or pick one of its options.
-_REPLY = re.compile(r"(?i)(?:yes|yeah|yep|sure|no|nope|but|sorry|hm+|(?:do |option )?[1-9])[,.!)]?\s")
+_REPLY = r"(?i)(?:yes|yeah|yep|sure|no|nope|but|sorry|hm+|(?:do |option )?[1-9])[,.!)]?\s"
 # A short prompt with one of these speaks of what came before.
 _BACK_REFERENCES = frozenset("again also instead it same still that them these those too".split())
 _LONGEST_CHORE, _LONGEST_REFERENCE, _LONGEST_REPLY, _READ_LENGTH = 200, 8, 12, 2000
@@ -52,6 +53,8 @@ def is_chore(prompt: str) -> bool:
     """Whether a prompt only agrees, signs off or orders routine work, such as a commit."""
     if len(prompt) > _LONGEST_CHORE:
         return False
+    if len(_words(prompt)) <= _LONGEST_REFERENCE and re.search(_GIT_ERRAND, prompt):
+        return True
     # A lone letter or digit picks one of the agent's options.
     return all(word in _CHORE_WORDS or (len(word) == 1 and word.isascii()) for word in _telling_words(prompt))
 
@@ -77,7 +80,7 @@ def is_smalltalk(parts: list[turn.Part]) -> bool:
 def _is_follow_up(prompt: str, previous: Memory) -> bool:
     if is_chore(prompt) or not own_words(prompt[:_READ_LENGTH]):  # A pasted log is news about the task.
         return True
-    if len(prompt) <= 2 * _LONGEST_CHORE and _REPLY.match(prompt):
+    if len(prompt) <= 2 * _LONGEST_CHORE and re.match(_REPLY, prompt):
         return True
     if len(prompt) > _LONGEST_CHORE or not prompt.isascii():
         return False

@@ -69,6 +69,11 @@ class Brief:
         limits = ("--no-merges", "--ignore-missing", f"-{_MOST_COMMITS}")
         return checkout.ask("rev-list", *limits, "HEAD", *since, "--").split()
 
+    def ids_to_take_in(self, commit_ids: list[str]) -> list[str]:
+        """The commits that it may quote, which the worker may not have read yet."""
+        own_head = self._store.sessions.get(self._task.turns[-1].session).head if self._task else ""
+        return [each for each in [*commit_ids, own_head] if each and not self._store.memories.is_known(each)]
+
     def quote(self, commit_ids: list[str]) -> Quoted:
         if not self._settings.load_recent_memories:
             return Quoted("", [])
@@ -132,10 +137,22 @@ class Brief:
         else:
             record.is_open = bool(task.files) or task.has_loose_ends()
         record.uncommitted = uncommitted or []
+        if is_committed:
+            record.commit = self._commit_of(task)
         record.freshness = "committed" if is_committed and label != UNKNOWN else label
         if record.is_open and task.was_cut_off and not self._is_under_way:
             record.remarks.append("not finished")
         return record
+
+    def _commit_of(self, task: Task) -> Memory | None:
+        commit = self._store.memories.get(self._store.sessions.get(task.turns[-1].session).head)
+        if (
+            commit
+            and commit.created_at >= int(task.turns[0].created_at)
+            and set(commit.files) & set(task.files)
+        ):
+            return commit
+        return None
 
     def _uncommitted(self, paths: list[str]) -> list[str] | None:
         """Those of the paths that differ from the last commit. None where git cannot say."""

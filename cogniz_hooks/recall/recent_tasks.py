@@ -13,6 +13,8 @@ from cogniz_hooks.system.clock import DAY, MINUTE
 
 TURNS_READ = 40
 STALE_AFTER = 14 * DAY
+# Finished work that waits longer to be merged is no longer news.
+_UNMERGED_FOR = 4 * DAY
 
 _SESSIONS_READ, _OTHER_SESSIONS_TRIED, _MOST_BRANCHES = 12, 3, 3
 
@@ -56,7 +58,8 @@ class RecentTasks:
             work = [task for task in self._tasks_of(activity) if task.is_work() and task.title]
             if work:
                 seen.add(activity.branch)
-                is_open = activity.branch in unmerged or work[0].failures or work[0].open_items
+                is_fresh = activity.at > time.time() - _UNMERGED_FOR
+                is_open = (is_fresh and activity.branch in unmerged) or work[0].failures or work[0].open_items
                 # git does not count a squashed branch as merged, but its changes are here.
                 if (
                     is_open

@@ -33,6 +33,7 @@ class TaskRecord(Record):
         self.task = task
         self.is_open = True  # Otherwise it gets two lines.
         self.uncommitted: list[str] = []
+        self.commit: Memory | None = None  # The last one that its session made.
         self._length = length
 
     def full_length(self) -> int:
@@ -60,9 +61,12 @@ class TaskRecord(Record):
         if not goal.request:
             return [_Line(0, self.lead, _listing("Changed", task.files))]
         lines = [_Line(0, goal.request, clip(goal.title, _SHORT))]
-        # The last answer may be to some small request at the end, and would not read as the goal's outcome.
-        if task is goal and (outcome := _gist(task.answer, _SHORT)):
+        if self.commit and not is_chore(self.commit.parts[0].head):
+            lines.append(_Line(1, self.commit, clip(f"Committed: {self.commit.parts[0].head}", _SHORT)))
+        elif task is goal and (outcome := _gist(task.answer, _SHORT)):
             lines.append(_Line(1, self.lead, f"Answer: {outcome}"))
+        elif task.files:  # The last answer is to some later request, and would not read as the outcome.
+            lines.append(_Line(1, self.lead, clip(_listing("Changed", task.files[:2]), _SHORT)))
         return lines
 
     def _goal_lines(self) -> list[_Line]:

@@ -155,10 +155,10 @@ def test_finished_and_committed_work_takes_two_lines(project):
         "Add a cart total", "The total is in cents.\n\n" + "More detail. " * 80, {"cart.py": code("total")}
     )
     session.prompt("commit this")
-    project.commit("Add a cart total")
+    project.commit("Sum the cart in cents")
     session.stop("Committed as 1a2b3c4.")
     brief = next_brief(project)
-    assert "· committed\n> Asked: Add a cart total\n> Answer: The total is in cents." in brief
+    assert "· committed\n> Asked: Add a cart total\n> Committed: Sum the cart in cents\n" in brief
     assert "ommit this" not in brief
     assert "1a2b3c4" not in brief
     assert len(brief) <= 400
