@@ -7,6 +7,7 @@ English; other languages are judged by who spoke, and of what.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import TURN, Memory
@@ -122,6 +123,7 @@ def _opens(piece: _Piece, memory: Memory) -> bool:
 
 
 def _pieces_of(memories: Sequence[Memory], lead: Memory, relevance: Relevance, longest: int) -> list[_Piece]:
+    opener = opener_of(lead, memories)
     pieces = []
     for memory, standing in zip(memories, _standings(memories, lead), strict=True):
         for part in _parts_worth_quoting(memory, relevance):
@@ -129,7 +131,9 @@ def _pieces_of(memories: Sequence[Memory], lead: Memory, relevance: Relevance, l
             is_work = memory.kind == TURN and part.kind in (turn.CHANGED, turn.FAILED)
             for gap, text in [(None, part.text)] if is_work else _split(part.text, longest):
                 piece = _Piece(memory, part.kind, text, gap)
-                piece.worth = _worth(piece, standing, relevance)
+                # The request that matched is shown in any case, and must not draw the passage to it.
+                if memory.kind != TURN or not _opens(piece, opener):
+                    piece.worth = _worth(piece, standing, relevance)
                 pieces.append(piece)
     return pieces
 
@@ -301,22 +305,41 @@ def _worth(piece: _Piece, standing: float, relevance: Relevance) -> float:
 def _best_passage(pieces: list[_Piece], room: int) -> list[_Piece]:
     """The run of pieces of the highest worth that fits, or else the start of the best piece."""
     costs = [piece.cost for piece in pieces]
-    best: list[_Piece] = []
+    best = None
     best_worth = float("-inf")
     for start, first in enumerate(pieces):
         worth = 0.0
-        cost = 0 if first.gap is None else _LABEL_COST
+        spare = room if first.gap is None else room - _LABEL_COST
         for end in range(start, len(pieces)):
-            cost += costs[end]
-            if cost > room:
+            spare -= costs[end]
+            if spare < 0:
                 break
             worth += pieces[end].worth
             if worth > best_worth + 1e-9:
-                best, best_worth = pieces[start : end + 1], worth
-    if best or not pieces or room <= 2 * _LABEL_COST:
-        return best
+                best, best_worth = (start, end + 1, spare), worth
+    if best:
+        start, end, spare = best
+        return pieces[start:end] + _ending(pieces[end - 1], pieces[end:], spare)
+    if not pieces or room <= 2 * _LABEL_COST:
+        return []
     piece = max(pieces, key=lambda piece: piece.worth)
     return [_Piece(piece.memory, piece.kind, clip(one_line(piece.text), room - _LABEL_COST), piece.gap)]
+
+
+def _ending(last: _Piece, following: list[_Piece], room: int) -> list[_Piece]:
+    """The rest of the last piece's task if that is short, or else what a request or a colon leads up to."""
+    rest = list(takewhile(lambda piece: piece.memory.task == last.memory.task, following))
+    if sum(piece.cost for piece in rest) <= min(room, _LONGEST_PIECE):
+        return rest
+    ending = []
+    for piece in rest:
+        room -= piece.cost
+        is_unanswered = last.kind in turn.USERS_WORDS and piece.kind not in turn.USERS_WORDS
+        if room < 0 or not (is_unanswered or last.text.endswith(":")):
+            break
+        ending.append(piece)
+        last = piece
+    return ending
 
 
 def _joined(passage: list[_Piece]) -> list[tuple[Memory, turn.Part]]:

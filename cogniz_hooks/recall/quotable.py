@@ -32,6 +32,10 @@ def turns_around(lead: Memory, session: list[Memory]) -> list[Memory]:
     for memory in session:
         if memory.id == lead.id:
             around.append(lead)
+        elif memory in after and memory.task == lead.task:
+            # After "ok" comes the outcome, however short.
+            if not _is_an_order_to_commit(memory):
+                around.append(memory)
         elif (memory.id == lead.task or memory in before or memory in after) and not _is_a_receipt(memory):
             around.append(memory)
     return around
@@ -55,7 +59,7 @@ def is_a_chore(memory: Memory) -> bool:
     request = memory.parts[0]
     if request.kind != turn.ASKED:
         return False
-    return _is_an_order_to_commit(memory) or (is_chore(request.text) and not memory.files)
+    return _is_an_order_to_commit(memory) or (is_chore(request.text) and not turn.changed_files(memory.parts))
 
 
 def _is_an_order_to_commit(memory: Memory) -> bool:
