@@ -9,6 +9,9 @@ from harness import CONVERSATIONS, read_json_lines, scratch_machine
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.recall.render import PROMPT_BUDGET
+from cogniz_hooks.system.text import digest
+
+ROW = "{:>16}{:>8}{:>18}{:>20}{:>11}"
 
 
 def main():
@@ -17,13 +20,19 @@ def main():
     parser.add_argument("--among", type=Path, help="a JSON Lines file of further memories, as decoys")
     parser.add_argument("--show", action="store_true", help="print what was injected for each miss")
     options = parser.parse_args()
-    print(f"{'':16}{'rule delivered':>16}{'later rule first':>18}{'unrelated injected':>20}{'mean size':>11}")
+    titles = ("rule delivered", "named", "later rule first", "unrelated injected", "mean size")
+    print(" " * 16 + ROW.format(*titles))
     for path in options.sets:
         with scratch_machine() as machine:
             data, project = json.loads(path.read_text(encoding="utf-8")), machine.project()
             decoys = read_json_lines(options.among) if options.among else []
             project.load(*(each | {"kind": "commit"} for each in decoys), *turns_of(data["conversations"]))
             print(f"{path.stem:16}{measure(project, data, show=options.show)}")
+
+
+def id_prefix(conversation_id):
+    """How the ids of a conversation's turns begin, so that a headline can be traced to it."""
+    return "f" + digest(conversation_id)[:5]
 
 
 def turns_of(conversations):
@@ -39,6 +48,7 @@ def turns_of(conversations):
                 parts.append(turn.Part(turn.CHANGED, "\n".join([edit["path"], *lines])))
             parts.append(turn.Part(turn.ANSWERED, said["assistant"]))
             yield {
+                "id": f"{id_prefix(conversation['id'])}{number:02}{'0' * 16}",
                 "kind": "turn",
                 "text": turn.render(parts),
                 "files": turn.changed_files(parts),
@@ -48,20 +58,21 @@ def turns_of(conversations):
 
 
 def measure(project, data, *, show):
-    delivered, later_first, sizes = [], [], []
+    delivered, named, later_first, sizes = [], [], [], []
     for question in data["questions"]:
         context = project.session().prompt(question["prompt"]).context
         assert len(context) <= PROMPT_BUDGET
         rule, outdated = (first_position(context, question.get(key, [])) for key in ("rule", "outdated"))
         delivered.append(rule < len(context))
+        named.append(f"[{id_prefix(question['conversation'])}" in context)
         sizes.append(len(context))
         if question.get("outdated"):
             later_first.append(rule < outdated)
         if show and not (delivered[-1] and rule < outdated):
             print(f"\n{question}\n{context}\n")
     unrelated = [bool(project.session().prompt(prompt).context) for prompt in data["unrelated"]]
-    shares = (f"{sum(each)}/{len(each)}" for each in (delivered, later_first, unrelated))
-    return "{:>16}{:>18}{:>20}".format(*shares) + f"{sum(sizes) // len(sizes):11}"
+    shares = (f"{sum(each)}/{len(each)}" for each in (delivered, named, later_first, unrelated))
+    return ROW.format(*shares, sum(sizes) // len(sizes))
 
 
 def first_position(context, phrases):

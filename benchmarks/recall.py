@@ -6,12 +6,10 @@ FOLDER has a subfolder for each set, with `memories.jsonl` (id, text, files, cre
 (query, answers, kind). Figures are percentages:
 
 hit@k      an answer is among the first k results
-injected   an answer is among the first three that pass the first prompt's bar
+injected   an answer is among the first three that pass the first prompt's bar, for a headline or more
 foreign    anything passes that bar for another project's query
 generic    anything passes it for a prompt such as "go on"
 """
-
-from __future__ import annotations
 
 import argparse
 import json

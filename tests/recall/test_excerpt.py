@@ -15,7 +15,7 @@ def memory(*parts, kind=TURN, id="a", at=0):
 
 
 def test_a_passage_keeps_its_lines_its_code_and_its_values():
-    passage = "Retries must stop at 2.5 s, e.g. for webhooks:\n\n```python\nRETRY = 2.5\n\nif late:\n    drop()\n```"
+    passage = "Retries must stop at 2.5 s:\n\n```python\nif wait > 2.5:\n\n    drop()\n```"
     asked = memory((turn.ASKED, "Cap the webhook retries"), (turn.ANSWERED, f"{FILLER}{passage}\n{FILLER}"))
     excerpt = excerpt_of([asked], asked, 400, {"retri": 1, "webhook": 1}, {})
     assert excerpt.text == f"Asked: Cap the webhook retries\n{turn.Part(turn.ANSWERED, '… ' + passage)}"

@@ -53,7 +53,7 @@ def test_a_follow_ups_outcome_stands_under_its_request_and_chores_are_left_out(p
             "coupons",
             30,
             "Asked: Coupon discounts are a cent off at checkout\nAnswer: Shall I fix the rounding?",
-            "Asked: ok\nChanged: coupons.py\n  + QUANTUM = Decimal('0.01')\nAnswer: Only the total is rounded now.",
+            "Asked: ok\nChanged: coupons.py\n  + CENT = 0.01\nAnswer: Only the total is rounded now.",
             "Asked: commit and push\nAnswer: Pushed the coupon discount rounding as 1a2b3c4.",
         )
     )
@@ -61,7 +61,7 @@ def test_a_follow_ups_outcome_stands_under_its_request_and_chores_are_left_out(p
         "> Asked: Coupon discounts are a cent off at checkout",
         "> Answer: Shall I fix the rounding?",
         "> Changed: coupons.py",
-        ">   + QUANTUM = Decimal('0.01')",
+        ">   + CENT = 0.01",
         "> Answer: Only the total is rounded now.",
     ]
 
