@@ -21,7 +21,7 @@ from cogniz_hooks.recall.freshness import CHANGED, LOST, PRESENT, UNKNOWN, Fresh
 from cogniz_hooks.recall.recent_tasks import STALE_AFTER, TURNS_READ, RecentTasks
 from cogniz_hooks.recall.render import BRIEF_BUDGET, Quoted, Record, quote
 from cogniz_hooks.recall.task_record import TaskRecord
-from cogniz_hooks.recall.task_state import Task, tasks_in
+from cogniz_hooks.recall.task_state import MAIN_BRANCHES, Task, tasks_in
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.text import clip
@@ -101,8 +101,10 @@ class Brief:
         if self._is_under_way:
             heading = "Where this session was:"
         work, talk = (self._task_record(task, heading) if task else None for task in (self._task, self._talk))
-        if work and not work.is_open and self._work_has_moved_on:
-            work = None  # The commits say more.
+        # The commits then say more, except that a feature branch keeps its goal.
+        is_on_its_feature_branch = work and work.task.branch == branch and branch not in MAIN_BRANCHES
+        if work and not work.is_open and self._work_has_moved_on and not is_on_its_feature_branch:
+            work = None
         records: list[Record] = []
         if work and talk and work.is_open:
             records = [work]
