@@ -1,14 +1,23 @@
+import contextlib
 import os
 import signal
 import subprocess
 
 import pytest
+from support import warm_cli
 from support.fake_cogniz import FakeCogniz
 from support.machine import CLONE, DEAD_PROXY, Machine
 from support.team_server import TeamServer
 
 import support.downloads  # isort: skip  # noqa: F401 (reads the real environment before it is scrubbed)
-import contextlib
+
+
+def pytest_configure():
+    warm_cli.is_on = True
+
+
+def pytest_sessionfinish():
+    warm_cli.stop()
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,8 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+from support import warm_cli
+
 CLONE = Path(__file__).resolve().parents[2]
 DATA = CLONE / "tests" / "data"
 SCRIPTS = {"SessionStart": "session-start", "UserPromptSubmit": "search-memories"}
@@ -16,11 +18,12 @@ SCRIPTS = {"SessionStart": "session-start", "UserPromptSubmit": "search-memories
 DEAD_PROXY = "http://127.0.0.1:9"
 
 
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=60):
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.03)
+        time.sleep(pause)
+        pause = min(pause * 2, 0.3)
     return result
 
 
@@ -140,7 +143,12 @@ class Project:
     def cli(self, *arguments, stdin=b"", status=0, **env):
         if self.clone != CLONE:
             env["PYTHONPATH"] = str(self.clone)
-        done = self.run([sys.executable, "-m", "cogniz_hooks", *arguments], stdin, **env)
+        environment = self.machine.env | self.env | env
+        if warm_cli.can_run_in(environment):
+            data = stdin.encode() if isinstance(stdin, str) else stdin
+            done = warm_cli.run(list(map(str, arguments)), data, self.root, environment)
+        else:
+            done = self.run([sys.executable, "-m", "cogniz_hooks", *arguments], stdin, **env)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
