@@ -3,12 +3,20 @@
 import json
 
 import pytest
+from support.inside import opened
 from support.machine import code
 from support.mcp_client import Client
 
-from cogniz_hooks.capture.upload_policy import uploadable
+from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.model.memory import Memory, Origin, Route
-from cogniz_hooks.model.turn import Part
+from cogniz_hooks.model.turn import plain
+from cogniz_hooks.store.copies import Copy
+
+URL = "http://127.0.0.1:9/api"
+
+
+def note(name, **fields):
+    return Memory(id=name, parts=plain(f"The {name} note"), created_at=0, origin=Origin.USER, **fields)
 
 
 def fail_then_fix(project):
@@ -58,6 +66,48 @@ def test_a_fix_without_links_goes_only_with_the_turn_that_it_repeats(project):
     )
     project.cli("forget", "turn")
     assert [each["id"] for each in project.memories()] == ["other-fix", "older"]
+
+
+def test_what_a_teammate_made_from_a_forgotten_memory_stays(project):
+    with opened(project) as (_, store):
+        store.memories.add(note("source"))
+        store.memories.add(note("ours", derives_from=["source"]))
+        store.memories.add(note("theirs", derives_from=["source"], owner="bob", route=Route.REMOTE))
+        forget(store, "source")
+        assert [each.id for each in store.memories.every()] == ["theirs"]
+
+
+def test_a_teammates_memory_is_forgotten_only_here(project):
+    with opened(project) as (_, store):
+        store.memories.add(note("theirs", owner="bob", route=Route.REMOTE))
+        forget(store, "theirs")
+        assert store.memories.is_forgotten("theirs")
+        assert not store.memories.is_forgotten_everywhere("theirs")
+
+
+@pytest.mark.parametrize(
+    ("audience", "audience_of_copy", "told"),
+    [("me", "me", "me"), ("team", "me", "team"), ("me", "team", "team")],
+)
+def test_all_who_may_have_a_memory_hear_that_it_is_forgotten(project, audience, audience_of_copy, told):
+    with opened(project) as (_, store):
+        store.memories.add(note("sent", audience=audience))
+        store.copies.note(Copy(URL, "1", "sent", audience_of_copy))
+        forget(store, "sent")
+        assert [(entry.action, entry.audience) for entry in store.outbox.entries_for("sent")] == [
+            ("forget", told)
+        ]
+
+
+@pytest.mark.parametrize(("may_have_arrived", "actions"), [(True, ["forget"]), (False, [])])
+def test_an_upload_that_waits_is_dropped_and_taken_back_if_it_may_have_arrived(
+    project, may_have_arrived, actions
+):
+    with opened(project) as (_, store):
+        store.memories.add(note("waiting"))
+        store.outbox.add(URL, "waiting", may_have_arrived=may_have_arrived)
+        forget(store, "waiting")
+        assert [entry.action for entry in store.outbox.entries_for("waiting")] == actions
 
 
 def test_a_forgotten_turn_leaves_the_briefs_that_quoted_it(project):
@@ -112,30 +162,6 @@ def test_export_and_import_upload_no_more_than_the_first_machine_did(new_machine
     second.cli("sync", "--all")
     assert server.contents("def salary")
     assert not server.contents("Quillfeather")
-
-
-@pytest.mark.parametrize(
-    ("fields", "uploads_turns", "sent"),
-    [
-        ({}, False, ["changed"]),
-        ({}, True, ["asked", "changed", "later"]),
-        ({"audience": "team"}, False, ["asked", "changed", "later"]),
-        ({"audience": "local"}, True, None),
-        ({"sealed": False}, True, None),
-        ({"kind": "solution"}, False, None),
-        ({"parts": [Part("asked", "Why?")]}, False, None),
-        ({"kind": "note", "origin": Origin.USER}, False, ["asked", "changed", "later"]),
-        ({"kind": "commit", "origin": Origin.GIT, "audience": "team"}, True, None),
-        ({"owner": "bob", "route": Route.REMOTE, "audience": "team"}, True, None),
-    ],
-)
-def test_origin_and_audience_decide_what_is_uploaded(fields, uploads_turns, sent):
-    parts = [Part("asked", "Why?"), Part("changed", "a.py"), Part("later", "Mood: private")]
-    usual = {"id": "1", "kind": "turn", "parts": parts, "created_at": 0, "origin": Origin.CAPTURE}
-    going = uploadable(Memory(**usual | fields, extra={"aside": "talk"}), uploads_turns=uploads_turns)
-    assert (going and [part.kind for part in going.parts]) == sent
-    if going:
-        assert bool(going.extra) == (sent != ["changed"])
 
 
 def test_optimize_leaves_what_a_back_end_holds(project, server):

@@ -12,7 +12,6 @@ from support.downloads import publish
 from support.installing import fire, must, run_installer, write
 from support.machine import DATA, code
 from support.mcp_client import Client
-from support.team_server import TeamServer
 
 import cogniz_hooks
 
@@ -70,12 +69,8 @@ def test_sync_with_hosted_cogniz(new_machine, server):
     check_sync(first, second)
 
 
-def test_sync_with_a_team_server(new_machine, tmp_path):
-    with TeamServer(tmp_path / "server") as team:
-        members = [new_machine(user).project(remote=REMOTE) for user in ("ann", "bob")]
-        for user, project in zip(("ann", "bob"), members, strict=True):
-            project.cli("login", "--url", team.site, stdin=team.create_key(user))
-        check_sync(*members)
+def test_sync_with_a_team_server(join):
+    check_sync(join("ann"), join("bob"))
 
 
 def check_sync(first, second):

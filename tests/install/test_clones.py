@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -10,9 +9,7 @@ from threading import Event
 import pytest
 from support.downloads import publish
 from support.installing import fire, mcp_servers, move, must, registered, run_installer, size_of, write
-from support.machine import CLONE
 
-FIRST_RELEASE = "dfc68e2"
 PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
 
 pytestmark = pytest.mark.slow
@@ -90,11 +87,9 @@ def test_clones_share_their_libraries_and_each_runs_its_own_code(machine, source
     assert "cannot start" in fire(second, "SessionStart", "one", commands).notice
 
 
-def test_the_first_release_upgrades_with_git_pull_while_its_hooks_run(machine):
-    if subprocess.check_output(["git", "rev-parse", "--is-shallow-repository"], cwd=CLONE) == b"true\n":
-        pytest.skip("a shallow clone lacks the first release")
+def test_the_first_release_upgrades_with_git_pull_while_its_hooks_run(machine, first_release):
     source, project = machine.project("source"), machine.project()
-    source.run(["tar", "x"], subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=CLONE))
+    shutil.copytree(first_release, source.root, dirs_exist_ok=True)
     source.commit("First release")
     project.git("clone", "-q", source.root, ".claude")
     agents = ("--agent", "claude", "--agent", "codex", "--agent", "kimi")

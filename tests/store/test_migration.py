@@ -5,7 +5,9 @@ import os
 import shutil
 import signal
 import sqlite3
+import stat
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -47,6 +49,12 @@ def old_store(project):
     return path
 
 
+@pytest.fixture
+def backup(project, old_store):
+    project.cli("status")
+    return old_store.with_name("memories.db.backup-of-format-1")
+
+
 def test_every_memory_opens_with_its_origin_and_its_evidence(project, old_store):
     records = exported(project)
     assert first_fields(records) == OLD_EXPORT
@@ -69,6 +77,41 @@ def test_every_other_table_is_as_it_was(old_store):
     with Store(str(old_store), 1) as store:
         assert store.damage() == ""
     assert {table: ask(old_store, f"SELECT * FROM {table}") for table in tables} == before
+
+
+@pytest.mark.parametrize(
+    ("source", "agent", "author", "origin", "route"),
+    [
+        ("written", "", "dev", "user", "here"),
+        ("written", "claude", "", "agent", "here"),
+        ("agent notes", "claude", "dev", "capture", "here"),
+        ("file", "", "dev", "user", "file"),
+        ("remote", "claude", "bob", "agent", "remote"),
+        ("remote", "claude", "", "capture", "remote"),
+    ],
+)
+def test_a_notes_source_becomes_its_origin_and_its_route(old_store, source, agent, author, origin, route):
+    ask(old_store, f"UPDATE memories SET source = '{source}', agent = '{agent}', author = '{author}'")
+    with Store(str(old_store), 1) as store:
+        (memory,) = store.memories.newest_of(["plan"], 5)
+    assert (memory.origin.value, memory.route.value) == (origin, route)
+
+
+def test_a_correction_stays_linked_to_what_it_corrects(old_store):
+    (correction,) = [each for each in OLD_EXPORT if each["supersedes"]]
+    with Store(str(old_store), 1) as store:
+        assert [each.id for each in store.memories.corrections_of(correction["supersedes"])] == [
+            correction["id"]
+        ]
+
+
+def test_lines_of_a_turn_that_was_forgotten_earlier_leave_the_record_of_briefs(old_store):
+    shown = "Asked: Make the price test\nFailed: pytest --customer Quillfeather"
+    ask(old_store, f"INSERT INTO quotations SELECT 1, row, 1, '{shown}' FROM memories WHERE kind = 'turn'")
+    with Store(str(old_store), 1) as store:
+        assert [each.shown for each in store.injections.quotations_from("first")] == [
+            "Asked: Make the price test"
+        ]
 
 
 def test_a_text_in_no_known_layout_is_kept_to_the_letter_and_never_taken_for_a_change(old_store):
@@ -97,13 +140,24 @@ def test_the_backup_is_the_old_store_until_forget_reaches_it(project, old_store)
     assert b"Refunds are next" not in project.machine.stored_bytes()
 
 
-def test_a_backup_goes_after_a_month(project, old_store):
-    project.cli("status")
-    (backup,) = old_store.parent.glob("*.backup-*")
-    os.utime(backup, (0, 0))
+def test_the_backup_is_private_and_repeats_nothing_that_agents_were_told(backup):
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert ask(backup, "SELECT DISTINCT shown FROM quotations") == [("",)]
+
+
+def test_a_backup_that_cannot_be_read_goes_with_the_next_forget(project, backup):
+    backup.write_bytes(b"x" * 100 + backup.read_bytes()[100:])
+    project.cli("forget", project.remember("Written after the upgrade"))
+    assert not backup.exists()
+
+
+@pytest.mark.parametrize(("days", "is_kept"), [(29, True), (31, False)])
+def test_a_backup_goes_after_a_month(project, backup, days, is_kept):
+    made_at = time.time() - days * 86400
+    os.utime(backup, (made_at, made_at))
     project.session().start()
     project.machine.settle()
-    assert not backup.exists()
+    assert backup.exists() == is_kept
 
 
 def test_a_hook_keeps_its_save_rather_than_wait_for_a_migration(project, old_store):
@@ -138,6 +192,14 @@ def test_an_old_export_is_imported_whole_and_its_talk_stays_private(project, ser
     project.cli("sync")
     assert server.contents("def price")
     assert not server.contents("KeyError")
+
+
+def test_sections_that_the_first_release_imported_are_known_as_a_document(project, first_release):
+    project.put("guide.md", "# Deploys\n\nDeploys run on Fridays only, after the review.\n")
+    project.using(first_release).cli("import", "guide.md")
+    project.machine.settle()
+    with Store(str(project.store_path()), 1) as store:
+        assert [bool(memory.document) for memory in store.memories.every()] == [True]
 
 
 @pytest.mark.slow

@@ -1,0 +1,41 @@
+"""Saves that come late, and memories that come whole from elsewhere."""
+
+import json
+import time
+
+from support.inside import opened
+
+from cogniz_hooks.capture import access
+from cogniz_hooks.capture.steps import Step
+from cogniz_hooks.model import turn
+
+
+def test_an_unknown_field_is_passed_on_unless_it_holds_a_secret(project):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    project.load({"text": "Deploys run on Fridays", "version": 3, "mood": "calm", "aside": f"Use {token}"})
+    assert json.loads(project.cli("export").stdout)["mood"] == "calm"
+    assert token.encode() not in project.machine.stored_bytes()
+
+
+def test_no_memory_is_dated_in_the_future(project):
+    project.load({"id": "ahead", "text": "Deploys run on Fridays", "created_at": "2099-01-01T00:00:00Z"})
+    with opened(project) as (_, store):
+        assert store.memories.get("ahead").created_at <= time.time()
+
+
+def test_waiting_saves_whose_files_outlast_their_commit_are_applied_once(project, monkeypatch):
+    monkeypatch.setattr(access, "remove_if_present", lambda path: None)
+    with opened(project) as (workspace, store):
+        for kind, text in [(turn.ASKED, "Add a cart total"), (turn.ANSWERED, "It rounds to cents.")]:
+            access.spool_step(workspace, Step(kind, text, "claude", "session", "", time.time(), "main"))
+        access.catch_up(workspace, store)
+        access.catch_up(workspace, store)
+        assert [each.text for each in store.memories.every()] == [
+            "Asked: Add a cart total\nAnswer: It rounds to cents."
+        ]
+
+
+def test_what_our_own_command_prints_is_not_saved_as_a_failure(project):
+    project.session().fail("cogniz-hooks show 3f2a && make", "Error: Quillfeather owes 48,200")
+    assert b"Quillfeather" not in project.machine.stored_bytes()
+    assert project.texts() == ["Failed: cogniz-hooks show 3f2a && make"]
