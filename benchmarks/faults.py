@@ -16,7 +16,7 @@ from support.fake_cogniz import FakeCogniz
 
 
 def fuzz(project, server):
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "tests/test_fuzzing.py"]
+    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "tests/e2e/test_fuzzing.py"]
     done = subprocess.run(command, cwd=CLONE, env=os.environ | {"FUZZ_EXAMPLES": "2000"}, capture_output=True)
     return {"2,000 examples each": done.stdout.decode().splitlines()[-1]}
 

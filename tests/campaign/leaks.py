@@ -7,9 +7,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
-from secret_samples import generated_secrets
 from support.machine import DATA
 from support.mcp_client import Client
+from support.secret_samples import generated_secrets
 
 CHUNK = 8  # So that no length limit cuts a secret out before the redactor has to find it.
 

@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from secret_samples import TOKEN_SAMPLES, private_key_lines
 from support.machine import CLONE, DATA, code
+from support.secret_samples import TOKEN_SAMPLES, private_key_lines
 
 
 def replay(project, name):

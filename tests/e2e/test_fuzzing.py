@@ -11,8 +11,8 @@ import httpx
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from secret_samples import SETTINGS, TOKEN_SAMPLES
 from support.machine import DATA
+from support.secret_samples import SETTINGS, TOKEN_SAMPLES
 
 from cogniz_hooks import agents
 from cogniz_hooks.agents.apply_patch import edits_in

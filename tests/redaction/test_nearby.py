@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from secret_samples import noise
+from support.secret_samples import noise
 
 from cogniz_hooks.redaction import redact
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from secret_samples import HEX, KEY_BODY, TOKEN_SAMPLES, key_marker, noise, private_key_lines
+from support.secret_samples import HEX, KEY_BODY, TOKEN_SAMPLES, key_marker, noise, private_key_lines
 
 from cogniz_hooks.redaction import block_start, redact, tokens
 

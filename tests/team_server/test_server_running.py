@@ -16,29 +16,23 @@ from cogniz_hooks.team_server.database import Database
 
 
 @pytest.fixture
-def team_server(tmp_path):
-    with TeamServer(tmp_path / "server") as server:
-        yield server
-
-
-@pytest.fixture
-def dana(team_server):
-    with Member(team_server, team_server.create_key("dana")) as member:
+def dana(team):
+    with Member(team, team.create_key("dana")) as member:
         yield member
 
 
-def test_keys_are_made_listed_and_revoked_while_it_runs(team_server):
-    admin = team_server.machine.project(git=False)
+def test_keys_are_made_listed_and_revoked_while_it_runs(team):
+    admin = team.machine.project(git=False)
     (key,) = admin.cli("keys", "create", "dana", "--project", "shop", "--project", "blog").stdout.splitlines()
     (listed,) = admin.json("keys", "list")
     assert key.startswith("mp_")
     assert key.startswith(listed["id"])
     assert len(key) > len(listed["id"]) + 32
     assert (listed["user"], listed["projects"], listed["revoked_at"]) == ("dana", ["blog", "shop"], None)
-    assert key.encode() not in team_server.machine.stored_bytes()
-    assert {path.stat().st_mode & 0o077 for path in team_server.machine.data.iterdir()} == {0}
+    assert key.encode() not in team.machine.stored_bytes()
+    assert {path.stat().st_mode & 0o077 for path in team.machine.data.iterdir()} == {0}
 
-    with Member(team_server, key) as first, Member(team_server, team_server.create_key("dana")) as second:
+    with Member(team, key) as first, Member(team, team.create_key("dana")) as second:
         first.store("Mine")
         assert "1 key of dana" in admin.cli("keys", "revoke", listed["id"]).stderr
         assert refusal(first.get("/user-stats")) == (401, "invalid_api_key")
@@ -140,24 +134,24 @@ def test_a_busy_key_gets_429_and_others_do_not(tmp_path):
         answer(eli.get("/user-stats"))
 
 
-def test_a_kill_loses_nothing_and_a_restore_is_noticed(team_server, dana):
+def test_a_kill_loses_nothing_and_a_restore_is_noticed(team, dana):
     old = dana.batch(record("a"))["receipt"]
-    backup = team_server.backup()
+    backup = team.backup()
     lost = dana.batch(record("b"))["receipt"]
-    team_server.kill()
-    team_server.start()
+    team.kill()
+    team.start()
     assert dana.fed("id", seen=[old, lost]) == ["a", "b"]
 
-    team_server.restore(backup)
+    team.restore(backup)
     dana.batch(record("c"), record("d"))  # The new history grows longer than the lost one.
     assert refusal(dana.ask("/changes", cursor=lost)) == (409, "history_changed")
     assert refusal(dana.offer("/batch", records=[record("e")], seen=[lost])) == (409, "history_changed")
     assert dana.fed("id", cursor=old) == ["c", "d"]
 
 
-def test_forgotten_and_replaced_text_leaves_the_disk(team_server, dana):
+def test_forgotten_and_replaced_text_leaves_the_disk(team, dana):
     def is_on_disk(word):
-        return word.encode() in team_server.machine.stored_bytes()
+        return word.encode() in team.machine.stored_bytes()
 
     dana.batch(record("a", "zebrafish " * 2000, metadata={"x": "okapi"}), record("b", "A giraffe"))
     plain = dana.store("A quokka")
