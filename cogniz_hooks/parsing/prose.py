@@ -5,7 +5,7 @@ from collections import Counter
 
 FENCES = ("```", "~~~")
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])")
+_SENTENCE_END = r"(?<=[.?!])\s+|(?<=。)|(?<=？)|(?<=！)"
 _ABBREVIATIONS = ("e.g.", "i.e.", "vs.", "etc.", "cf.")
 
 _DIGITS = b"0123456789"
@@ -13,22 +13,20 @@ _BYTES_OF_PROSE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ ,'`" + 
 LONGEST_LINE = 400  # A longer one is a paragraph, or a log whose line breaks were lost.
 
 # How compilers, test runners and loggers open a message. All that follows on the line is theirs.
-_DIAGNOSTIC = re.compile(
+_DIAGNOSTIC = (
     r"(?<!\S)(?:\w*(?:Error|Exception|Warning)|error|warning|fatal|panic|Caused by)(?:\[\w+\]| \w+\d)?: .*"
     r"|(?<!\S)\[?(?:ERROR|npm ERR!|WARN|WARNING|FATAL|INFO|DEBUG|FAIL|FAILED)\]?:? .*"
     r"|^(?:note: |help: |hint: |remote: |Traceback \(|E {3}|\$ |\S+:\d+(?::\d+)?: ).*"
 )
 # Code, quotations and addresses inside a line. An apostrophe opens a quotation only at the start of a word.
-_QUOTED = re.compile(
-    r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|«[^«»]*»|「[^「」]*」|(?<!\S)'[^']*'(?!\w)|(?<![\w+])[\w+]+://\S+"
-)
-_OPENING_TAG = re.compile(r"<([\w-]+)(?: [^<>]*)?>")
+_QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|«[^«»]*»|「[^「」]*」|(?<!\S)'[^']*'(?!\w)|(?<![\w+])[\w+]+://\S+"
+_OPENING_TAG = r"<([\w-]+)(?: [^<>]*)?>"
 
 
 def split_sentences(line: str) -> list[str]:
     """The sentences of one line, each with its closing mark."""
     sentences: list[str] = []
-    for piece in _SENTENCE_END.split(line.strip()):
+    for piece in re.split(_SENTENCE_END, line.strip()):
         if sentences and _is_unfinished(sentences[-1]):
             sentences[-1] += " " + piece
         elif piece:
@@ -51,7 +49,7 @@ def own_words(text: str) -> str:
     for line, is_pasted in zip(lines, pasted_lines(lines), strict=True):
         if is_pasted or line.lstrip().startswith(">"):
             continue
-        words = _DIAGNOSTIC.sub("", _QUOTED.sub(" ", line)).split()
+        words = re.sub(_DIAGNOSTIC, "", re.sub(_QUOTED, " ", line)).split()
         if words or not line.strip():
             kept.append(" ".join(words))
     return "\n".join(kept).strip()
@@ -64,7 +62,7 @@ def _outside_blocks(lines: list[str]) -> list[str]:
     closing = ""
     for line in lines:
         start = line.strip()
-        tag = _OPENING_TAG.match(start)
+        tag = re.match(_OPENING_TAG, start) if closing_tags else None
         if closing:
             if closing in line:
                 closing = ""

@@ -24,7 +24,7 @@ TOOL_BUDGET = 800
 _OPENING = f"<{FRAME_TAG}>\n{FRAME_NOTE}\n"
 _CLOSING = f"</{FRAME_TAG}>"
 # Neither our frame nor the agent's own wrapper around it may be opened or closed from inside.
-_GUARDED_TAG = re.compile(r"<(?=[/\s]*(?:cogniz|system|hook))", re.IGNORECASE)
+_GUARDED_TAG = r"(?i)<(?=[/\s]*(?:cogniz|system|hook))"
 _HEADER_ALLOWANCE = 120
 _SMALLEST_USEFUL_ROOM = 60
 _LONGEST_TITLE = 120
@@ -181,7 +181,7 @@ def _framed(records: list[Record]) -> Quoted:
         else:
             lines.append(record.header())
             lines += [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
-    body = _GUARDED_TAG.sub("‹", "\n".join(lines))
+    body = re.sub(_GUARDED_TAG, "‹", "\n".join(lines))
     return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
 
 

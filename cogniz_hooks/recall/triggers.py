@@ -4,6 +4,7 @@ import re
 
 from cogniz_hooks.parsing.prose import own_words, split_sentences
 from cogniz_hooks.store.terms import is_unspaced
+from cogniz_hooks.system.text import one_line
 
 # "What did we decide about…" is about what follows, so these verbs are left out of the query too.
 _VERBS_OF_ASKING = r"(?i)\b(?:decided?|discuss|agree|handled?|deal|say|said|settle|conclude)\b"
@@ -22,9 +23,10 @@ _PAST_WORK = ("session", "conversation", "chat", "discussion", "decision", "atte
 
 def looks_back(prompt: str, keywords: list[str]) -> bool:
     """Whether the user, rather than a log or a quotation, uses a keyword to speak of past work."""
-    pattern = _pattern(keywords)
-    if not pattern.search(prompt):
+    keywords = _present(keywords, prompt)
+    if not keywords:
         return False
+    pattern = _pattern(keywords)
     for paragraph in own_words(prompt).split("\n\n"):
         # A phrase may be broken across two lines, but each item of a list stands alone.
         for item in re.split(r"\n(?=[-*\d])", paragraph):
@@ -36,22 +38,29 @@ def looks_back(prompt: str, keywords: list[str]) -> bool:
 
 def without_keywords(prompt: str, keywords: list[str]) -> str:
     """The prompt less the words of asking, which say nothing about its subject."""
-    return re.sub(_VERBS_OF_ASKING, " ", _pattern(keywords).sub(" ", prompt))
+    if keywords := _present(keywords, prompt):
+        prompt = _pattern(keywords).sub(" ", prompt)
+    return re.sub(_VERBS_OF_ASKING, " ", prompt)
+
+
+def _present(keywords: list[str], prompt: str) -> list[str]:
+    """The keywords that the prompt has in any form. This spares most prompts the compiling of a pattern."""
+    text = one_line(prompt).lower()
+    phrases = (one_line(keyword) for keyword in keywords)
+    return [phrase for phrase in phrases if phrase and phrase.lower() in text]
 
 
 def _pattern(keywords: list[str]) -> re.Pattern[str]:
     """Matches any keyword as a whole word or phrase, in any case."""
     choices = []
-    for keyword in sorted(map(str.strip, keywords), key=len, reverse=True):
-        if not keyword:
-            continue
+    for keyword in sorted(keywords, key=len, reverse=True):
         choice = r"\s+".join(map(re.escape, keyword.split()))
         if _needs_a_boundary(keyword[0]):
             choice = f"(?<!{_LETTER}){choice}"
         if _needs_a_boundary(keyword[-1]):
             choice = f"{choice}(?!{_LETTER})"
         choices.append(choice)
-    return re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
+    return re.compile("|".join(choices), re.IGNORECASE)
 
 
 def _needs_a_boundary(character: str) -> bool:

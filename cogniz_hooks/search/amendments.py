@@ -59,6 +59,8 @@ def amendment_of(index: SearchIndex, turn: Document, skipped: Collection[int]) -
         candidates.setdefault(each.conversation, each)
     best, best_likeness = None, weights.SAME_SUBJECT
     for candidate in candidates.values():
+        if weights.SHORT_CONVERSATION < best_likeness * len(set(candidate.body.split())):
+            continue  # This turn alone is too long, which saves reading the others.
         likeness = _likeness(subject, discussion.paths, _Discussion(index, candidate))
         if likeness >= best_likeness:
             best, best_likeness = candidate, likeness
