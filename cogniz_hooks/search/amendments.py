@@ -59,7 +59,7 @@ def amendment_of(index: SearchIndex, turn: Document, skipped: Collection[int]) -
         candidates.setdefault(each.conversation, each)
     best, best_likeness = None, weights.SAME_SUBJECT
     for candidate in candidates.values():
-        if weights.SHORT_CONVERSATION < best_likeness * len(set(candidate.body.split())):
+        if best_likeness * len(set(candidate.body.split())) > weights.SHORT_CONVERSATION:
             continue  # This turn alone is too long, which saves reading the others.
         likeness = _likeness(subject, discussion.paths, _Discussion(index, candidate))
         if likeness >= best_likeness:
