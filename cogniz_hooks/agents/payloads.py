@@ -65,7 +65,7 @@ def written(path: str, content: str, before: str = "") -> Edited:
 
 
 def subagents_report(text: str) -> Found:
-    return Found("by a subagent", text)
+    return Found("by a subagent", text, is_a_report=True)
 
 
 def web_search(given: JsonObject, text: str) -> Found:

@@ -5,10 +5,14 @@ import time
 from typing import NamedTuple
 
 from cogniz_hooks.capture import off_record
+from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.jobs import SEARCH
 from cogniz_hooks.store.outbox import DELETE, FORGET
 from cogniz_hooks.system.text import digest
+
+_SHORTEST_TELLING_LINE = 20  # A shorter one, such as "Fix a typo", may well be written again.
 
 
 class Forgotten(NamedTuple):
@@ -30,8 +34,8 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
             return forgotten
         if memory.kind == COMMIT:
             store.memories.replace_with_tombstone(lasting_id(memory), time.time())
-        if memory.kind == TURN:
-            off_record.bar_summaries(memory.agent, memory.session)
+        if memory.session and memory.origin is Origin.CAPTURE:
+            _bar_retelling(store, memory)
         erase_quotations(store, memory)
         for derived in _derived_from(store, memory):
             if not store.memories.is_forgotten(derived.id):
@@ -39,6 +43,18 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
                 forgotten.urls.update(more.urls)
                 forgotten.derived.extend([derived, *more.derived])
     return forgotten
+
+
+def keep_its_lines_out(store: Store, forgotten: Memory) -> None:
+    """So that no reworded commit, squash or rearranged file brings a forgotten text back."""
+    if forgotten.kind != COMMIT and not forgotten.document:
+        return
+    telling = [line for line in forgotten.text.split("\n") if len(line) >= _SHORTEST_TELLING_LINE]
+    lines = off_record.line_digests("\n".join(telling))
+    for other in store.memories.every():
+        if other.kind == COMMIT or other.document:
+            lines -= off_record.line_digests(other.text)
+    off_record.keep_lines_out(store, lines)
 
 
 def lasting_id(commit: Memory) -> str:
@@ -54,6 +70,13 @@ def erase_quotations(store: Store, memory: Memory) -> None:
         telling_words = words - _words(quoted.text)
         kept = [line for line in quotation.shown.split("\n") if not _words(line) & telling_words]
         store.injections.rewrite(quotation, "\n".join(kept))
+
+
+def _bar_retelling(store: Store, memory: Memory) -> None:
+    off_record.bar_summaries(memory.agent, memory.session)
+    for item_id in turn.todo_items(memory.parts):
+        off_record.bar_todo_item(memory.agent, memory.session, item_id)
+    store.jobs.finish(store.jobs.waiting(SEARCH))  # A question that waits for the back end may be its prompt.
 
 
 def _queue_deletions(store: Store, memory_id: str, memory: Memory | None, tombstone_at: str) -> set[str]:

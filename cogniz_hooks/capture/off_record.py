@@ -9,13 +9,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED, PAUSED_LINES, home, in_home
-from cogniz_hooks.model.event import Answered, Event, Prompted, SessionEnded, SessionStarted
+from cogniz_hooks.model.event import Answered, Event, Prompted, SessionEnded, SessionStarted, TaskChanged
 from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import create_private_file, remove_if_present, write_atomically
 from cogniz_hooks.system.text import digest, one_line
 
 # These stand in the place of a turn's id.
-_SOME_TURN, _TURN_UNDER_WAY = "*", "*under way"
+_SOME_TURN, _TURN_UNDER_WAY, _LAST_REQUEST, _TODO_ITEM = "*", "*under way", "*last request", "*to-do "
 
 
 def is_paused(workspace: Workspace) -> bool:
@@ -36,7 +37,7 @@ def is_saving(workspace: Workspace) -> bool:
 
 
 def past_pauses(workspace: Workspace) -> list[tuple[float, float]]:
-    return [(start, end) for start, end in _read_list(workspace, PAST_PAUSES)]
+    return [(start, end) for start, end in _read_list(workspace.data_path(PAST_PAUSES))]
 
 
 def falls_in(pauses: list[tuple[float, float]], moment: float) -> bool:
@@ -48,7 +49,8 @@ def note(event: Event) -> None:
     # Where the product has never run, switching it off leaves no trace.
     if isinstance(event.action, SessionStarted | SessionEnded) or not os.path.isdir(home()):
         return
-    bar_summaries(event.agent, event.session)
+    bar_retelling(event)
+    create_private_file(_flag(event.agent, event.session, _LAST_REQUEST))
     under_way = _flag(event.agent, event.session, _TURN_UNDER_WAY)
     if isinstance(event.action, Answered):
         remove_if_present(under_way)
@@ -65,7 +67,11 @@ def covers_live(event: Event) -> bool:
     if event.turn and os.path.exists(_flag(event.agent, event.session, event.turn)):
         return True
     under_way = _flag(event.agent, event.session, _TURN_UNDER_WAY)
-    if isinstance(event.action, Prompted) and event.action.text:
+    if isinstance(event.action, Prompted):
+        last_request = _flag(event.agent, event.session, _LAST_REQUEST)
+        if not event.action.text:  # Work in the background has ended, and the agent is about to report it.
+            return os.path.exists(last_request)
+        remove_if_present(last_request)
         remove_if_present(under_way)
     return not event.turn and os.path.exists(under_way)
 
@@ -75,9 +81,24 @@ def covers(event: Event) -> bool:
     return any(os.path.exists(_flag(event.agent, event.session, turn)) for turn in (event.turn, ""))
 
 
+def bar_retelling(event: Event) -> None:
+    """See that no later turn of the session repeats an event that was not saved."""
+    bar_summaries(event.agent, event.session)
+    if isinstance(event.action, TaskChanged):
+        bar_todo_item(event.agent, event.session, event.action.task_id)
+
+
 def bar_summaries(agent: str, session: str) -> None:
-    """A compaction summary retells the whole session, so none is kept once a part of that must stay out."""
+    """Keep none of the session's compaction summaries and subagents' reports, which may retell any turn."""
     create_private_file(_flag(agent, session, _SOME_TURN))
+
+
+def bar_todo_item(agent: str, session: str, item_id: str) -> None:
+    create_private_file(_flag(agent, session, _TODO_ITEM + item_id))
+
+
+def covers_todo_item(event: Event, item_id: str) -> bool:
+    return os.path.exists(_flag(event.agent, event.session, _TODO_ITEM + item_id))
 
 
 def covers_some_of_the_session(event: Event) -> bool:
@@ -91,14 +112,14 @@ def line_digests(text: str) -> set[str]:
     }
 
 
-def keep_lines_out(workspace: Workspace, digests: Iterable[str]) -> None:
-    """Note lines of notes or commit messages that were written during a pause."""
-    known = {*_read_list(workspace, PAUSED_LINES), *digests}
-    write_atomically(workspace.data_path(PAUSED_LINES), json.dumps(sorted(known)))
+def keep_lines_out(store: Store, digests: Iterable[str]) -> None:
+    """Note lines of notes or commit messages that were written during a pause, or have been forgotten."""
+    path = os.path.join(os.path.dirname(store.path), PAUSED_LINES)
+    write_atomically(path, json.dumps(sorted({*_read_list(path), *digests})))
 
 
 def without_paused_lines(workspace: Workspace, text: str) -> str:
-    paused = set(_read_list(workspace, PAUSED_LINES))
+    paused = set(_read_list(workspace.data_path(PAUSED_LINES)))
     if not paused:
         return text
     return "\n".join(line for line in text.split("\n") if _line_digest(line) not in paused)
@@ -109,9 +130,9 @@ def _line_digest(line: str) -> str:
     return digest(one_line(line).lstrip("\ufeff-*+> "), length=12)
 
 
-def _read_list(workspace: Workspace, name: str) -> list[Any]:
+def _read_list(path: str) -> list[Any]:
     try:
-        with open(workspace.data_path(name), encoding="utf-8") as file:
+        with open(path, encoding="utf-8") as file:
             return list(json.load(file))
     except FileNotFoundError:
         return []

@@ -24,9 +24,12 @@ class StoredTurn:
     def __init__(self, store: Store, agent: str, session: str, key: str) -> None:
         self.pieces: list[Memory] = []
         self.was_forgotten = False
+        self.ends_forgotten = False
         number = 0
         while store.memories.is_known(piece_id := digest(agent, session, key, number)):
-            if piece := store.memories.get(piece_id):
+            piece = store.memories.get(piece_id)
+            self.ends_forgotten = piece is None
+            if piece:
                 self.pieces.append(piece)
             else:
                 self.was_forgotten = True
@@ -125,7 +128,9 @@ class Recorder:
         key = step.turn or session.turn or "step:" + digest(step.text, step.at // MINUTE)
         current = StoredTurn(self._store, step.agent, step.session, key)
         is_in_a_turn = key == session.turn or current.open_piece is not None
-        piece = self._extend(session, current, [step]) or current.open_piece
+        piece = None
+        if not current.ends_forgotten:  # The rest of a forgotten turn would tell of it again.
+            piece = self._extend(session, current, [step]) or current.open_piece
         if step.kind not in (turn.ANSWERED, SESSION_END):
             if piece and not is_in_a_turn:
                 self._seal(piece, step.at)

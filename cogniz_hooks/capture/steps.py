@@ -64,11 +64,9 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
     if isinstance(event.action, Edited):
         part, evidence = change_of(workspace, event.action, event.cwd)
     else:
-        part = _part(workspace, event.action, event.cwd)
+        part = _part(workspace, _without_retelling(event), event.cwd)
     if part is None:
         return None
-    if part.kind == SUMMARY and off_record.covers_some_of_the_session(event):
-        return None  # A summary retells the whole session.
     return Step(
         part.kind,
         part.text,
@@ -80,6 +78,19 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
         evidence=evidence,
         call=event.call,
     )
+
+
+def _without_retelling(event: Event) -> Action:
+    """The event's action, less what may repeat a paused or forgotten turn of its session."""
+    action = event.action
+    if isinstance(action, TaskChanged) and off_record.covers_todo_item(event, action.task_id):
+        if action.is_open:
+            return Action()
+        return TaskChanged(action.task_id, "", is_open=False)  # An earlier turn may have it as open.
+    may_retell = isinstance(action, Compacted) or (isinstance(action, Found) and action.is_a_report)
+    if may_retell and off_record.covers_some_of_the_session(event):
+        return Action()
+    return action
 
 
 def _part(workspace: Workspace, action: Action, cwd: str) -> turn.Part | None:

@@ -66,7 +66,7 @@ def _import_markdown(workspace: Workspace, store: Store, path: Path) -> dict[str
             f"Left {counted(waiting, 'section')} unchanged, since this branch or commit does not settle them."
         )
     if partial := sum(outcome.partial for outcome in outcomes):
-        say(f"Left out the lines of {counted(partial, 'section')} that were written during a pause.")
+        say(f"Left out the lines of {counted(partial, 'section')} that were forgotten or paused.")
     return {
         "added": sum(outcome.added for outcome in outcomes),
         "skipped": sum(outcome.unchanged for outcome in outcomes),

@@ -129,7 +129,7 @@ class _Importer:
             for key in keys:
                 self._store.memories.replace_with_tombstone(key, at)
         if body.strip():
-            off_record.keep_lines_out(self._workspace, off_record.line_digests(body))
+            off_record.keep_lines_out(self._store, off_record.line_digests(body))
         if commit.authored_at == int(time.time()):
             time.sleep(1 - time.time() % 1)  # Or the next commit would be taken for this one, amended.
 

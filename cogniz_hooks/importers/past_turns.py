@@ -42,6 +42,7 @@ class PastTurn:
     def add(self, event: Event) -> None:
         if off_record.falls_in(self._pauses, event.at):
             self._is_wanted = False  # What follows a pause in the same turn would tell of it.
+            off_record.bar_retelling(event)
         if not self._is_wanted:
             return
         if isinstance(event.action, Answered):

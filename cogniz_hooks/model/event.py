@@ -81,6 +81,7 @@ class Found(Action):
 
     source: str
     text: str
+    is_a_report: bool = False  # Its subagent may have been started in an earlier turn.
 
 
 @dataclass(eq=False, repr=False)

@@ -118,6 +118,8 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
     memory = store.memories.get(memory_id)
     hidden_ids = [each for each in memory.corrected_ids if store.memories.is_hidden(each)] if memory else []
     forgotten = forgetting.forget(store, memory_id)
+    if memory:
+        forgetting.keep_its_lines_out(store, memory)
     is_purged = store.purge_deleted_text()
     said = [f"Forgot {memory_id}."]
     for derived in forgotten.derived:

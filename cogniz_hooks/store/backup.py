@@ -1,14 +1,16 @@
-"""The copy of a store that is made before it is migrated."""
+"""The copy of a store that is made before it is migrated, and the copy of its tombstones."""
 
+import json
 import os
 import sqlite3
 import time
 from contextlib import closing
 
 from cogniz_hooks.system.clock import DAY
-from cogniz_hooks.system.files import create_private_file, names_in, remove_if_present
+from cogniz_hooks.system.files import create_private_file, names_in, remove_if_present, write_atomically
 
 _SUFFIX, _DRAFT = ".backup-of-format-", ".draft"
+_TOMBSTONES = ".tombstones"
 _KEPT_FOR = 30 * DAY
 
 
@@ -51,3 +53,18 @@ def drop_old_backups(path: str) -> None:
     for backup in backups_of(path):
         if os.path.getmtime(backup) < time.time() - _KEPT_FOR:
             remove_if_present(backup)
+
+
+def copy_tombstones(path: str, db: sqlite3.Connection) -> None:
+    """If damage took the only copy, the imports after a repair would bring back what was forgotten."""
+    rows = db.execute("SELECT id, forgotten_at, is_only_here FROM tombstones").fetchall()
+    write_atomically(path + _TOMBSTONES, json.dumps(rows))
+
+
+def copied_tombstones(path: str) -> list[tuple[str, float, bool]]:
+    """Each is an id, when it was forgotten, and whether only here."""
+    try:
+        with open(path + _TOMBSTONES, "rb") as file:
+            return [(memory_id, at, bool(only_here)) for memory_id, at, only_here in json.load(file)]
+    except (FileNotFoundError, ValueError):
+        return []

@@ -98,6 +98,7 @@ class Store:
         with self.writing():
             last_deletion = self.state.get(HAS_DELETED_TEXT)
             self.index.compact()
+            backup.copy_tombstones(self.path, self.db)
         backup.drop_backups_holding(self.path, self.memories.forgotten_ids())
         self.db.execute("VACUUM")
         is_log_held = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cogniz_hooks.model.memory import AUDIENCES, ID_PATTERN, KINDS, Memory
+from cogniz_hooks.store.backup import copied_tombstones
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.migrations import MIGRATIONS
 from cogniz_hooks.store.pages import Value, rows_in
@@ -42,6 +43,8 @@ def salvage(store: Store, damaged: Path) -> tuple[int, Path]:
                 store.memories.replace_with_tombstone(
                     row["id"], row["forgotten_at"], only_here=row["is_only_here"]
                 )
+        for memory_id, forgotten_at, only_here in copied_tombstones(store.path):
+            store.memories.replace_with_tombstone(memory_id, forgotten_at, only_here=only_here)
         saved = 0
         for row in found.execute("SELECT * FROM memories ORDER BY row"):
             memory = _sound_memory(row)

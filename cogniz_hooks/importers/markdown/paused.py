@@ -47,7 +47,7 @@ def keep_new_lines_out(
     lines = (_digests(workspace, texts) | lines_outside_git(workspace, note_files)) - set(lines_before)
     if lines:
         remembered = [memory.text for memory in store.memories.every() if memory.document]
-        off_record.keep_lines_out(workspace, lines - off_record.line_digests("\n".join(remembered)))
+        off_record.keep_lines_out(store, lines - off_record.line_digests("\n".join(remembered)))
 
 
 def _digests(workspace: Workspace, texts: list[str]) -> set[str]:
