@@ -1,55 +1,72 @@
 """The `cogniz-hooks` command, and the one place where its failures become a line and an exit status."""
 
 import io
+import pkgutil
 import sqlite3
 import sys
 
 import click
 
 from cogniz_hooks import __version__
-from cogniz_hooks.cli import (
-    account,
-    completion,
-    demo,
-    doctor,
-    handoff,
-    housekeeping,
-    install,
-    mcp,
-    projects,
-    reading,
-    serve,
-    status,
-    transfer,
-    ui,
-    writing,
-)
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.process import restart_if_ascii
 from cogniz_hooks.system.text import one_line
 
+# Each command, and where in this package it is defined.
+_COMMANDS = {
+    "install": "install:install",
+    "uninstall": "install:uninstall",
+    "warm-up": "install:warm_up",
+    "demo": "demo:demo",
+    "search": "search:search",
+    "list": "list_:list_memories",
+    "show": "show:show",
+    "brief": "brief:brief",
+    "remember": "remember:remember",
+    "handoff": "remember:handoff",
+    "share": "share:share",
+    "feedback": "feedback:feedback",
+    "forget": "forget:forget",
+    "optimize": "optimize:optimize",
+    "pause": "pause:pause",
+    "resume": "pause:resume",
+    "import": "import_:import_memories",
+    "export": "export:export",
+    "login": "login:login",
+    "logout": "login:logout",
+    "sync": "sync:sync",
+    "status": "status:status",
+    "doctor": "doctor:doctor",
+    "projects": "projects:projects",
+    "ui": "ui:ui",
+    "mcp": "mcp:mcp",
+    "serve": "serve:serve",
+    "keys": "serve:key_commands",
+    "completion": "completion:completion",
+    "git-event": "git_event:git_event",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = pkgutil.resolve_name(f"{__name__}.{_COMMANDS[cmd_name]}")
+        return command
+
+
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="cogniz-hooks")
 def commands() -> None:
     """Memory for coding agents. Commands act on the project of the current folder."""
-
-
-for command in (
-    *(install.install, install.uninstall, install.warm_up, demo.demo),
-    *(reading.search, reading.list_memories, reading.show),
-    *(writing.remember, writing.share, writing.feedback, writing.forget),
-    *(handoff.brief, handoff.handoff, handoff.git_event),
-    *(transfer.import_memories, transfer.export),
-    *(account.login, account.logout, account.sync),
-    *(housekeeping.optimize, housekeeping.pause, housekeeping.resume, projects.projects),
-    *(mcp.mcp, completion.completion),
-    ui.ui,
-    *(status.status, doctor.doctor),
-    *(serve.serve, serve.key_commands),
-):
-    commands.add_command(command)
 
 
 def main() -> None:

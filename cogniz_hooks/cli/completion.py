@@ -1,4 +1,4 @@
-"""completion."""
+"""The command `completion`."""
 
 import click
 from click.shell_completion import get_completion_class

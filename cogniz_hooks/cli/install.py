@@ -11,8 +11,9 @@ import click
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.agents.descriptor import Agent, all_agents, describe
 from cogniz_hooks.capture.off_record import is_paused
-from cogniz_hooks.cli import filling
-from cogniz_hooks.cli.handoff import next_brief
+from cogniz_hooks.cli.brief import next_brief
+from cogniz_hooks.cli.embedding import fetch_model
+from cogniz_hooks.cli.import_ import import_the_past, summary_of_the_past
 from cogniz_hooks.cli.project import ask_for_approvals, opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
@@ -59,7 +60,7 @@ def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: b
         _try_the_hooks(place, user=user)
         if place.checkout and (with_git_hooks or git_hooks.are_installed(place.checkout)):
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
-        filling.fetch_model()
+        fetch_model()
         if is_in_a_project:
             _fill_and_brief(ask_for_approvals(Workspace(place), yes=yes))
     if faults:
@@ -94,7 +95,7 @@ def warm_up() -> None:
     with opened() as (workspace, store):
         store.jobs.add(UPKEEP, "", time.time())
         start_background_work(workspace, store)
-    filling.fetch_model()
+    fetch_model()
 
 
 def _named(names: tuple[str, ...]) -> list[Agent]:
@@ -190,7 +191,7 @@ def _remove_git_hooks_and_link(place: Place) -> None:
 def _fill_and_brief(workspace: Workspace) -> None:
     with opened(workspace) as (_, store):
         if workspace.settings.history.enabled and not is_paused(workspace):
-            click.echo(filling.in_words(filling.import_the_past(workspace, store)))
+            click.echo(summary_of_the_past(import_the_past(workspace, store)))
         store.jobs.add(UPKEEP, "", time.time())
         told = next_brief(workspace, store).text if workspace.settings.session_start.enabled else ""
         start_background_work(workspace, store)

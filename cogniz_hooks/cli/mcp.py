@@ -1,4 +1,4 @@
-"""mcp."""
+"""The command `mcp`."""
 
 import gc
 import os
@@ -22,7 +22,11 @@ def mcp(agent: str | None, installed_only: bool) -> None:
 
     gc.freeze()
     gc.enable()
+    directory = os.getcwd()
     # Another agent may have inherited the variable from a session in another project.
-    directory = (agent == DEFAULT_AGENT and os.environ.get("CLAUDE_PROJECT_DIR")) or os.getcwd()
-    is_wanted = not installed_only or is_installed(agent or "", starting_at(directory))
-    serve(Tools(directory, agent or "") if is_wanted else None)
+    if agent == DEFAULT_AGENT:
+        directory = os.environ.get("CLAUDE_PROJECT_DIR") or directory
+    if installed_only and not is_installed(agent or "", starting_at(directory)):
+        serve(None)
+    else:
+        serve(Tools(directory, agent or ""))

@@ -1,13 +1,20 @@
-"""The project that a command acts on."""
+"""The project that a command acts on, and the argument that names one of its memories."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
+from click.shell_completion import CompletionItem
+
 from cogniz_hooks.cli.terminal import confirm, say
+from cogniz_hooks.config.trust import approve
 from cogniz_hooks.operations import project
 from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip, one_line
 
 
 @contextmanager
@@ -20,16 +27,29 @@ def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Stor
 
 def ask_for_approvals(workspace: Workspace, *, yes: bool) -> Workspace:
     """Show what awaits approval. Returns the workspace as it is after the answers."""
-    from cogniz_hooks.config.trust import approve
-
     asked = set()
     # One approval can bring up another, such as an approved URL that is plain HTTP.
-    while question := next((each for each in workspace.project.questions if each[1] not in asked), None):
-        asked.add(question[1])
-        say(f"Needs your approval: {question[0]}.")
+    while questions := [each for each in workspace.project.questions if each[1] not in asked]:
+        wording, token = questions[0]
+        asked.add(token)
+        say(f"Needs your approval: {wording}.")
         if confirm("Use it?", yes=yes):
-            approve(question)
+            approve(questions[0])
             workspace = Workspace(workspace.place)
         else:
             say("It stays unused. To approve it, run this command on a terminal or with --yes.")
     return workspace
+
+
+def _ids_starting_with(
+    context: click.Context, parameter: click.Parameter, start: str
+) -> list[CompletionItem]:
+    try:
+        with project.opened() as (_, store):
+            found = store.memories.starting_with(start, 20) if start else store.memories.newest(20)
+    except (Fault, OSError, sqlite3.Error):
+        return []
+    return [CompletionItem(memory.short_id, help=clip(one_line(memory.text), 60)) for memory in found]
+
+
+id_argument = click.argument("memory_id", metavar="ID", shell_complete=_ids_starting_with)

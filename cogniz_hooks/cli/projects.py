@@ -1,4 +1,4 @@
-"""projects, projects merge and projects remove."""
+"""The commands `projects`, `projects merge` and `projects remove`."""
 
 from dataclasses import asdict
 
@@ -6,7 +6,7 @@ import click
 
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
 from cogniz_hooks.operations.projects import (
-    Listed,
+    ProjectSummary,
     all_projects,
     find_project,
     merge_projects,
@@ -75,15 +75,15 @@ def remove(name: str, yes: bool) -> None:
     click.echo("If its hooks are still installed, they start a new store.")
 
 
-def _amount(project: Listed) -> str:
+def _amount(project: ProjectSummary) -> str:
     return counted(project.memories, "memory", "memories")
 
 
-def _as_json(project: Listed) -> dict[str, object]:
+def _as_json(project: ProjectSummary) -> dict[str, object]:
     return asdict(project) | {"last_memory_at": project.last_memory_at and to_iso(project.last_memory_at)}
 
 
-def _row(project: Listed) -> tuple[str, ...]:
+def _row(project: ProjectSummary) -> tuple[str, ...]:
     newest = age(project.last_memory_at) if project.last_memory_at else "never"
     size = f"{project.bytes / 1e6:.1f} MB"
     return project.name, f"{project.memories:,}", size, newest, project.fault or project.folder

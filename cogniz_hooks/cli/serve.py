@@ -27,7 +27,14 @@ database_option = click.option(
 
 
 @click.command(epilog=examples("serve", "serve --database postgresql://cogniz@db.internal/cogniz"))
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8787, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=8787,
+    show_default=True,
+    help="The port to listen on.",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @database_option
 @click.option(
@@ -41,20 +48,19 @@ database_option = click.option(
 def serve(port: int, host: str, address: str | None, rate_limit: int) -> None:
     """Run a server that shares memories within a team."""
     _require_server_extra()
-    from cogniz_hooks.team_server import API_ROOT, app, keys
-    from cogniz_hooks.team_server.database import Database
+    from cogniz_hooks.team_server import API_ROOT, app, database, keys
 
-    with closing(Database(address)) as database:
+    with closing(database.Database(address)) as db:
         listener = app.listen(host, port)
         bound, port = listener.getsockname()[:2]
         site = f"http://[{bound}]:{port}" if ":" in bound else f"http://{bound}:{port}"
-        say(f"Serving {site}{API_ROOT} from {database.name}")
+        say(f"Serving {site}{API_ROOT} from {db.name}")
         if not ipaddress.ip_address(bound).is_loopback:
             say("This is plain HTTP: put a reverse proxy with TLS in front of it.")
-        if not keys.list_all(database):
+        if not keys.list_all(db):
             say("There is no key yet. Make one with `cogniz-hooks keys create USER`.")
         try:
-            app.run(app.build(database, rate_limit), listener)
+            app.run(app.build(db, rate_limit), listener)
         except KeyboardInterrupt:
             say("Stopped.")
 
@@ -71,12 +77,11 @@ def key_commands() -> None:
 def create(user: str, projects: tuple[str, ...], address: str | None) -> None:
     """Print a new key for USER."""
     _require_server_extra()
-    from cogniz_hooks.team_server import keys
-    from cogniz_hooks.team_server.database import Database
+    from cogniz_hooks.team_server import database, keys
 
-    with closing(Database(address)) as database:
-        click.echo(keys.create(database, user, projects))
-    say(f"The key works with {database.name}, and cannot be shown again.")
+    with closing(database.Database(address)) as db:
+        click.echo(keys.create(db, user, projects))
+    say(f"The key works with {db.name}, and cannot be shown again.")
 
 
 @key_commands.command("list", epilog=examples("keys list --json"))
@@ -85,11 +90,10 @@ def create(user: str, projects: tuple[str, ...], address: str | None) -> None:
 def list_keys(as_json: bool, address: str | None) -> None:
     """Show each key's id, user and projects."""
     _require_server_extra()
-    from cogniz_hooks.team_server import keys
-    from cogniz_hooks.team_server.database import Database
+    from cogniz_hooks.team_server import database, keys
 
-    with closing(Database(address)) as database:
-        found = keys.list_all(database)
+    with closing(database.Database(address)) as db:
+        found = keys.list_all(db)
     if as_json:
         listed = []
         for key in found:
@@ -104,7 +108,7 @@ def list_keys(as_json: bool, address: str | None) -> None:
             rows.append((key.id, key.user, projects, _day(key.created_at), _day(key.revoked_at)))
         print_table(rows)
     else:
-        say(f"There is no key in {database.name}.")
+        say(f"There is no key in {db.name}.")
 
 
 @key_commands.command(epilog=examples("keys revoke mp_3f2a91c07b", "keys revoke dana"))
@@ -113,11 +117,10 @@ def list_keys(as_json: bool, address: str | None) -> None:
 def revoke(name: str, address: str | None) -> None:
     """Revoke one key, or all of a user's. Their memories stay."""
     _require_server_extra()
-    from cogniz_hooks.team_server import keys
-    from cogniz_hooks.team_server.database import Database
+    from cogniz_hooks.team_server import database, keys
 
-    with closing(Database(address)) as database:
-        revoked = keys.revoke(database, name)
+    with closing(database.Database(address)) as db:
+        revoked = keys.revoke(db, name)
     if revoked:
         say(f"Revoked {counted(len(revoked), 'key')} of {revoked[0].user}.")
     else:

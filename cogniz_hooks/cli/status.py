@@ -1,4 +1,4 @@
-"""status."""
+"""The command `status`."""
 
 import sys
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
-from cogniz_hooks.operations.state import facts_of
+from cogniz_hooks.operations.status import facts_of
 from cogniz_hooks.system.clock import age, from_iso
 
 _MOST_SHOWN = 5
@@ -38,15 +38,18 @@ def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
         ("Folder", facts["root"]),
         ("Store", facts["store"]),
         ("Memories", f"{facts['memories']:,}" + (f" ({kinds})" if kinds else "")),
-        *([("Paused", "nothing is captured until `cogniz-hooks resume`")] if facts["paused"] else []),
-        ("Back end", facts["url"] + user if facts["url"] else "none: memories stay on this machine"),
     ]
+    if facts["paused"]:
+        rows.append(("Paused", "nothing is captured until `cogniz-hooks resume`"))
     if facts["url"]:
         rows += [
+            ("Back end", facts["url"] + user),
             ("Uploads", f"notes and {facts['upload']}"),
             ("Last sync", age(from_iso(facts["last_sync"])) if facts["last_sync"] else "never"),
             ("Pending", f"{facts['pending']:,}"),
         ]
+    else:
+        rows.append(("Back end", "none: memories stay on this machine"))
     for each in facts["waiting"][:_MOST_SHOWN]:
         rows.append(("Waiting", f"{each['id']}: {each['what']}, queued {age(from_iso(each['since']))}"))
     rows += [("Set aside", f"{each['id']}: {each['reason']}") for each in facts["refused"]]

@@ -1,23 +1,19 @@
 """Output and questions. Results go to stdout, and everything said about them to stderr."""
 
 import json
-import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
 from cogniz_hooks.model.memory import usual_spelling
-from cogniz_hooks.operations.project import opened
-from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.text import clip, one_line
 
 Item = TypeVar("Item")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question.")
+LIMIT = click.IntRange(min=1, max=1_000_000)
 # So that text may start with a dash, as in `search --no-verify`.
 TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
@@ -27,20 +23,6 @@ class KindChoice(click.Choice[str]):
 
     def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
         return usual_spelling(str(choice))
-
-
-def _ids_starting_with(
-    context: click.Context, parameter: click.Parameter, start: str
-) -> list[CompletionItem]:
-    try:
-        with opened() as (_, store):
-            found = store.memories.starting_with(start, 20) if start else store.memories.newest(20)
-    except (Fault, OSError, sqlite3.Error):
-        return []
-    return [CompletionItem(memory.short_id, help=clip(one_line(memory.text), 60)) for memory in found]
-
-
-id_argument = click.argument("memory_id", metavar="ID", shell_complete=_ids_starting_with)
 
 
 def examples(*lines: str) -> str:
@@ -58,12 +40,16 @@ def print_json(value: object, *, on_one_line: bool = False) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        padded = (
-            cell + " " * (width - len(click.unstyle(cell))) for cell, width in zip(row, widths, strict=True)
-        )
-        click.echo("  ".join(padded).rstrip())
+        line = ""
+        for cell, width in zip(row, widths, strict=True):
+            line += cell + " " * (width - _width(cell) + 2)
+        click.echo(line.rstrip())
+
+
+def _width(cell: str) -> int:
+    return len(click.unstyle(cell))
 
 
 def is_interactive() -> bool:
@@ -83,6 +69,7 @@ def with_progress(items: Iterable[Item], label: str, total: int | None = None) -
     if not sys.stderr.isatty():
         yield from items
         return
+    # rich is slow to load, and needed only on a terminal.
     from rich.console import Console
     from rich.progress import track
 

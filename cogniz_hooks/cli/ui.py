@@ -1,8 +1,9 @@
-"""ui."""
+"""The command `ui`."""
 
 import os
 import sys
 import threading
+import webbrowser
 
 import click
 
@@ -14,14 +15,14 @@ from cogniz_hooks.cli.terminal import examples, say
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def ui(port: int, no_browser: bool) -> None:
     """Open a local page of what is remembered, recalled and uploaded."""
-    from cogniz_hooks.ui.server import PageServer
+    from cogniz_hooks.ui.server import PageServer  # Slow to load, which `--help` should not wait for.
 
     server = PageServer(os.getcwd(), port)
     try:
         click.echo(server.url)
         say("Whoever has this address on this machine can read and change your memories. Ctrl-C stops it.")
         if not no_browser and sys.stdout.isatty() and _has_a_screen():
-            _open_browser(server.url)
+            _open_browser(server.one_time_url)
         server.serve()
     except KeyboardInterrupt:
         say("Stopped.")
@@ -33,7 +34,5 @@ def _has_a_screen() -> bool:
 
 
 def _open_browser(url: str) -> None:
-    import webbrowser
-
     # Some browsers do not return until they are closed.
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,7 +1,5 @@
 """The snapshot holds no key, only where each one is, so that a hook can still redact it."""
 
-from __future__ import annotations
-
 import json
 import os
 

@@ -1,6 +1,6 @@
 """Every setting, with its type, limits, default and meaning.
 
-After a change, run `python scripts/settings_reference.py` to bring docs/configuration.md up to date.
+After a change, run `python scripts/references.py` to bring docs/configuration.md up to date.
 """
 
 import re

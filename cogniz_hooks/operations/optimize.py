@@ -1,5 +1,6 @@
 """Find what a store could do without: memories that repeat another, and old turns that nothing recalled."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from cogniz_hooks.model.memory import COMMIT, TURN, Memory
@@ -18,30 +19,26 @@ class Removable:
 def find_removable(store: Store, *, older_than: float) -> list[Removable]:
     """Never a commit, a teammate's memory, a side of a correction, or what a back end has or is to get."""
     memories = list(store.memories.every())
-    corrected = {memory.supersedes for memory in memories}
+    corrected_ids = {memory.supersedes for memory in memories}
     verdicts = store.injections.verdicts()
-    loose = [
-        memory
-        for memory in memories
-        if memory.sealed
-        and memory.kind != COMMIT
-        and not (memory.is_a_teammates or memory.supersedes or memory.id in corrected)
-        and verdicts.get(memory.row, 0) >= 0
-    ]
-    found = _repeats(store, loose)
-    # A conversation is recalled as a whole, so it is kept or dropped as one.
-    used = (
-        store.injections.rows_ever_quoted()
-        | verdicts.keys()
-        | {each.repeats.row for each in found if each.repeats}
-    )
-    live = {each.session or each.id for each in memories if each.row in used or each.created_at >= older_than}
-    repeated = {each.memory.id for each in found}
-    found += [
-        Removable(memory)
-        for memory in loose
-        if memory.kind == TURN and (memory.session or memory.id) not in live and memory.id not in repeated
-    ]
+    candidates = []
+    for memory in memories:
+        is_protected = memory.is_a_teammates or memory.supersedes or memory.id in corrected_ids
+        if memory.sealed and memory.kind != COMMIT and not is_protected and verdicts.get(memory.row, 0) >= 0:
+            candidates.append(memory)
+    found = _repeats(store, candidates)
+    repeating_ids = {each.memory.id for each in found}
+    used_rows = store.injections.rows_ever_quoted() | verdicts.keys()
+    used_rows.update(each.repeats.row for each in found if each.repeats)
+    # A session is recalled as a whole, so it is kept or dropped as one.
+    live_sessions = set()
+    for memory in memories:
+        if memory.row in used_rows or memory.created_at >= older_than:
+            live_sessions.add(memory.session or memory.id)
+    for memory in candidates:
+        is_live = (memory.session or memory.id) in live_sessions
+        if memory.kind == TURN and not is_live and memory.id not in repeating_ids:
+            found.append(Removable(memory))
     return [each for each in found if each.memory.row not in verdicts and _is_only_here(store, each.memory)]
 
 
@@ -53,26 +50,21 @@ def _is_only_here(store: Store, memory: Memory) -> bool:
 def _repeats(store: Store, memories: list[Memory]) -> list[Removable]:
     """Of two that say the same, the fuller stays, or else the newer."""
     by_row = {memory.row: memory for memory in memories}
-    wordings = sorted(
-        map(Terms, store.index.documents(by_row)),
-        key=lambda each: (-len(each.terms), -each.document.created_at),
-    )
-    kept: dict[object, list[Terms]] = {}
+    fullest_first = [Terms(document) for document in store.index.documents(by_row)]
+    fullest_first.sort(key=lambda each: (-len(each.terms), -each.document.created_at))
+    kept: dict[object, list[Terms]] = defaultdict(list)
     found = []
-    for wording in wordings:
-        memory = by_row[wording.document.row]
+    for own in fullest_first:
+        memory = by_row[own.document.row]
         # Look-alikes share their first terms or their last, which saves comparing every pair.
-        ends = (tuple(wording.terms[:_KEY_TERMS]), tuple(wording.terms[-_KEY_TERMS:]))
-        keys = [(memory.kind, memory.audience, memory.owner, *sorted(memory.files), end) for end in ends]
-        others = (other for key in keys for other in kept.get(key, [])[-_MOST_COMPARED:])
-        alike = (
-            by_row[each.document.row]
-            for each in others
-            if wording.is_like(each) and wording.adds_nothing_to(each)
-        )
-        if twin := next((each for each in alike if says_no_more(memory.text, each.text)), None):
-            found.append(Removable(memory, twin))
+        group = (memory.kind, memory.audience, memory.owner, *sorted(memory.files))
+        start, end = (group, *own.terms[:_KEY_TERMS]), (group, *own.terms[-_KEY_TERMS:])
+        for other in kept[start][-_MOST_COMPARED:] + kept[end][-_MOST_COMPARED:]:
+            twin = by_row[other.document.row]
+            if own.is_like(other) and own.adds_nothing_to(other) and says_no_more(memory.text, twin.text):
+                found.append(Removable(memory, twin))
+                break
         else:
-            for key in keys:
-                kept.setdefault(key, []).append(wording)
+            kept[start].append(own)
+            kept[end].append(own)
     return found

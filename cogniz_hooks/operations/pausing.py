@@ -32,12 +32,12 @@ def resume(workspace: Workspace, store: Store) -> bool:
     """False if it was not paused."""
     if not is_paused(workspace):
         return False
-    mark = Path(workspace.data_path(PAUSED))
-    begun = json.loads(mark.read_bytes())
+    pause_file = Path(workspace.data_path(PAUSED))
+    begun = json.loads(pause_file.read_bytes())
     keep_out(workspace, store, since=begun["since"], older_tips=begun["tips"])
     notes = agents_note_files(workspace)
     keep_new_lines_out(workspace, store, notes, since=begun["since"], lines_before=begun.get("lines", []))
     pauses = [*past_pauses(workspace), (begun["since"], time.time())]
     write_atomically(workspace.data_path(PAST_PAUSES), json.dumps(pauses))
-    mark.unlink()
+    pause_file.unlink()
     return True

@@ -30,7 +30,7 @@ _LOCK_WAIT = 3
 
 
 @dataclass
-class Listed:
+class ProjectSummary:
     id: str
     name: str
     folder: str = ""  # Where it was last used.
@@ -46,14 +46,14 @@ class Listed:
         return in_project(self.id, FILE_NAME)
 
 
-def all_projects() -> list[Listed]:
+def all_projects() -> list[ProjectSummary]:
     """The most recently used first."""
     known = registry.read()
     found = [_described(each, known) for each in names_in(in_home("projects")) if handover.has_store(each)]
     return sorted(found, key=lambda project: project.last_memory_at or 0, reverse=True)
 
 
-def find_project(name_or_id: str) -> Listed:
+def find_project(name_or_id: str) -> ProjectSummary:
     projects = all_projects()
     for project in projects:
         if project.id == name_or_id:
@@ -67,7 +67,7 @@ def find_project(name_or_id: str) -> Listed:
     return found[0]
 
 
-def workspace_of(project: Listed) -> Workspace | None:
+def workspace_of(project: ProjectSummary) -> Workspace | None:
     """None if its folder is gone, or now belongs to another project."""
     if not os.path.isdir(project.folder):
         return None
@@ -75,14 +75,14 @@ def workspace_of(project: Listed) -> Workspace | None:
     return workspace if workspace.project.store_id == project.id else None
 
 
-def remove_project(project: Listed) -> None:
+def remove_project(project: ProjectSummary) -> None:
     """Its store and its kept key. Back ends keep their copies."""
     with _locked(project, SYNC_LOCK, _LOCK_WAIT):
         handover.keep_forgotten_ids(project.id)
     _delete(project)
 
 
-def merge_projects(source: Listed, target: Listed) -> None:
+def merge_projects(source: ProjectSummary, target: ProjectSummary) -> None:
     """The source's store goes last, so that after a kill nothing is lost and the merge can be run again."""
     if source.id == target.id:
         raise Fault(f"{source.name} is given twice; name two projects")
@@ -95,11 +95,13 @@ def merge_projects(source: Listed, target: Listed) -> None:
     ):
         take_over_tombstones(source.id, source_store)
         take_over_tombstones(target.id, target_store)
-        _pour(source, source_store, target, target_store)
+        _copy_contents(source, source_store, target, target_store)
         handover.inherit(source.id, target.id)
         handover.copy_login(source.id, target.id)
         _merge_aliases(source, target)
-        _pour(source, source_store, target, target_store)  # What hooks saved before they knew of the merge.
+        _copy_contents(
+            source, source_store, target, target_store
+        )  # What hooks saved before they knew of the merge.
         target_store.jobs.add(UPKEEP, "", time.time())
         target_store.purge_deleted_text()
     for path in spool.waiting(in_project(source.id, spool.FOLDER_NAME)):
@@ -110,7 +112,9 @@ def merge_projects(source: Listed, target: Listed) -> None:
     _delete(source)
 
 
-def _pour(source: Listed, source_store: Store, target: Listed, target_store: Store) -> None:
+def _copy_contents(
+    source: ProjectSummary, source_store: Store, target: ProjectSummary, target_store: Store
+) -> None:
     forget_all(target_store, handover.tombstones_of(source.id))
     forget_all(source_store, handover.tombstones_of(target.id))
     # Where the two sync with one server, the target's id and account there are the ones that go on.
@@ -127,7 +131,7 @@ def _pour(source: Listed, source_store: Store, target: Listed, target_store: Sto
     merge_stores(source_store, target_store)
 
 
-def _merge_aliases(source: Listed, target: Listed) -> None:
+def _merge_aliases(source: ProjectSummary, target: ProjectSummary) -> None:
     # The lock keeps a hook from writing a snapshot that it worked out before the merge.
     with Lock(in_home(*SNAPSHOT_LOCK), PATIENT_WAIT), registry.editing() as known:
         for project in (source, target):  # Version 0.1 kept no record of named projects.
@@ -135,7 +139,7 @@ def _merge_aliases(source: Listed, target: Listed) -> None:
         known.merge(source.id, target.id)
 
 
-def _delete(project: Listed) -> None:
+def _delete(project: ProjectSummary) -> None:
     """Pauses and forgotten ids outlive the store, or a new one would import what was to stay out."""
     with ledger.editing(ledger.LOGINS) as logins:
         logins.pop(project.id, None)
@@ -153,15 +157,15 @@ def _delete(project: Listed) -> None:
 
 
 @contextmanager
-def _locked(project: Listed, lock_name: str, wait: float) -> Iterator[None]:
+def _locked(project: ProjectSummary, lock_name: str, wait: float) -> Iterator[None]:
     with Lock(in_project(project.id, lock_name), wait) as acquired:
         if not acquired:
             raise Fault(f"{project.name} is being synced or updated; try again shortly")
         yield
 
 
-def _described(store_id: str, known: registry.Registry) -> Listed:
-    project = Listed(store_id, store_id)
+def _described(store_id: str, known: registry.Registry) -> ProjectSummary:
+    project = ProjectSummary(store_id, store_id)
     project.bytes = os.path.getsize(project.path)
     project.remotes = sorted(
         {each.remote for each in known.members_of(store_id) if each.remote and each.location}

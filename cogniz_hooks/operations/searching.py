@@ -1,6 +1,6 @@
 """An explicit search, and the account of why it ranked as it did."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
@@ -14,6 +14,15 @@ from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.sync.asking import ask
 
 _SPARE = 3  # To take the place of results that prove outdated.
+
+
+@dataclass
+class Explanation:
+    parts: dict[str, float]  # Of the score.
+    terms: dict[str, float]
+    confidence: float
+    injected_on: list[str] = field(default_factory=list)  # The kinds of prompt that would bring it up.
+    quoted_on: list[str] = field(default_factory=list)  # Those on which it gets more than a headline.
 
 
 class Searcher:
@@ -37,46 +46,25 @@ class Searcher:
             hit.match.add("no longer in the code", hit.match.score * (WEIGHTS.get(hit.freshness, 1) - 1))
         return sorted(hits, key=lambda hit: -round(hit.match.score, 9))[: self._limit]
 
-    def explain(self, query: str, hits: list[Hit]) -> list[dict[str, Any]]:
+    def explain(self, query: str, hits: list[Hit]) -> dict[str, Explanation]:
+        """By memory id: why each hit scored as it did, and what the prompt hook would do with it."""
         query = self._workspace.redact(query)
+        explanations = {}
+        for hit in hits:
+            parts, terms = _rounded(hit.match.explain()), _rounded(hit.match.terms)
+            explanations[hit.memory.id] = Explanation(parts, terms, round(hit.match.confidence, 2))
         recall = Recall(self._workspace, self._store, Session(""))
-        injected: dict[str, set[str]] = {}
-        quoted: dict[str, set[str]] = {}
         for occasion in Occasion:
             is_asked = occasion is Occasion.ASKED
             similarities = self._embeddings.similarities(query) if is_asked else None
             records = recall.quote(recall.hits(query, occasion, similarities), is_asked=is_asked).records
-            name = f"a {occasion.value}"
-            injected[name] = {each for record in records for each in record.matched}
-            quoted[name] = {each for record in records if not record.is_one_line for each in record.matched}
-        return [
-            {
-                "explain": {
-                    "parts": _rounded(hit.match.explain()),
-                    "terms": _rounded(hit.match.terms),
-                    "confidence": round(hit.match.confidence, 2),
-                    "injected_on": [occasion for occasion, ids in injected.items() if hit.memory.id in ids],
-                    "quoted_on": [occasion for occasion, ids in quoted.items() if hit.memory.id in ids],
-                }
-            }
-            for hit in hits
-        ]
-
-    @staticmethod
-    def in_words(reason: dict[str, Any]) -> str:
-        facts = reason["explain"]
-        parts, terms = (
-            ", ".join(f"{name} {value:g}" for name, value in facts[key].items()) for key in ("parts", "terms")
-        )
-        verdict = f"injected on {', '.join(facts['injected_on'])}" if facts["injected_on"] else "not injected"
-        if headlined := [each for each in facts["injected_on"] if each not in facts["quoted_on"]]:
-            verdict += f" (only as a headline on {', '.join(headlined)})"
-        lines = (
-            f"score: {parts}",
-            f"terms: {terms or 'none'}",
-            f"confidence {facts['confidence']}: {verdict}",
-        )
-        return "\n".join(f"    {line}" for line in lines)
+            for memory_id, explanation in explanations.items():
+                holding = [record for record in records if memory_id in record.matched]
+                if holding:
+                    explanation.injected_on.append(f"a {occasion.value}")
+                if any(not record.is_one_line for record in holding):
+                    explanation.quoted_on.append(f"a {occasion.value}")
+        return explanations
 
 
 def _rounded(values: dict[str, float]) -> dict[str, float]:

@@ -58,7 +58,7 @@ def test_optimize_leaves_the_back_end_and_unsent_memories_alone(project, server)
     project.cli("sync")
     project.cli("optimize", "--yes")
     project.cli("sync")
-    assert (len(server.rows), len(project.texts())) == (2, 1)
+    assert (len(server.rows), len(project.texts())) == (2, 2)
     server.stop()
     for _ in range(2):
         project.remember("Backups happen on Fridays")
@@ -138,5 +138,6 @@ def test_a_shell_completes_commands_and_ids(project):
 
 def test_every_commands_help_has_an_example():
     context = click.Context(commands)
-    shown = [command for command in commands.commands.values() if not command.hidden]
+    every = [commands.get_command(context, name) for name in commands.list_commands(context)]
+    shown = [command for command in every if not command.hidden]
     assert [each.name for each in shown if f"cogniz-hooks {each.name}" not in each.get_help(context)] == []

@@ -38,7 +38,10 @@ def _serve():
     from cogniz_hooks.sync import launch
 
     launch.start_worker = lambda workspace: None  # The test runs it, at moments of its choosing.
-    __import__("cogniz_hooks.cli")
+    from cogniz_hooks.cli import commands
+
+    for name in commands.list_commands(None):  # Loaded once here, rather than in each child.
+        commands.get_command(None, name)
     for line in sys.stdin:
         with tempfile.TemporaryFile("w+") as output:
             if not (child := os.fork()):

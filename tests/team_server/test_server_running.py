@@ -60,7 +60,7 @@ def test_without_the_extra_the_fix_is_named(project):
 
 
 def test_other_commands_load_none_of_the_server():
-    script = "import sys, cogniz_hooks.cli; print(*sys.modules)"
+    script = "import sys, cogniz_hooks.cli.serve; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"fastapi", "sqlalchemy", "cogniz_hooks.team_server"} & set(loaded)
 

@@ -1,4 +1,4 @@
-"""import and export."""
+"""The command `import`."""
 
 import json
 import time
@@ -6,23 +6,30 @@ from pathlib import Path
 
 import click
 
-from cogniz_hooks.cli import filling
+from cogniz_hooks.agents import unread
+from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.inheriting import take_over_tombstones
+from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.cli.embedding import finish_embedding
 from cogniz_hooks.cli.project import opened
-from cogniz_hooks.cli.terminal import examples, json_option, print_json, say, with_progress
+from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
 from cogniz_hooks.importers.jsonl import add_memories, read_memories
 from cogniz_hooks.importers.markdown import files as markdown
-from cogniz_hooks.model.record import to_record
-from cogniz_hooks.operations.export_markdown import write_pages
+from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.operations.project import after_a_change
+from cogniz_hooks.project.tenancy import Tenancy, tell_of_skipped
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import counted
 
 
 @click.command("import", epilog=examples("import", "import memories.jsonl", "import DECISIONS.md docs/adr"))
 @click.argument("files", metavar="[FILE]...", type=click.Path(exists=True, allow_dash=True), nargs=-1)
-@click.option("--commits", type=click.IntRange(0, 1_000_000), help="How many of the newest. Default: 5,000.")
+@click.option(
+    "--commits", type=click.IntRange(0, 1_000_000), metavar="N", help="Read the newest N. Default: 5,000."
+)
 @click.option("--claim", is_flag=True, help="Also take sessions that seem to be another project's.")
 @json_option
 def import_memories(files: tuple[str, ...], commits: int | None, claim: bool, as_json: bool) -> None:
@@ -33,29 +40,59 @@ def import_memories(files: tuple[str, ...], commits: int | None, claim: bool, as
     """
     with opened() as (workspace, store):
         if files:
-            outcomes = [_import_file(workspace, store, file) for file in files]
-            counts = {name: sum(each[name] for each in outcomes) for name in outcomes[0]}
-            filling.finish_embedding(workspace, store)
+            counts = {"added": 0, "skipped": 0}
+            for file in files:
+                added, skipped = _import_file(workspace, store, file)
+                counts["added"] += added
+                counts["skipped"] += skipped
+            finish_embedding(workspace, store)
             summary = f"Imported {counted(counts['added'], 'memory', 'memories')}"
             summary += f"; {counts['skipped']:,} already here or forgotten." if counts["skipped"] else "."
         else:
-            counts = filling.import_the_past(workspace, store, commits, claim=claim)
-            summary = filling.in_words(counts)
+            counts = import_the_past(workspace, store, commits, claim=claim)
+            summary = summary_of_the_past(counts)
             store.jobs.add(UPKEEP, "", time.time())
         say(*after_a_change(workspace, store))
     click.echo(json.dumps(counts) if as_json else summary)
 
 
-def _import_file(workspace: Workspace, store: Store, name: str) -> dict[str, int]:
+def import_the_past(
+    workspace: Workspace, store: Store, commits: int | None = None, *, claim: bool = False
+) -> dict[str, int]:
+    """Returns how many commits, turns and notes were new."""
+    if is_paused(workspace):
+        raise Fault("capture is paused; run `cogniz-hooks resume` first")
+    if claim:
+        Tenancy(workspace, store).claim_all()
+        take_over_tombstones(workspace.project.store_id, store)
+    with store.writing():
+        note_checkout(workspace, store, time.time())
+    imports = past_imports(workspace, store, commits=commits, only_new=False)
+    counts = {name: sum(with_progress(items, f"Importing {name}s")) for name, items in imports.items()}
+    if workspace.git_fault:
+        say(f"Warning: {workspace.git_fault}.")
+    if skipped := tell_of_skipped(workspace, store):
+        say(f"Note: {skipped}.")
+    if unread_ones := unread.tell(workspace, store):
+        say(f"Warning: {unread_ones}.")
+    return counts
+
+
+def summary_of_the_past(counts: dict[str, int]) -> str:
+    return "Imported " + ", ".join(counted(count, name) for name, count in counts.items()) + "."
+
+
+def _import_file(workspace: Workspace, store: Store, name: str) -> tuple[int, int]:
+    """Returns how many memories were added, and how many skipped."""
     if name != "-" and (Path(name).is_dir() or name.lower().endswith(markdown.SUFFIXES)):
         return _import_markdown(workspace, store, Path(name))
     with click.open_file(name, "rb") as file:
         memories = read_memories(workspace, file, "<stdin>" if name == "-" else name)
     added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
-    return {"added": added, "skipped": len(memories) - added}
+    return added, len(memories) - added
 
 
-def _import_markdown(workspace: Workspace, store: Store, path: Path) -> dict[str, int]:
+def _import_markdown(workspace: Workspace, store: Store, path: Path) -> tuple[int, int]:
     if path.is_dir():
         outcomes, faults = markdown.import_folder(workspace, store, path)
         say(*(f"Skipped: {fault}." for fault in faults))
@@ -67,30 +104,4 @@ def _import_markdown(workspace: Workspace, store: Store, path: Path) -> dict[str
         )
     if partial := sum(outcome.partial for outcome in outcomes):
         say(f"Left out the lines of {counted(partial, 'section')} that were forgotten or paused.")
-    return {
-        "added": sum(outcome.added for outcome in outcomes),
-        "skipped": sum(outcome.unchanged for outcome in outcomes),
-    }
-
-
-@click.command(epilog=examples("export > memories.jsonl", "export --markdown docs/memory"))
-@click.option(
-    "--markdown",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Write STATUS.md, DECISIONS.md and MEMORY.md into this folder instead.",
-)
-@click.option("--private", is_flag=True, help="With --markdown, include `local` and `me` memories.")
-@json_option
-def export(folder: Path | None, private: bool, as_json: bool) -> None:
-    """Print every memory, oldest first, as JSON Lines that `import` reads."""
-    with opened() as (workspace, store):
-        if folder:
-            for path in write_pages(workspace, store, folder.absolute(), with_private=private):
-                click.echo(path)
-            return
-        if as_json:
-            print_json([to_record(memory) for memory in store.memories.every()])
-            return
-        for memory in store.memories.every():
-            print_json(to_record(memory), on_one_line=True)
+    return sum(each.added for each in outcomes), sum(each.unchanged for each in outcomes)

@@ -1,30 +1,28 @@
-"""login, logout and sync."""
+"""The commands `login` and `logout`."""
 
 import json
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
-from cogniz_hooks.capture.recorder import Recorder
-from cogniz_hooks.capture.upload_policy import queue_everything
-from cogniz_hooks.cli.filling import finish_embedding
 from cogniz_hooks.cli.project import ask_for_approvals, opened
-from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, say, yes_option
-from cogniz_hooks.config import backends
+from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
+from cogniz_hooks.config import backends, trust
+from cogniz_hooks.config.connection import drop_login, keep_login, kept_scope
+from cogniz_hooks.config.keys import read_key
+from cogniz_hooks.config.schema import checked_key, checked_url
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, PULL
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync import launch
+from cogniz_hooks.sync import engine
+from cogniz_hooks.sync.backends.base import Backend, RemoteFault, Target, connect
+from cogniz_hooks.sync.naming import fix_remote_project, folder_project_on_offer
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip, counted
-
-if TYPE_CHECKING:
-    from cogniz_hooks.sync.backends.base import Backend
 
 _UPLOADS = ("changes", "turns")
 
@@ -51,18 +49,15 @@ _UPLOADS = ("changes", "turns")
 @yes_option
 def login(url: str | None, backend: str | None, upload: str | None, yes: bool, **given: str | None) -> None:
     """Check an API key or password (asked for, or on stdin) and keep it for this project."""
-    from cogniz_hooks.cli.login_details import approved_url, ask_for_secret, chosen_options, presumed_backend
-    from cogniz_hooks.config.connection import keep_login
-    from cogniz_hooks.sync import engine
 
     workspace = ask_for_approvals(current_workspace(), yes=yes)
     if workspace.project.questions and not url:
         raise Fault("it is not clear where the key should go; approve the above, or give --url")
-    backend = backend or presumed_backend(workspace, url)
-    url = approved_url(workspace, backend, url, yes=yes)
-    options = chosen_options(workspace, backend, url, given)
-    key = ask_for_secret(backend, url, options.get(backends.USERNAME))
-    account, on_offer, service = _check(workspace, backend, url, key, options)
+    backend = backend or _presumed_backend(workspace, url)
+    url = _approved_url(workspace, backend, url, yes=yes)
+    options = _chosen_options(workspace, backend, url, given)
+    key = _ask_for_secret(backend, url, options.get(backends.USERNAME))
+    account, on_offer, service = _try_the_key(workspace, backend, url, key, options)
     if not upload and is_interactive() and not yes:
         question = "Upload only code changes, or whole turns with your prompts and the answers?"
         upload = click.prompt(question, default="changes", type=click.Choice(_UPLOADS), err=True)
@@ -84,7 +79,7 @@ def login(url: str | None, backend: str | None, upload: str | None, yes: bool, *
             store.jobs.add(PULL, IN_PASSING, time.time())
         waiting = store.outbox.count_by_url()
         start_background_work(workspace, store)
-    click.echo(f"Logged in to {url}{f' ({account})' if account else ''}.")
+    click.echo(f"Logged in to {url} ({account})." if account else f"Logged in to {url}.")
     for sentence in _what_to_expect(connection, service, waiting):
         click.echo(sentence)
 
@@ -92,7 +87,6 @@ def login(url: str | None, backend: str | None, upload: str | None, yes: bool, *
 @click.command(epilog=examples("logout"))
 def logout() -> None:
     """Delete the key that `login` kept for this project. Memories stay."""
-    from cogniz_hooks.config.connection import drop_login
 
     was_kept = drop_login(current_workspace().project.store_id)
     click.echo("The key is deleted." if was_kept else "No key was kept for this project.")
@@ -100,43 +94,74 @@ def logout() -> None:
         say(f"Syncing goes on, as {connection.key_origin or 'COGNIZ_BACKEND'} sets it up.")
 
 
-@click.command(epilog=examples("sync", "sync --all"))
-@click.option("--all", "everything", is_flag=True, help="Also upload what is older than the connection.")
-def sync(everything: bool) -> None:
-    """Push and pull now. Exits 1 while anything is undelivered."""
-    with opened() as (workspace, store):
-        with store.writing():
-            Recorder(workspace, store).seal_untouched_since(time.time())
-        if not (connection := workspace.connection):
-            finish_embedding(workspace, store)
-            if faults := launch.faults(workspace, store):
-                raise Fault(faults[0][1])
-            if waiting := sum(store.outbox.count_by_url().values()):
-                raise Fault(
-                    f"{counted(waiting, 'record')} undelivered, and no back end; run `cogniz-hooks login`"
-                )
-            click.echo(
-                "No back end is set up, so memories stay on this machine. `cogniz-hooks login` adds one."
-            )
-            return
-        if everything:
-            queue_everything(store, connection)
-        outcome = sync_now(workspace, store, by_hand=True)
-        finish_embedding(workspace, store)
-        waiting = store.outbox.count_by_url().get(connection.url, 0)
-        click.echo(f"Sent {outcome.sent}, received {outcome.received}, {waiting} undelivered.")
-        for entry in store.outbox.set_aside(connection.url):
-            say(f"{entry.memory_id} is set aside: {entry.refusal}")
-    if outcome.fault or waiting:
-        raise Fault(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
+def _presumed_backend(workspace: Workspace, url: str | None) -> str:
+    """The configured back end, unless `url` is another address than the one configured for it."""
+    backend = workspace.project.configured_backend
+    configured, given = workspace.project.configured_urls[backend], _checked_url(url or "")
+    if given and configured and backends.api_root(backend, given) != backends.api_root(backend, configured):
+        return backends.DEFAULT_BACKEND
+    return backend
 
 
-def _check(
+def _approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: bool) -> str:
+    url = _checked_url(given or workspace.project.configured_urls[backend]) or backends.default_url(backend)
+    if not url:
+        raise Fault(f"{backend} has no default address; give yours with --url")
+    if (owner := backends.hosted_at(url)) not in ("", backend):
+        raise Fault(f"{url} is hosted {owner}, not {backend}; give --backend {owner}, or another --url")
+    url = backends.api_root(backend, url)
+    question = trust.plain_http_question(url)
+    if backends.is_unencrypted(url) and not trust.is_approved(question):
+        if not confirm(f"With plain HTTP, {question[0]}. Go on?", yes=yes):
+            raise Fault(f"{question[0]}; use https://, or agree with --yes")
+        trust.approve(question)
+    return url
+
+
+def _chosen_options(
+    workspace: Workspace, backend: str, url: str, given: dict[str, str | None]
+) -> dict[str, str]:
+    """Renewing a key keeps the user id, agent id and dataset. An empty one drops it."""
+    for name, value in given.items():
+        if value and (problem := backends.option_problem(backend, name, value)):
+            raise Fault(f"--{name.replace('_', '-')} {problem}")
+    chosen = {name: value for name, value in given.items() if value is not None}
+    options = kept_scope(workspace.project.store_id, backend, url) | chosen
+    return {name: value for name, value in options.items() if value}
+
+
+def _ask_for_secret(backend: str, url: str, username: str | None) -> str:
+    may_be_empty = backends.BACKENDS[backend].may_be_open and not username
+    if is_interactive():
+        question = f"Password of {username} at {url}" if username else f"{backend} API key for {url}"
+        default = None
+        if may_be_empty:
+            question, default = f"{question} (empty if it needs none)", ""
+        typed: str = click.prompt(question, default=default, show_default=False, hide_input=True, err=True)
+    else:
+        typed = read_stdin(4096)
+    try:
+        secret = typed.strip("\r\n") if username else checked_key(typed.strip())
+    except ValueError as error:
+        raise Fault(f"what was given {error}") from None
+    if not secret and not may_be_empty:
+        raise Fault(f"no {'password' if username else 'key'} was given; type it when asked, or pipe it in")
+    if not username and (issuer := backends.issuer_of(secret)) not in ("", backend):
+        raise Fault(f"that is a key for {issuer}, so it was not sent to {backend}; give --backend {issuer}")
+    return secret
+
+
+def _checked_url(url: str) -> str:
+    try:
+        return checked_url(url)
+    except ValueError as error:
+        raise Fault(f"--url {error}") from None
+
+
+def _try_the_key(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
-) -> tuple[str, str, "Backend"]:
-    """A line about the account, a remote project that could be adopted, and what the server can do."""
-    from cogniz_hooks.sync.backends.base import RemoteFault, Target, connect
-    from cogniz_hooks.sync.naming import folder_project_on_offer
+) -> tuple[str, str, Backend]:
+    """Returns a line about the account, any remote project that could be adopted, and the back end."""
 
     def safe(text: str) -> str:
         return clip(workspace.redact_line(text.replace(key, "[redacted]") if key else text), 300)
@@ -154,7 +179,6 @@ def _check(
 def _connection_in_use(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
 ) -> Connection:
-    from cogniz_hooks.config.keys import read_key
 
     connection = workspace.connection
     if (
@@ -172,7 +196,6 @@ def _connection_in_use(
 def _offer_folder_project(
     workspace: Workspace, store: Store, remote: Remote, name: str, *, yes: bool
 ) -> None:
-    from cogniz_hooks.sync.naming import fix_remote_project
 
     say(f"The account has a project named after this folder, {name!r}, as older hooks made them.")
     if workspace.settings.adopts_folder_project or confirm("Use it for this repository?", yes=yes):
@@ -181,7 +204,7 @@ def _offer_folder_project(
         say("It is left alone. To use it, log in again with --yes before the first sync.")
 
 
-def _what_to_expect(connection: Connection, service: "Backend", waiting: dict[str, int]) -> Iterator[str]:
+def _what_to_expect(connection: Connection, service: Backend, waiting: dict[str, int]) -> Iterator[str]:
     captured = "whole turns" if connection.uploads_turns else "the code changes of each turn"
     yield f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones."
     if service.tells_users_apart:

@@ -1,28 +1,23 @@
-"""brief and handoff, and what the git hooks print."""
+"""The hidden command `git-event`, which the post-commit and post-checkout hooks run."""
 
 import os
 import time
-from collections import deque
 
 import click
 
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.off_record import is_saving
-from cogniz_hooks.cli import writing
+from cogniz_hooks.cli.brief import next_brief
 from cogniz_hooks.cli.project import opened
-from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, examples, json_option, print_json, say
+from cogniz_hooks.cli.terminal import say
 from cogniz_hooks.config.globs import matches
-from cogniz_hooks.importers.git_log import import_commits, take_in
+from cogniz_hooks.importers.git_log import import_commits
 from cogniz_hooks.install import git_hooks
 from cogniz_hooks.model.memory import HANDOFF
-from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.project import current_workspace, start_background_work
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.recall.brief import Brief
 from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.recall.task_record import TaskRecord
-from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.git import Checkout
 from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
@@ -31,33 +26,6 @@ from cogniz_hooks.system.text import clip, counted, one_line
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _LITTER = ("__pycache__/", "node_modules/", ".venv/", ".DS_Store", ".pytest_cache/", ".ipynb_checkpoints/")
 _MOST_NAMED = 5
-
-
-@click.command(epilog=examples("brief"))
-@json_option
-def brief(as_json: bool) -> None:
-    """Print what the next session here would be told."""
-    with opened() as (workspace, store):
-        quoted = next_brief(workspace, store)
-    if as_json:
-        records = [
-            summary_of(record.lead) | {"freshness": record.freshness or None} for record in quoted.records
-        ]
-        print_json({"text": quoted.text, "memories": records})
-    elif quoted.text:
-        click.echo(quoted.text)
-    else:
-        say("There is nothing to tell yet.")
-
-
-@click.command(
-    context_settings=TAKES_ANY_TEXT, epilog=examples('handoff "Tax report half done; refunds are next"')
-)
-@click.argument("text")
-@click.pass_context
-def handoff(context: click.Context, text: str) -> None:
-    """Say where work stands on this branch. The next session's brief opens with it."""
-    context.invoke(writing.remember, text=text, kind=HANDOFF, files=(), audience=None, supersedes=None)
 
 
 @click.command("git-event", hidden=True)
@@ -78,23 +46,11 @@ def git_event(event: str, arguments: tuple[str, ...]) -> None:
         if is_saving(workspace) and workspace.settings.history.enabled:
             with store.writing():
                 note_checkout(workspace, store, time.time())
-            deque(
-                import_commits(workspace, store, workspace.settings.history.commits, only_new=True), maxlen=0
-            )
+            list(import_commits(workspace, store, workspace.settings.history.commits, only_new=True))
         if event == "post-checkout":
             for line in _state_in_two_lines(workspace, next_brief(workspace, store)):
                 click.echo(f"cogniz-hooks: {clip(one_line(line), 140)}")
         start_background_work(workspace, store)
-
-
-def next_brief(workspace: Workspace, store: Store) -> Quoted:
-    coming = Brief(workspace, store, Session(""))
-    commit_ids = coming.commit_ids()
-    if is_saving(workspace):
-        with store.writing():
-            note_checkout(workspace, store, time.time())
-        take_in(workspace, store, coming.ids_to_take_in(commit_ids))
-    return coming.quote(commit_ids)
 
 
 def _is_rebasing(checkout: Checkout) -> bool:
@@ -121,17 +77,20 @@ def _state_in_two_lines(workspace: Workspace, quoted: Quoted) -> tuple[str, str]
 
 
 def _warn_of_unwanted_files(workspace: Workspace, checkout: Checkout) -> None:
-    listing = checkout.run(
+    added = checkout.run(
         "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--diff-filter=A", "HEAD"
-    )[1]
-    unwanted = [
-        path
-        for path in filter(None, listing.split("\0"))
-        if any(name in path for name in _LITTER)
-        or (matches(workspace.settings.auto_save.sensitive, path) and not path.endswith(_TEMPLATES))
-    ]
-    if unwanted:
-        more = f" and {len(unwanted) - _MOST_NAMED} more" if len(unwanted) > _MOST_NAMED else ""
-        names = workspace.redact_line(", ".join(unwanted[:_MOST_NAMED]))
-        say(f"cogniz-hooks: warning: this commit adds {names}{more}, which rarely belong in git.")
-        say("cogniz-hooks: to take a file out again: git rm -r --cached PATH && git commit --amend")
+    )
+    unwanted = [path for path in added.output.split("\0") if path and _is_unwanted(workspace, path)]
+    if not unwanted:
+        return
+    names = workspace.redact_line(", ".join(unwanted[:_MOST_NAMED]))
+    if len(unwanted) > _MOST_NAMED:
+        names += f" and {len(unwanted) - _MOST_NAMED} more"
+    say(f"cogniz-hooks: warning: this commit adds {names}, which rarely belong in git.")
+    say("cogniz-hooks: to take a file out again: git rm -r --cached PATH && git commit --amend")
+
+
+def _is_unwanted(workspace: Workspace, path: str) -> bool:
+    if any(name in path for name in _LITTER):
+        return True
+    return matches(workspace.settings.auto_save.sensitive, path) and not path.endswith(_TEMPLATES)

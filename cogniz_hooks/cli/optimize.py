@@ -1,4 +1,4 @@
-"""optimize, pause and resume."""
+"""The command `optimize`."""
 
 import time
 
@@ -7,9 +7,8 @@ import click
 from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
 from cogniz_hooks.model.record import summary_of
-from cogniz_hooks.operations import pausing
 from cogniz_hooks.operations.optimize import Removable, find_removable
-from cogniz_hooks.operations.project import after_a_change, current_workspace
+from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.system.clock import DAY, age
 from cogniz_hooks.system.text import clip, counted, one_line
 
@@ -21,7 +20,8 @@ from cogniz_hooks.system.text import clip, counted, one_line
     type=click.IntRange(0, 100_000),
     default=90,
     show_default=True,
-    help="Days, for turns.",
+    metavar="DAYS",
+    help="The age from which a turn counts as old.",
 )
 @yes_option
 @json_option
@@ -49,33 +49,17 @@ def optimize(days: int, yes: bool, as_json: bool) -> None:
             say(f"Removed {amount}.", *after_a_change(workspace, store))
 
 
-@click.command(epilog=examples("pause"))
-def pause() -> None:
-    """Capture nothing in this project until `resume`, neither now nor by a later import."""
-    workspace = current_workspace()
-    state = "is paused" if pausing.pause(workspace) else "was already paused"
-    click.echo(f"Capture {state} in {workspace.project.name}. Recall goes on; `cogniz-hooks resume` ends it.")
+def _reason(removable: Removable) -> str:
+    return f"repeats {removable.repeats.short_id}" if removable.repeats else "never recalled"
 
 
-@click.command(epilog=examples("resume"))
-def resume() -> None:
-    """End a pause."""
-    with opened() as (workspace, store):
-        state = "is on again" if pausing.resume(workspace, store) else "was not paused"
-    click.echo(f"Capture {state} in {workspace.project.name}.")
-
-
-def _reason(clutter: Removable) -> str:
-    return f"repeats {clutter.repeats.short_id}" if clutter.repeats else "never recalled"
-
-
-def _row(clutter: Removable) -> tuple[str, ...]:
-    memory = clutter.memory
+def _row(removable: Removable) -> tuple[str, ...]:
+    memory = removable.memory
     gist = clip(one_line(memory.text[:400]), 70)
     return (
         click.style(memory.short_id, fg="yellow"),
         memory.kind,
         age(memory.created_at),
-        _reason(clutter),
+        _reason(removable),
         gist,
     )

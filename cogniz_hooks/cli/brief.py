@@ -1,0 +1,43 @@
+"""The command `brief`."""
+
+import time
+
+import click
+
+from cogniz_hooks.capture.branches import note_checkout
+from cogniz_hooks.capture.off_record import is_saving
+from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.terminal import examples, json_option, print_json, say
+from cogniz_hooks.importers.git_log import take_in
+from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.recall.brief import Brief
+from cogniz_hooks.recall.render import Quoted
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.sessions import Session
+
+
+@click.command(epilog=examples("brief"))
+@json_option
+def brief(as_json: bool) -> None:
+    """Print what the next session here would be told."""
+    with opened() as (workspace, store):
+        quoted = next_brief(workspace, store)
+    if as_json:
+        records = [summary_of(each.lead) | {"freshness": each.freshness or None} for each in quoted.records]
+        print_json({"text": quoted.text, "memories": records})
+    elif quoted.text:
+        click.echo(quoted.text)
+    else:
+        say("There is nothing to tell yet.")
+
+
+def next_brief(workspace: Workspace, store: Store) -> Quoted:
+    """What a session that started now would be told."""
+    coming = Brief(workspace, store, Session(""))
+    commit_ids = coming.commit_ids()
+    if is_saving(workspace):
+        with store.writing():
+            note_checkout(workspace, store, time.time())
+        take_in(workspace, store, coming.ids_to_take_in(commit_ids))
+    return coming.quote(commit_ids)

@@ -1,0 +1,24 @@
+"""The command `share`."""
+
+import click
+
+from cogniz_hooks.cli.project import id_argument, opened
+from cogniz_hooks.cli.show import print_whole
+from cogniz_hooks.cli.terminal import confirm, examples, yes_option
+from cogniz_hooks.operations import changing
+from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.system.errors import Fault
+
+
+@click.command(epilog=examples("share 3f2a91c0"))
+@id_argument
+@yes_option
+def share(memory_id: str, yes: bool) -> None:
+    """Show a memory, and then give all of it to the team."""
+    with opened() as (workspace, store):
+        memory = find_memory(store, memory_id)
+        changing.check_can_share(store, memory)
+        print_whole(workspace, store, memory)
+        if not confirm("\nShare all of this with the team?", yes=yes):
+            raise Fault("nothing was shared; agree on a terminal, or give --yes")
+        click.echo("\n".join(["", *changing.share(workspace, store, memory)]))
