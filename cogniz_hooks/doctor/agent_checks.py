@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from cogniz_hooks.agents import DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.claude import setup as claude
-from cogniz_hooks.agents.descriptor import all_agents, describe
+from cogniz_hooks.agents.descriptor import Agent, all_agents
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.install.commands import SCRIPTS
-from cogniz_hooks.install.entries import SettingsEntry
+from cogniz_hooks.install.entries import SERVER_EVENT, SettingsEntry
 from cogniz_hooks.install.registration import is_present, project_entries, user_entries
 from cogniz_hooks.project.installed import is_installed
 from cogniz_hooks.project.locate import Place
@@ -18,54 +18,48 @@ from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.errors import ConfigFault
 
 
-def registrations(place: Place) -> tuple[list[str], list[Finding]]:
+def registrations(place: Place) -> tuple[list[Agent], list[Finding]]:
     """The agents that are registered for this project, and what there is to say."""
-    wired, findings = [], []
-    for described in all_agents():
-        agent, title = described.name, described.title
+    registered, findings = [], []
+    for agent in all_agents():
         try:
             found = list(_of_agent(agent, place))
         except ConfigFault as fault:
-            findings.append(
-                Finding(agent, FAULT, str(fault), f"mend the file; {title} cannot use it as it is")
-            )
+            fix = f"mend the file; {agent.title} cannot use it as it is"
+            findings.append(Finding(agent.name, FAULT, str(fault), fix))
             continue
         if found:
-            wired.append(agent)
-        elif is_present(described):
-            found = [
-                Finding(agent, NOTE, f"not registered; `cogniz-hooks install --agent {agent}` does that")
-            ]
-        findings += found
-    if not wired:
-        findings.append(
-            Finding("registration", FAULT, "the hooks are not registered for this project", INSTALL)
-        )
-    return wired, findings
+            registered.append(agent)
+            findings += found
+        elif is_present(agent):
+            detail = f"not registered; `cogniz-hooks install --agent {agent.name}` does that"
+            findings.append(Finding(agent.name, NOTE, detail))
+    if not registered:
+        detail = "the hooks are not registered for this project"
+        findings.append(Finding("registration", FAULT, detail, INSTALL))
+    return registered, findings
 
 
-def activity(store: Store, wired: list[str]) -> Iterator[Finding]:
-    for agent in wired:
-        moments = {script: store.state.last_fired(agent, script) for script in SCRIPTS}
+def activity(store: Store, registered: list[Agent]) -> Iterator[Finding]:
+    for agent in registered:
+        moments = {script: store.state.last_fired(agent.name, script) for script in SCRIPTS}
         if any(moments.values()):
             fired = (f"{script} {age(at) if at else 'never'}" for script, at in moments.items())
-            yield Finding(agent, OK, f"last fired: {', '.join(fired)}")
+            yield Finding(agent.name, OK, f"last fired: {', '.join(fired)}")
         else:
-            step = describe(agent).trust_step or f"start `{agent}` here"
-            yield Finding(agent, NOTE, f"registered but never fired; {step}")
+            step = agent.trust_step or f"start `{agent.name}` here"
+            yield Finding(agent.name, NOTE, f"registered but never fired; {step}")
 
 
-def _of_agent(agent: str, place: Place) -> Iterator[Finding]:
-    described = describe(agent)
-    yield from _of_scope(agent, place, project_entries(described, place), INSTALL)
-    yield from _of_scope(
-        agent, place, user_entries(described), f"{INSTALL}, with --user if it was so installed"
-    )
-    if agent == DEFAULT_AGENT:
+def _of_agent(agent: Agent, place: Place) -> Iterator[Finding]:
+    name = agent.name
+    yield from _of_scope(name, place, project_entries(agent, place), INSTALL)
+    yield from _of_scope(name, place, user_entries(agent), f"{INSTALL}, with --user if it was so installed")
+    if name == DEFAULT_AGENT:
         if claude.has_our_plugin(place):
-            yield Finding(agent, OK, "enabled as a plugin")
+            yield Finding(name, OK, "enabled as a plugin")
         for path in claude.files_that_switch_hooks_off(place):
-            yield Finding(agent, FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
+            yield Finding(name, FAULT, f"{path} switches all hooks off", "remove disableAllHooks there")
 
 
 def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) -> Iterator[Finding]:
@@ -80,8 +74,7 @@ def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) 
             yield Finding(agent, FAULT, f"{entry.path} runs {gone[0]}, which is gone", fix)
             return
         if missing := [event for event in entry.wanted() if event not in commands]:
-            yield Finding(
-                agent, NOTE if missing == ["mcp"] else FAULT, f"{entry.path} lacks {', '.join(missing)}", fix
-            )
+            level = NOTE if missing == [SERVER_EVENT] else FAULT
+            yield Finding(agent, level, f"{entry.path} lacks {', '.join(missing)}", fix)
             return
     yield Finding(agent, OK, f"registered in {entries[0].path}")

@@ -9,6 +9,7 @@ from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
+from cogniz_hooks.doctor.machine_checks import home_faults, sqlite_faults
 from cogniz_hooks.install import exclusions
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace
@@ -19,7 +20,7 @@ from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy, is_d
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backends.base import BadKey, OverQuota, RemoteFault, connect
-from cogniz_hooks.sync.run import target_of
+from cogniz_hooks.sync.run import describe, target_of
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.errors import ConfigFault, StoreFault
 from cogniz_hooks.system.git import fault_of
@@ -30,8 +31,12 @@ _REPAIR = "run `cogniz-hooks doctor --repair`"
 
 
 def examine(*, repair: bool) -> Iterator[Finding]:
+    yield from home_faults()
+    if faults := list(sqlite_faults()):
+        yield from faults
+        return  # A sound store would only look damaged.
     place = locate(os.getcwd())
-    wired, findings = registrations(place)
+    registered, findings = registrations(place)
     yield from findings
     for exposure in exclusions.exposed(place):
         yield Finding("git", FAULT, exposure, INSTALL)
@@ -54,7 +59,7 @@ def examine(*, repair: bool) -> Iterator[Finding]:
             yield from _salvaged(store, repair=repair)
             remote = launch.remote_of(workspace, store)
             yield from _store(workspace, store, repair=repair)
-            yield from activity(store, wired)
+            yield from activity(store, registered)
             yield from _meaning(store)
             yield from _backlog(workspace, store)
     except StoreFault as fault:
@@ -169,4 +174,4 @@ def _key(workspace: Workspace, remote: Remote | None) -> Iterator[Finding]:
             OverQuota: "wait for the quota to reset, or change the plan; saves are kept meanwhile",
         }
         fix = fixes.get(type(fault), "check the URL and the network; saves are kept meanwhile")
-        yield Finding("key", FAULT, clip(workspace.redact_line(str(fault)), 300), fix)
+        yield Finding("key", FAULT, describe(workspace, fault), fix)
