@@ -10,7 +10,7 @@ from cogniz_hooks.recall import freshness
 from cogniz_hooks.store.outbox import STORE
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip
-from cogniz_hooks.ui.stores import Opened
+from cogniz_hooks.ui.stores import OpenProject
 
 Json = dict[str, object]
 
@@ -21,19 +21,15 @@ _TONES = {
 }
 
 
-def cards(project: Opened, memories: Iterable[Memory]) -> list[Json]:
+def cards(project: OpenProject, memories: Iterable[Memory]) -> list[Json]:
     judge = freshness.Freshness(project.workspace, project.store) if project.workspace else None
     return [card(project, each, judge.label([each]) if judge else freshness.UNKNOWN) for each in memories]
 
 
-def card(project: Opened, memory: Memory, label: str) -> Json:
+def card(project: OpenProject, memory: Memory, label: str) -> Json:
     store = project.store
     corrected = store.memories.get(memory.supersedes) if memory.supersedes else None
-    copies = store.copies.of(memory.id)
-    # Until a share is delivered, the team has nothing, whatever went before.
-    is_uploaded = any(copy.serves(memory.audience) for copy in copies)
-    waiting = [entry for entry in store.outbox.entries_for(memory.id) if entry.action == STORE]
-    is_with_the_team = bool(waiting or is_uploaded or not project.connection) and memory.audience == TEAM
+    upload = _state_of_upload(project, memory)
     return {
         **summary_of(memory),
         "short_id": memory.short_id,
@@ -47,10 +43,9 @@ def card(project: Opened, memory: Memory, label: str) -> Json:
         "corrects": corrected and mention(corrected),
         "corrections": [mention(each) for each in store.memories.corrections_of(memory.id)],
         "times_quoted": project.browsing.times_quoted(memory.row),
-        "upload": "refused" if any(e.refusal for e in waiting) else "waiting" if waiting else None,
-        "is_uploaded": is_uploaded,
-        "cannot_share": _why_not_share(project, memory)
-        or ("it is already for the team" if is_with_the_team else ""),
+        "upload": upload,
+        "has_copy": bool(store.copies.of(memory.id)),
+        "cannot_share": _why_not_share(project, memory, upload),
     }
 
 
@@ -70,9 +65,24 @@ def parts_of(memory: Memory) -> list[dict[str, str]]:
     return [{"label": turn.LABELS.get(part.kind, ""), "text": part.text} for part in memory.parts]
 
 
-def _why_not_share(project: Opened, memory: Memory) -> str:
+def _state_of_upload(project: OpenProject, memory: Memory) -> str | None:
+    for entry in project.store.outbox.entries_for(memory.id):
+        if entry.action == STORE:
+            return "refused" if entry.refusal else "waiting"
+    # Until a share is delivered, the team has nothing, whatever was uploaded before.
+    if any(copy.serves(memory.audience) for copy in project.store.copies.of(memory.id)):
+        return "uploaded"
+    if memory.audience == TEAM and not memory.is_a_teammates:
+        return "unsent"
+    return None
+
+
+def _why_not_share(project: OpenProject, memory: Memory, upload: str | None) -> str:
     try:
         check_can_share(project.store, memory)
     except Fault as fault:
         return str(fault)
+    # Sharing again sends what is older than the connection.
+    if memory.audience == TEAM and (upload != "unsent" or not project.connection):
+        return "it is already for the team"
     return ""

@@ -4,7 +4,7 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = "127.0.0.1"
@@ -30,9 +30,11 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, application: ASGIApp, port: int, token: str) -> None:
+    def __init__(self, application: ASGIApp, port: int, token: str, ticket: str) -> None:
+        """The ticket can be exchanged for the token, once."""
         self._application = application
-        self._token = token.encode()
+        self._token = token
+        self._ticket = ticket
         self._hosts = {name if port == 80 else f"{name}:{port}" for name in (LOOPBACK, "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,16 +43,20 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        answer = self._refusal(Request(scope)) or self._application
+        answer = self._own_answer(Request(scope)) or self._application
         await answer(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> PlainTextResponse | None:
+    def _own_answer(self, request: Request) -> Response | None:
+        """None for a request that may go on to the application."""
         headers = request.headers
         host = headers.get("host", "").lower()
         if host not in self._hosts:
             return PlainTextResponse(f"This page answers only as {' or '.join(sorted(self._hosts))}.", 403)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("This page answers no other site.", 403)
+        if self._ticket and _is_same(request.query_params.get("ticket", ""), self._ticket):
+            self._ticket = ""
+            return RedirectResponse(f"/?token={self._token}", 303)
         if not request.scope["path"].startswith(f"{STATIC}/") and not self._has_token(request):
             return PlainTextResponse("Open the whole address that `cogniz-hooks ui` printed last.", 403)
         if "transfer-encoding" in headers:
@@ -62,4 +68,8 @@ class Guard:
     def _has_token(self, request: Request) -> bool:
         # Not a cookie, which would go to every port of this host.
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        return secrets.compare_digest((bearer or request.query_params.get("token", "")).encode(), self._token)
+        return _is_same(bearer or request.query_params.get("token", ""), self._token)
+
+
+def _is_same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())

@@ -4,13 +4,13 @@ from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.model.memory import KINDS
 from cogniz_hooks.ui import inputs
 from cogniz_hooks.ui.cards import Json
-from cogniz_hooks.ui.stores import Opened
-from cogniz_hooks.ui.told import estimated_tokens
+from cogniz_hooks.ui.injections import estimated_tokens
+from cogniz_hooks.ui.stores import OpenProject
 
 _MOST_SUGGESTIONS = 200
 
 
-def overview(project: Opened, given: inputs.InProject) -> Json:
+def overview(project: OpenProject, given: inputs.InProject) -> Json:
     recent = project.browsing.recent_values()
     return {
         "id": project.id,
@@ -24,6 +24,6 @@ def overview(project: Opened, given: inputs.InProject) -> Json:
     }
 
 
-def activity(project: Opened, given: inputs.Days) -> list[Json]:
+def activity(project: OpenProject, given: inputs.Days) -> list[Json]:
     days = project.browsing.days(given.midnights)
     return [vars(day) | {"estimated_tokens": estimated_tokens(day.characters)} for day in days]

@@ -14,9 +14,9 @@ from starlette.routing import Route
 
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import Fault, StoreFault
-from cogniz_hooks.ui import actions, inputs, overview, remembered, told, uploaded
+from cogniz_hooks.ui import injections, inputs, memories, overview, uploads
 from cogniz_hooks.ui.guard import STATIC
-from cogniz_hooks.ui.stores import Missing, Opened, Stores
+from cogniz_hooks.ui.stores import NotFound, OpenProject, Stores
 
 Given = TypeVar("Given", bound=inputs.InProject)
 
@@ -26,7 +26,9 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 
 def application(stores: Stores) -> Starlette:
-    def route(method: str, name: str, model: type[Given], answer: Callable[[Opened, Given], object]) -> Route:
+    def route(
+        method: str, name: str, model: type[Given], answer: Callable[[OpenProject, Given], object]
+    ) -> Route:
         def in_one_thread(given: Given) -> Response:
             with stores.opened(given.project) as project:
                 return JSONResponse(answer(project, given))
@@ -42,25 +44,23 @@ def application(stores: Stores) -> Starlette:
 
     routes = [
         _file("/", _FILES / "index.html"),
-        *(
-            _file(f"{STATIC}/{path.relative_to(_FILES).as_posix()}", path)
-            for path in _FILES.rglob("*")
-            if path.suffix in _MEDIA_TYPES and path.name != "index.html"
-        ),
         Route("/api/projects", lambda request: JSONResponse(stores.listing())),
         route("GET", "overview", inputs.InProject, overview.overview),
         route("GET", "activity", inputs.Days, overview.activity),
-        route("GET", "timeline", inputs.Timeline, remembered.timeline),
-        route("GET", "search", inputs.Search, remembered.search),
-        route("GET", "memory", inputs.OneMemory, remembered.with_corrections),
-        route("GET", "injections", inputs.InjectionsPage, told.injections),
-        route("GET", "sync", inputs.InProject, uploaded.state),
-        route("GET", "backlog", inputs.Backlog, uploaded.backlog),
-        route("GET", "held", inputs.TimelinePage, uploaded.held),
-        route("POST", "correct", inputs.Correction, actions.correct),
-        route("POST", "share", inputs.OneMemory, actions.share),
-        route("POST", "forget", inputs.OneMemory, actions.forget),
+        route("GET", "timeline", inputs.Timeline, memories.timeline),
+        route("GET", "search", inputs.Search, memories.search),
+        route("GET", "memory", inputs.OneMemory, memories.with_corrections),
+        route("GET", "injections", inputs.InjectionsPage, injections.injections),
+        route("GET", "sync", inputs.InProject, uploads.state),
+        route("GET", "backlog", inputs.Backlog, uploads.backlog),
+        route("GET", "held", inputs.TimelinePage, uploads.held),
+        route("POST", "correct", inputs.Correction, memories.correct),
+        route("POST", "share", inputs.OneMemory, memories.share),
+        route("POST", "forget", inputs.OneMemory, memories.forget),
     ]
+    for path in _FILES.rglob("*"):
+        if path.suffix in _MEDIA_TYPES and path.name != "index.html":
+            routes.append(_file(f"{STATIC}/{path.relative_to(_FILES).as_posix()}", path))
     expected = (ValidationError, Fault, sqlite3.Error, OSError, ClientDisconnect)
     return Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _explained))
 
@@ -75,5 +75,6 @@ def _explained(request: Request, error: Exception) -> Response:
         return PlainTextResponse(": ".join([*map(str, first["loc"]), first["msg"]]), 400)
     if isinstance(error, sqlite3.Error | OSError):
         return PlainTextResponse(f"{explain(error)}. Run `cogniz-hooks doctor`", 503)
-    status = 404 if isinstance(error, Missing) else 503 if isinstance(error, StoreFault) else 409
-    return PlainTextResponse(str(error), status)
+    if isinstance(error, NotFound):
+        return PlainTextResponse(str(error), 404)
+    return PlainTextResponse(str(error), 503 if isinstance(error, StoreFault) else 409)

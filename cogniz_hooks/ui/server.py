@@ -18,11 +18,14 @@ class PageServer:
     """Connections are queued from the moment it is made, so its address can be given out at once."""
 
     def __init__(self, directory: str, port: int) -> None:
-        stores, token = Stores(directory), secrets.token_urlsafe(32)
+        stores = Stores(directory)
+        token, ticket = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
         self._listener = _listen(port)
         port = self._listener.getsockname()[1]
-        self._application = Guard(application(stores), port, token)
+        self._application = Guard(application(stores), port, token, ticket)
         self.url = f"http://{LOOPBACK}:{port}/?token={token}"
+        # For a browser's command line, which other users can read for as long as it runs.
+        self.one_time_url = f"http://{LOOPBACK}:{port}/?ticket={ticket}"
 
     def serve(self) -> None:
         """Until a signal ends it."""

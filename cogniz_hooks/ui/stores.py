@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.project import opened
-from cogniz_hooks.operations.projects import Listed, all_projects, workspace_of
+from cogniz_hooks.operations.projects import ProjectSummary, all_projects, workspace_of
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.browsing import Browsing
 from cogniz_hooks.store.database import Store
@@ -18,12 +18,12 @@ from cogniz_hooks.system.errors import ConfigFault, Fault
 _WAIT_FOR_A_WRITER = 20
 
 
-class Missing(Fault):
+class NotFound(Fault):
     pass
 
 
 @dataclass
-class Opened:
+class OpenProject:
     id: str
     name: str
     store: Store
@@ -42,7 +42,7 @@ class Opened:
         if memory := self.store.memories.get(memory_id):
             return memory
         is_forgotten = self.store.memories.is_forgotten(memory_id)
-        raise Missing("that memory has been forgotten" if is_forgotten else "no memory here has that id")
+        raise NotFound("that memory has been forgotten" if is_forgotten else "no memory here has that id")
 
     def memories_at(self, rows: list[int]) -> list[Memory]:
         found = self.store.memories.at_rows(rows)
@@ -58,7 +58,7 @@ class Stores:
     def __init__(self, directory: str) -> None:
         self._directory = directory
         # Listing counts every store's memories, which is too slow to do for each request.
-        self._listed: dict[str, Listed] = {}
+        self._listed: dict[str, ProjectSummary] = {}
         # The configuration's snapshot is written safely by several processes, but not by several threads.
         self._configuring = threading.Lock()
         with opened(open_workspace(directory)) as (workspace, _):
@@ -71,17 +71,17 @@ class Stores:
         ]
 
     @contextmanager
-    def opened(self, project_id: str) -> Iterator[Opened]:
+    def opened(self, project_id: str) -> Iterator[OpenProject]:
         project_id = project_id or self._own_id
         with self._configuring:
             workspace, limitation = self._workspace(project_id)
         if workspace:
             with opened(workspace) as (_, store):
-                yield Opened(project_id, workspace.project.name, store, workspace)
+                yield OpenProject(project_id, workspace.project.name, store, workspace)
         else:
             listed = self._find(project_id)
             with Store(listed.path, _WAIT_FOR_A_WRITER) as store:
-                yield Opened(project_id, listed.name, store, limitation=limitation)
+                yield OpenProject(project_id, listed.name, store, limitation=limitation)
 
     def _workspace(self, project_id: str) -> tuple[Workspace | None, str]:
         try:
@@ -94,12 +94,12 @@ class Stores:
         except ConfigFault as fault:
             return None, f"this project's configuration is broken: {fault}"
 
-    def _find(self, project_id: str) -> Listed:
+    def _find(self, project_id: str) -> ProjectSummary:
         listed = self._listed.get(project_id) or self._list().get(project_id)
         if not listed or not os.path.exists(listed.path):
-            raise Missing("that project is not on this machine")
+            raise NotFound("that project is not on this machine")
         return listed
 
-    def _list(self) -> dict[str, Listed]:
+    def _list(self) -> dict[str, ProjectSummary]:
         self._listed = {each.id: each for each in all_projects()}
         return self._listed

@@ -5,14 +5,14 @@ from collections.abc import Collection
 
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.store.terms import terms_of_word, words_of
-from cogniz_hooks.ui.stores import Opened
+from cogniz_hooks.ui.stores import OpenProject
 
 _SHORTEST_START = 3
 _LONGEST_ENDING = 5
 _MEMORIES_READ = 20
 
 
-def completed(project: Opened, query: str) -> str:
+def completed(project: OpenProject, query: str) -> str:
     """With its last word finished as recent memories would, unless some memory has it as it is."""
     typed = (words_of(query) or [""])[-1]
     terms = terms_of_word(typed) if typed else []

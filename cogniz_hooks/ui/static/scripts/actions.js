@@ -64,7 +64,7 @@ export async function share({ id }) {
 }
 
 export function forget(memory) {
-  const copies = memory.is_uploaded ? ", and its copy on the back end is deleted" : "";
+  const copies = memory.has_copy ? ", and its copy on the back end is deleted" : "";
   return carryOut("forget", memory, () => ({}), {
     title: `Forget ${nameOf(memory)}?`,
     body: [

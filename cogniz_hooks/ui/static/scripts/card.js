@@ -8,6 +8,12 @@ import { marked, storedText } from "./stored-text.js";
 import { kindName, number, time } from "./wording.js";
 
 const AUDIENCES = { local: "this machine only", me: "for me", team: "for the team" };
+const UPLOAD_STATES = {
+  unsent: "not sent to them",
+  waiting: "waiting to upload",
+  refused: "upload refused",
+  uploaded: "uploaded",
+};
 
 export function card(memory, { withDay = false, inSession = false } = {}) {
   const { freshness, times_quoted } = memory;
@@ -38,7 +44,7 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
       facts(
         memoryLink(memory),
         AUDIENCES[memory.audience],
-        whereabouts(memory),
+        UPLOAD_STATES[memory.upload],
         times_quoted && `quoted ${times_quoted > 1 ? `${number(times_quoted)} times` : "once"}`,
       ),
       element("span.actions", Object.entries(actionsFor(memory)).map(button)),
@@ -56,11 +62,6 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
     };
     return element("button.quiet", attributes, name);
   }
-}
-
-function whereabouts({ upload, is_uploaded }) {
-  if (upload) return upload === "refused" ? "upload refused" : "waiting to upload";
-  return is_uploaded && "uploaded";
 }
 
 function files(memory) {

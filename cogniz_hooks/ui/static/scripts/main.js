@@ -9,9 +9,9 @@ import * as memories from "./memories-view.js";
 import { failure } from "./pieces.js";
 import { drawNavigation, drawOverview, loadProjects } from "./surroundings.js";
 import * as sync from "./sync-view.js";
-import * as told from "./told-view.js";
+import * as injections from "./injections-view.js";
 
-const VIEWS = { memories, told, sync };
+const VIEWS = { memories, injections, sync };
 
 const viewName = () => (Object.hasOwn(VIEWS, here().view) ? here().view : "memories");
 const records = () => [...byId("view").querySelectorAll(".record")];

@@ -1,12 +1,12 @@
-"""What did it tell my agent?"""
+"""The view Injections: what each agent was given."""
 
 from cogniz_hooks.model import turn
-from cogniz_hooks.store.browsing import Injection
+from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.system.clock import to_iso
 from cogniz_hooks.ui import inputs
 from cogniz_hooks.ui.cards import Json, mention
 from cogniz_hooks.ui.inputs import PAGE_LENGTH
-from cogniz_hooks.ui.stores import Opened
+from cogniz_hooks.ui.stores import OpenProject
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -15,7 +15,7 @@ def estimated_tokens(characters: int) -> int:
     return round(characters / _CHARACTERS_A_TOKEN)
 
 
-def injections(project: Opened, given: inputs.InjectionsPage) -> Json:
+def injections(project: OpenProject, given: inputs.InjectionsPage) -> Json:
     found = project.browsing.injections(given.before, PAGE_LENGTH + 1)
     return {
         "items": [_described(project, each) for each in found[:PAGE_LENGTH]],
@@ -23,7 +23,7 @@ def injections(project: Opened, given: inputs.InjectionsPage) -> Json:
     }
 
 
-def _described(project: Opened, injection: Injection) -> Json:
+def _described(project: OpenProject, injection: Injection) -> Json:
     memories = project.store.memories
     prompted = memories.get(injection.turn_id)
     asked = turn.of_kind(prompted.parts, turn.ASKED) if prompted else []

@@ -1,10 +1,10 @@
-"""What left this machine, and what is about to?"""
+"""The view Uploads: what has left this machine, and what is about to."""
 
 from dataclasses import replace
 
 from cogniz_hooks.capture.upload_policy import only_the_changes, uploadable
 from cogniz_hooks.model.memory import Memory, Route
-from cogniz_hooks.operations.state import facts_of
+from cogniz_hooks.operations.status import facts_of
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import STORE, OutboxEntry
 from cogniz_hooks.store.selection import Selection
@@ -13,12 +13,12 @@ from cogniz_hooks.system.clock import to_iso
 from cogniz_hooks.ui import inputs
 from cogniz_hooks.ui.cards import Json, mention, parts_of
 from cogniz_hooks.ui.inputs import PAGE_LENGTH
-from cogniz_hooks.ui.stores import Opened
+from cogniz_hooks.ui.stores import OpenProject
 
 _SHOWN_FACTS = ("url", "user", "remote_project", "upload", "last_sync", "faults")
 
 
-def state(project: Opened, given: inputs.InProject) -> Json:
+def state(project: OpenProject, given: inputs.InProject) -> Json:
     facts = facts_of(project.workspace, project.store) if project.workspace else {"faults": []}
     return {
         **{name: facts.get(name) for name in _SHOWN_FACTS},
@@ -27,27 +27,22 @@ def state(project: Opened, given: inputs.InProject) -> Json:
     }
 
 
-def backlog(project: Opened, given: inputs.Backlog) -> Json:
-    found = project.browsing.backlog(given.after, PAGE_LENGTH + 1, refused=given.refused)
+def backlog(project: OpenProject, given: inputs.Backlog) -> Json:
+    found = project.store.outbox.after(given.after, PAGE_LENGTH + 1, refused=given.refused)
     return {
-        "items": [_waiting(project, entry) for entry in _entries(project, found[:PAGE_LENGTH])],
-        "next": {"after": found[PAGE_LENGTH - 1][0]} if len(found) > PAGE_LENGTH else None,
+        "items": [_waiting(project, entry) for entry in found[:PAGE_LENGTH]],
+        "next": {"after": found[PAGE_LENGTH - 1].number} if len(found) > PAGE_LENGTH else None,
     }
 
 
-def held(project: Opened, given: inputs.TimelinePage) -> Json:
+def held(project: OpenProject, given: inputs.TimelinePage) -> Json:
     rows, rest = project.browsing.timeline(Selection(), given.position(), PAGE_LENGTH, uploaded=True)
     copies = project.store.copies
     items = [_held(project, each, copy) for each in project.memories_at(rows) for copy in copies.of(each.id)]
     return {"items": items, "next": inputs.page_after(rest)}
 
 
-def _entries(project: Opened, listed: list[tuple[int, str, str]]) -> list[OutboxEntry]:
-    entries_for = project.store.outbox.entries_for
-    return [entry for _, url, memory_id in listed for entry in entries_for(memory_id) if entry.url == url]
-
-
-def _waiting(project: Opened, entry: OutboxEntry) -> Json:
+def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
     facts: Json = {
         "id": entry.memory_id,
         "url": entry.url,
@@ -66,13 +61,13 @@ def _waiting(project: Opened, entry: OutboxEntry) -> Json:
     return facts | _record(project, memory, to_send, entry.url) | {"is_upper_bound": is_upper_bound}
 
 
-def _held(project: Opened, memory: Memory, copy: Copy) -> Json:
+def _held(project: OpenProject, memory: Memory, copy: Copy) -> Json:
     # Until a share is delivered, the back end has only what the earlier audience let go.
     sent = replace(memory if copy.is_whole else only_the_changes(memory), audience=copy.audience)
     return _record(project, memory, sent, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}
 
 
-def _record(project: Opened, memory: Memory, sent: Memory, url: str) -> Json:
+def _record(project: OpenProject, memory: Memory, sent: Memory, url: str) -> Json:
     remote = project.store.remotes.get(url)
     return {
         **{name: value for name, value in mention(memory).items() if name != "summary"},
