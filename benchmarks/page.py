@@ -13,6 +13,7 @@ from support.fake_cogniz import FakeCogniz
 
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.system.clock import DAY
 from hooks import files_holding
 
@@ -47,11 +48,9 @@ def filled(stack, server, count):
     with Store(str(project.store_path()), 60) as store, store.writing():
         for before, memory in pairwise(memories):
             if memory["kind"] == "turn":
-                facts = {"agent": "claude", "event": "", "reason": "keyword", "size": len(before["text"])}
-                number = store.injections.add(
-                    memory["session"], turn_id=memory["id"], at=memory["created_at"], **facts
-                )
-                store.injections.add_quotations(number, [(before["id"], True, before["text"])])
+                size, at = len(before["text"]), memory["created_at"]
+                injection = Injection(memory["session"], "claude", "keyword", size, at, memory["id"])
+                store.injections.add(injection, [(before["id"], True, before["text"])])
         uploadable = [memory["id"] for memory in memories if memory["kind"] != "commit"]
         for memory_id in uploadable[:-_UNDELIVERED]:
             store.copies.note(Copy(server.url, f"remote-{memory_id}", memory_id, "me"))

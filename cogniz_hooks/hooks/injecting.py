@@ -7,6 +7,7 @@ from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model.event import REDELIVERY_SECONDS
 from cogniz_hooks.recall.render import Quoted
+from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.system.text import counted
 
 BRIEF = "brief"
@@ -44,14 +45,8 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
         if store.injections.has_answered(session, key, since=event.at - REDELIVERY_SECONDS):
             return False
         pieces = [] if is_brief else StoredTurn(store, event.agent, session.id, session.turn).pieces
-        store.injections.add(
-            session.id,
-            quoted.quotations(may_continue=is_brief),
-            agent=event.agent,
-            turn_id=pieces[-1].id if pieces else "",
-            event=key,
-            at=max(time.time(), session.compacted_at),
-            reason=reason,
-            size=len(quoted.text),
-        )
+        turn_id = pieces[-1].id if pieces else ""
+        at = max(time.time(), session.compacted_at)
+        injection = Injection(session.id, event.agent, reason, len(quoted.text), at, turn_id, key)
+        store.injections.add(injection, quoted.quotations(may_continue=is_brief))
     return True

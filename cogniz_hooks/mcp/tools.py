@@ -27,6 +27,7 @@ from cogniz_hooks.recall.freshness import Freshness
 from cogniz_hooks.recall.on_prompt import CANDIDATES, Recall
 from cogniz_hooks.recall.render import Quoted, Record, quote, quote_whole
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import DAY
@@ -62,9 +63,8 @@ class Tools:
                     distinct, limit=_MOST_RECORDS, budget=_BUDGET
                 )
             else:
-                quoted = quote(
-                    labelled(workspace, store, store.memories.newest_among(among, _MOST_RECORDS)), _BUDGET
-                )
+                newest = store.memories.newest_among(among, _MOST_RECORDS)
+                quoted = quote(labelled(workspace, store, newest), _BUDGET)
             return self.tell(store, quoted, "MCP recall") or "Nothing matches."
 
     def get(self, ids: list[str], around: int = 1) -> str:
@@ -90,8 +90,7 @@ class Tools:
         """Keep a lasting fact and its reason, for later sessions. supersedes: the id that it corrects."""
         kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
-            if is_paused(workspace):
-                raise Fault("the user has paused memory, so nothing was kept")
+            _check_not_paused(workspace)
             corrected = find_memory(store, supersedes) if supersedes else None
             memory, said = changing.remember(
                 workspace,
@@ -113,8 +112,7 @@ class Tools:
         """Rank a record higher or lower."""
         with self.opened() as (workspace, store):
             memory = find_memory(store, id)
-            if is_paused(workspace):
-                raise Fault("the user has paused memory, so nothing was kept")
+            _check_not_paused(workspace)
             is_helpful = verdict == "helpful"
             said = changing.rate(
                 workspace, store, memory, is_helpful=is_helpful, reason=reason, origin=Origin.AGENT
@@ -139,28 +137,19 @@ class Tools:
         """Noted like an injection, so that the agent's echo of it is not remembered again."""
         if quoted.records:
             with store.writing(is_durable=False):
-                turn = self._turn_under_way(store)
-                store.injections.add(
-                    turn.session if turn else _NO_SESSION,
-                    quoted.quotations(may_continue=True),
-                    agent=self._agent,
-                    turn_id=turn.id if turn else "",
-                    event="",
-                    at=time.time(),
-                    reason=reason,
-                    size=len(quoted.text),
-                )
+                injection = Injection(_NO_SESSION, self._agent, reason, len(quoted.text), time.time())
+                if turn := self._turn_under_way(store):
+                    injection = injection._replace(session=turn.session, turn_id=turn.id)
+                store.injections.add(injection, quoted.quotations(may_continue=True))
         return quoted.text
 
     def _turn_under_way(self, store: Store) -> Memory | None:
         """MCP does not say which session calls. None where several of this agent's could be it."""
-        turns = [
-            each
-            for each, _ in store.memories.open_turns(untouched_since=time.time())
-            if each.agent == self._agent
-        ]
+        open_turns = store.memories.open_turns(untouched_since=time.time())
+        turns = [each for each, _ in open_turns if each.agent == self._agent]
         named = [each for each in turns if each.session == os.environ.get("CLAUDE_CODE_SESSION_ID")]
-        return (named or turns)[0] if len(named or turns) == 1 else None
+        candidates = named or turns
+        return candidates[0] if len(candidates) == 1 else None
 
 
 def labelled(workspace: Workspace, store: Store, memories: list[Memory]) -> list[Record]:
@@ -176,8 +165,13 @@ def labelled(workspace: Workspace, store: Store, memories: list[Memory]) -> list
 def _neighbours(store: Store, memory: Memory, count: int) -> list[Memory]:
     count = min(max(count, 0), _MOST_AROUND)
     turns = [each for each in store.memories.of_session(memory.session, TURN) if each.id != memory.id]
-    at = sum(each.created_at <= memory.created_at for each in turns)
+    at = len([each for each in turns if each.created_at <= memory.created_at])
     return turns[max(at - count, 0) : at + count]
+
+
+def _check_not_paused(workspace: Workspace) -> None:
+    if is_paused(workspace):
+        raise Fault("the user has paused memory, so nothing was kept")
 
 
 def _checked_kind(given: str, kinds: tuple[str, ...]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.store.selection import Selection
 
 # A memory's place in the timeline: its time, then its row.
@@ -18,17 +19,6 @@ STRIDE = 5000
 _RECENT = 1000
 _NEWEST_FIRST = "ORDER BY created_at DESC, row DESC"
 _HOLDS_TEXT = "memory_id != '' AND NOT is_tombstone"
-
-
-@dataclass
-class Injection:
-    number: int
-    session: str
-    agent: str
-    turn_id: str
-    at: float
-    reason: str
-    size: int
 
 
 @dataclass
@@ -62,7 +52,10 @@ class Browsing:
             AND (sealed OR NOT is_bare) AND {condition} {_NEWEST_FIRST} LIMIT ?""",
             (*arguments, *(floor or _OLDEST), *wanted, limit + 1),
         ).fetchall()
-        return [row for _, row in found[:limit]], found[limit - 1] if len(found) > limit else floor
+        rows = [row for _, row in found[:limit]]
+        if len(found) > limit:
+            return rows, found[limit - 1]
+        return rows, floor
 
     def recent_values(self) -> dict[str, list[str]]:
         """What the newest memories have for each filter, the latest first."""
@@ -86,7 +79,7 @@ class Browsing:
         return self._number("SELECT count(*) FROM quotations WHERE row = ? AND shown != ''", row)
 
     def injections(self, before: int, limit: int) -> list[Injection]:
-        query = """SELECT number, session, agent, turn_id, at, reason, size FROM injections
+        query = """SELECT session, agent, reason, size, at, turn_id, event, number FROM injections
             WHERE number < ? ORDER BY number DESC LIMIT ?"""
         return [Injection(*each) for each in self._db.execute(query, (before, limit))]
 
@@ -94,12 +87,6 @@ class Browsing:
         """Each memory's row and what was quoted of it."""
         query = "SELECT row, shown FROM quotations WHERE injection = ? AND shown != '' ORDER BY rowid"
         return self._db.execute(query, (injection,)).fetchall()
-
-    def backlog(self, after: int, limit: int, *, refused: bool) -> list[tuple[int, str, str]]:
-        """The number, URL and memory id of outbox entries, oldest first."""
-        query = """SELECT number, url, memory_id FROM outbox
-            WHERE number > ? AND (refusal != '') = ? ORDER BY number LIMIT ?"""
-        return self._db.execute(query, (after, refused, limit)).fetchall()
 
     def held_by_url(self) -> dict[str, int]:
         return dict(self._db.execute(f"SELECT url, count(*) FROM copies WHERE {_HOLDS_TEXT} GROUP BY url"))

@@ -18,6 +18,7 @@ class Copy(NamedTuple):
     is_whole: bool = True  # Else it holds only the changes of a turn.
 
     def serves(self, audience: str) -> bool:
+        """Whether all who should see a memory of this audience can see this copy."""
         return self.audience == TEAM or audience != TEAM
 
 

@@ -25,6 +25,19 @@ class Quotation(NamedTuple):
     shown: str
 
 
+class Injection(NamedTuple):
+    """One time that an agent was given memories, by a hook or through MCP."""
+
+    session: str
+    agent: str
+    reason: str
+    size: int  # In characters.
+    at: float
+    turn_id: str = ""  # The prompt is kept only in its turn, where `forget` finds it.
+    event: str = ""  # Tells a hook's event that is delivered again.
+    number: int = 0
+
+
 class Injections:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -50,26 +63,12 @@ class Injections:
         query = "SELECT 1 FROM injections WHERE session = ? AND at >= ? AND event = ?"
         return bool(self._db.execute(query, (session.id, max(session.compacted_at, since), event)).fetchone())
 
-    def add(
-        self,
-        session_id: str,
-        quotations: list[tuple[str, bool, str]],
-        *,
-        agent: str,
-        turn_id: str,
-        event: str,
-        at: float,
-        reason: str,
-        size: int,
-    ) -> None:
-        """Each quotation is a memory's id, whether it needs no second mention, and what was shown of it.
-
-        The prompt is not kept here, but in its turn, where `forget` finds it.
-        """
-        values = (session_id, agent, turn_id, event, at, reason, size)
-        number = self._db.execute(
-            "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values
-        ).lastrowid
+    def add(self, injection: Injection, quotations: list[tuple[str, bool, str]]) -> None:
+        """Each quotation is a memory's id, whether it needs no second mention, and what was shown of it."""
+        insert = (
+            "INSERT INTO injections VALUES (NULL, :session, :agent, :turn_id, :event, :at, :reason, :size)"
+        )
+        number = self._db.execute(insert, injection._asdict()).lastrowid
         self._db.executemany(
             "INSERT INTO quotations SELECT ?1, row, ?3, ?4 FROM memories WHERE id = ?2",
             [(number, *quotation) for quotation in quotations],

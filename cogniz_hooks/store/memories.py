@@ -1,22 +1,22 @@
-"""The memories, their links and their tombstones. The search index is kept in step here, and nowhere else."""
+"""Read and write the memories, their links and their tombstones. Each write keeps the index in step."""
 
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
 
-from cogniz_hooks.model.memory import TURN, WRITTEN_KINDS, Memory
+from cogniz_hooks.model.memory import TURN, Memory
 from cogniz_hooks.model.tasks import task_of
 from cogniz_hooks.parsing.fingerprints import Evidence
-from cogniz_hooks.store.cues import Cues
-from cogniz_hooks.store.rows import COLUMNS, from_row, is_bare, to_row
+from cogniz_hooks.store.indexing import put_in_index, take_from_index
+from cogniz_hooks.store.rows import COLUMNS, from_row, to_row
 from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
+from cogniz_hooks.store.versions import Versions
 
 _SUPERSEDES, _DERIVES_FROM = "supersedes", "derives from"
 _SELECT = f"SELECT {', '.join(COLUMNS)} FROM memories"
 _NEWEST_FIRST = "ORDER BY created_at DESC, row DESC LIMIT ?"
-_SUBJECT_LENGTH = 200
 
 # Until it is sealed, a bare turn may still turn out to be nothing.
 _KEPT = "(sealed OR NOT is_bare)"
@@ -27,6 +27,7 @@ class Memories:
     def __init__(self, db: sqlite3.Connection, index: SearchIndex) -> None:
         self._db = db
         self._index = index
+        self._versions = Versions(self.corrections_of)
 
     # Writing
 
@@ -40,7 +41,7 @@ class Memories:
         insert = f"INSERT INTO memories ({', '.join(row)}) VALUES ({_placeholders(row)})"
         memory.row = self._db.execute(insert, list(row.values())).lastrowid or 0
         self._db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", _links_of(memory))
-        self._put_in_index(memory)
+        put_in_index(self._db, memory)
         # A correction can arrive before what it corrects.
         if memory.supersedes or self.corrections_of(memory.id):
             self._settle_versions(memory)
@@ -56,7 +57,7 @@ class Memories:
         if memory.sealed:
             self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
         if not self.is_hidden(memory.id):
-            self._put_in_index(memory)
+            put_in_index(self._db, memory)
 
     def set_evidence(self, memory_id: str, evidence: Evidence) -> None:
         self._db.execute("UPDATE memories SET evidence = ? WHERE id = ?", (json.dumps(evidence), memory_id))
@@ -74,7 +75,7 @@ class Memories:
         self._db.execute("UPDATE memories SET sealed = 1 WHERE row = ?", (memory.row,))
 
     def remove(self, memory: Memory) -> None:
-        self._take_from_index(memory)
+        take_from_index(self._db, memory)
         for table in ("memories", "vectors", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
         self._db.executemany("DELETE FROM links WHERE (target, relation, row) = (?, ?, ?)", _links_of(memory))
@@ -125,16 +126,7 @@ class Memories:
         return self._linking_to(memory_id, _DERIVES_FROM)
 
     def standing_version(self, memory: Memory, owner: str) -> Memory:
-        """The owner's version that has taken this one's place, or else this one."""
-        seen = {memory.id}
-        while True:
-            later = [
-                each for each in self._later_versions(memory) if each.owner == owner and each.id not in seen
-            ]
-            if not later:
-                return memory
-            memory = later[-1]
-            seen.add(memory.id)
+        return self._versions.standing(memory, owner)
 
     # Several memories
 
@@ -190,11 +182,6 @@ class Memories:
             self._where("session = ? AND session != '' AND +kind != 'turn' AND origin = 'capture'", session)
         )
 
-    def turns_of_task(self, memory: Memory) -> list[Memory]:
-        """The turns that share this turn's task, oldest first."""
-        condition = "session = ? AND session != '' AND task = ? AND NOT is_hidden ORDER BY created_at, row"
-        return list(self._where(condition, memory.session, memory.task)) or [memory]
-
     def last_turns_on(self, branch: str, limit: int) -> list[Memory]:
         return list(
             self._where(f"kind = 'turn' AND branch = ? AND NOT is_hidden {_NEWEST_FIRST}", branch, limit)
@@ -234,9 +221,9 @@ class Memories:
         self._index.recreate()
         self._db.execute("DELETE FROM cues")
         for memory in self._where(_RECALLABLE):
-            self._put_in_index(memory)
+            put_in_index(self._db, memory)
         for memory in list(self._where("supersedes != ''")):
-            self._settle_visibility(memory.id)
+            self._settle_visibility(memory)
         for memory in list(self._where("kind = 'turn' AND task = '' ORDER BY created_at, row")):
             task = task_of(memory, self._turn_before(memory))
             self._db.execute("UPDATE memories SET task = ? WHERE row = ?", (task, memory.row))
@@ -247,65 +234,19 @@ class Memories:
         return next(self._where(f"{condition} {_NEWEST_FIRST}", memory.session, memory.created_at, 1), None)
 
     def _settle_versions(self, memory: Memory) -> None:
-        """Settle this memory, what it corrects, and the other corrections of that."""
-        related = {memory.id, *memory.corrected_ids}
-        for old_id in memory.corrected_ids:
-            related.update(each.id for each in self.corrections_of(old_id))
-        for memory_id in related:
-            self._settle_visibility(memory_id)
+        for memory_id in self._versions.ids_affected_by(memory):
+            if affected := self.get(memory_id):
+                self._settle_visibility(affected)
 
-    def _settle_visibility(self, memory_id: str) -> None:
-        """A later version hides this one. If another owner wrote that, this one is only disputed."""
-        memory = self.get(memory_id)
-        if memory is None:
-            return
-        is_hidden, disputed_by = False, ""
-        for later in self._later_versions(memory):
-            if _may_replace(later, memory):
-                is_hidden = True
-            else:
-                disputed_by = later.author or "another user"
-        was_hidden = self.is_hidden(memory_id)
+    def _settle_visibility(self, memory: Memory) -> None:
+        was_hidden = self.is_hidden(memory.id)
+        is_hidden, disputed_by = self._versions.visibility(memory)
         query = "UPDATE memories SET is_hidden = ?, disputed_by = ? WHERE row = ?"
         self._db.execute(query, (is_hidden, disputed_by, memory.row))
         if is_hidden:
-            self._take_from_index(memory)
+            take_from_index(self._db, memory)
         elif was_hidden:
-            self._put_in_index(memory)
-
-    def _later_versions(self, memory: Memory) -> list[Memory]:
-        """Its corrections. Failing one by its owner, that owner's newer corrections of the same thing."""
-        later = [each for each in self.corrections_of(memory.id) if each.id != memory.id]
-        if any(_may_replace(each, memory) for each in later):
-            return later
-        for old_id in memory.corrected_ids:
-            for rival in self.corrections_of(old_id):
-                is_newer = (rival.created_at, rival.id) > (memory.created_at, memory.id)
-                if is_newer and _may_replace(rival, memory) and not self._is_corrected_by_its_owner(rival):
-                    later.append(rival)
-        return later
-
-    def _is_corrected_by_its_owner(self, memory: Memory) -> bool:
-        return any(_may_replace(each, memory) for each in self.corrections_of(memory.id))
-
-    def _take_from_index(self, memory: Memory) -> None:
-        self._index.remove(memory.row)
-        self._db.execute("DELETE FROM cues WHERE row = ?", (memory.row,))
-
-    def _put_in_index(self, memory: Memory) -> None:
-        if is_bare(memory):
-            return
-        Cues(self._db).put(memory)
-        subject, body = subject_and_body(memory)
-        self._index.put(
-            memory.row,
-            subject=subject,
-            body=body,
-            files=memory.files,
-            conversation=memory.session if memory.kind == TURN else "",
-            created_at=memory.created_at,
-            written=memory.kind in WRITTEN_KINDS,
-        )
+            put_in_index(self._db, memory)
 
     def _linking_to(self, memory_id: str, relation: str) -> list[Memory]:
         condition = "row IN (SELECT row FROM links WHERE target = ? AND relation = ?) ORDER BY created_at"
@@ -317,20 +258,6 @@ class Memories:
     def _where(self, condition: str, *arguments: object) -> Iterator[Memory]:
         for values in self._db.execute(f"{_SELECT} WHERE {condition}", arguments):
             yield from_row(dict(zip(COLUMNS, values, strict=True)))
-
-
-def subject_and_body(memory: Memory) -> tuple[str, str]:
-    """The text to search, without the labels of its parts."""
-    text = "\n".join(part.text for part in memory.parts)
-    end = len(text.partition("\n")[0])
-    if end > _SUBJECT_LENGTH:
-        end = max(text.rfind(" ", 0, _SUBJECT_LENGTH), 0) or _SUBJECT_LENGTH
-    return text[:end], text[end:]
-
-
-def _may_replace(later: Memory, memory: Memory) -> bool:
-    """Only its owner replaces a memory, but a section of a file belongs to all who edit the file."""
-    return later.owner == memory.owner or bool(later.document and memory.document)
 
 
 def _links_of(memory: Memory) -> list[tuple[str, str, int]]:

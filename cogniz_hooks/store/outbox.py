@@ -49,6 +49,12 @@ class Outbox:
     def oldest(self, url: str, limit: int) -> list[OutboxEntry]:
         return self._where("url = ? ORDER BY number LIMIT ?", url, limit)
 
+    def after(self, number: int, limit: int, *, refused: bool) -> list[OutboxEntry]:
+        """For any back end, oldest first: those that were set aside, or else the others."""
+        return self._where(
+            "number > ? AND (refusal != '') = ? ORDER BY number LIMIT ?", number, refused, limit
+        )
+
     def entries_for(self, memory_id: str) -> list[OutboxEntry]:
         return self._where("memory_id = ?", memory_id)
 

@@ -11,7 +11,11 @@ Value = int | float | str | bytes | None
 
 _TABLE_LEAF, _INDEX_LEAF, _INDEX_BRANCH = 13, 10, 2
 _USUAL_PAGE_SIZE = 4096
-_INTEGER_SIZES = (0, 1, 2, 3, 4, 6, 8)
+# A column's serial type gives its kind and its length in bytes. From 12 on, the even ones are blobs and the
+# odd ones texts.
+_LENGTHS = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0)
+_FLOAT, _FIRST_BLOB = 7, 12
+_CONSTANTS = {0: None, 8: 0, 9: 1}
 _LOG_HEADER, _FRAME_HEADER = 32, 24
 
 
@@ -33,8 +37,9 @@ def _pages(path: Path) -> dict[int, memoryview]:
     """By number, with the committed part of the write-ahead log laid over them."""
     data, log_path = memoryview(path.read_bytes()), Path(f"{path}-wal")
     log = memoryview(log_path.read_bytes() if log_path.exists() else b"")
-    size = _number(data[16:18]) if bytes(data[:6]) == b"SQLite" else 0
-    size = size if size >= 512 and size.bit_count() == 1 else _USUAL_PAGE_SIZE
+    size = _number(data[16:18])
+    if bytes(data[:6]) != b"SQLite" or size < 512 or size.bit_count() != 1:
+        size = _USUAL_PAGE_SIZE
     pages = {start // size + 1: data[start : start + size] for start in range(0, len(data) - size + 1, size)}
     pending = {}
     for start in range(_LOG_HEADER, len(log) - size - _FRAME_HEADER + 1, size + _FRAME_HEADER):
@@ -51,13 +56,12 @@ def _pages(path: Path) -> dict[int, memoryview]:
 
 def _cell(pages: dict[int, memoryview], page: memoryview, at: int) -> tuple[int | None, list[Value]]:
     size, rowid = len(page), None
-    length, at = _varint(page, at + 4 * (page[0] == _INDEX_BRANCH))
+    if page[0] == _INDEX_BRANCH:
+        at += 4  # The number of its left child's page.
+    length, at = _varint(page, at)
     if page[0] == _TABLE_LEAF:
         rowid, at = _varint(page, at)
-    most = size - 35 if page[0] == _TABLE_LEAF else (size - 12) * 64 // 255 - 23
-    least = (size - 12) * 32 // 255 - 23
-    local = length if length <= most else least + (length - least) % (size - 4)
-    local = local if local <= most else least
+    local = _bytes_on_the_page(page, length)
     if length > size * len(pages):
         raise ValueError("longer than the file")
     payload, following = bytearray(page[at : at + local]), page[at + local : at + local + 4]
@@ -68,23 +72,39 @@ def _cell(pages: dict[int, memoryview], page: memoryview, at: int) -> tuple[int 
     return rowid, _record(memoryview(payload))
 
 
+def _bytes_on_the_page(page: memoryview, length: int) -> int:
+    """How much of a payload precedes its overflow pages, by the file format's formulas."""
+    size = len(page)
+    most = size - 35 if page[0] == _TABLE_LEAF else (size - 12) * 64 // 255 - 23
+    if length <= most:
+        return length
+    least = (size - 12) * 32 // 255 - 23
+    local = least + (length - least) % (size - 4)
+    return local if local <= most else least
+
+
 def _record(payload: memoryview) -> list[Value]:
     header_end, at = _varint(payload, 0)
-    values: list[Value] = []
+    values = []
     start = header_end
     while at < header_end:
-        kind, at = _varint(payload, at)
-        length = _INTEGER_SIZES[kind] if kind < 7 else 8 if kind == 7 else max(kind - 12, 0) // 2
-        raw, start = bytes(payload[start : start + length]), start + length
-        if kind >= 12:
-            values.append(raw.decode("utf-8") if kind % 2 else raw)
-        elif kind == 7:
-            values.append(struct.unpack(">d", raw)[0])
-        else:
-            values.append({0: None, 8: 0, 9: 1}.get(kind, int.from_bytes(raw, "big", signed=True)))
+        serial_type, at = _varint(payload, at)
+        length = _LENGTHS[serial_type] if serial_type < _FIRST_BLOB else (serial_type - _FIRST_BLOB) // 2
+        values.append(_value(serial_type, bytes(payload[start : start + length])))
+        start += length
     if start != len(payload):
         raise ValueError("the columns do not add up")
     return values
+
+
+def _value(serial_type: int, raw: bytes) -> Value:
+    if serial_type in _CONSTANTS:
+        return _CONSTANTS[serial_type]
+    if serial_type < _FLOAT:
+        return int.from_bytes(raw, "big", signed=True)
+    if serial_type == _FLOAT:
+        return float(struct.unpack(">d", raw)[0])
+    return raw.decode("utf-8") if serial_type % 2 else raw
 
 
 def _varint(data: memoryview, at: int) -> tuple[int, int]:

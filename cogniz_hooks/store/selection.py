@@ -16,9 +16,11 @@ class Selection(NamedTuple):
     since: float = 0
 
     def condition(self) -> tuple[str, list[object]]:
-        """On the table `memories`."""
-        given = {name: value for name in ("kind", "agent", "branch") if (value := getattr(self, name))}
-        tests: dict[str, object] = {f"memories.{name} = ?": value for name, value in given.items()}
+        """An SQL condition on the table `memories`, and its arguments."""
+        tests: dict[str, object] = {}
+        for column, value in (("kind", self.kind), ("agent", self.agent), ("branch", self.branch)):
+            if value:
+                tests[f"memories.{column} = ?"] = value
         if path := self.file.removeprefix("./").strip("/"):
             in_files = "SELECT 1 FROM json_each(memories.files) WHERE instr('/' || value || '/', ?)"
             tests[f"EXISTS ({in_files})"] = f"/{path}/"
@@ -28,7 +30,7 @@ class Selection(NamedTuple):
 
 
 class NarrowedIndex(SearchIndex):
-    """Filtering afterwards would find nothing where other memories match better."""
+    """An index of only the selected memories. Filtering results would lose those that others outrank."""
 
     def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
         super().__init__(db)

@@ -39,7 +39,7 @@ def _still_has_copies(run: SyncRun) -> bool:
     if not ids or not run.backend.can_list:
         return True
     for records in run.backend.arrivals(everything=True):
-        if any(run.store.copies.of(wire.received(record).memory_id, run.remote.url) for record in records):
+        if any(run.copies_of(wire.received(record).memory_id) for record in records):
             return True
     return any(map(run.backend.find, ids[:_COPIES_SOUGHT]))
 

@@ -32,7 +32,9 @@ def ask(
     if not remotely or any(hit.match.confidence >= weights.MENTION_AT_FIRST.least for hit in hits):
         return hits
     nearest = _search_remotely(workspace, store, query)
-    return hits if nearest is None else search(embeddings.similarities(query, vouched_for=nearest))
+    if nearest is None:
+        return hits
+    return search(embeddings.similarities(query, vouched_for=nearest))
 
 
 def _search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:

@@ -13,10 +13,9 @@ from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import naming
 from cogniz_hooks.sync.accounts import follow_account
 from cogniz_hooks.sync.backends.base import OverQuota, Question, RecordsLost, Refused, RemoteFault, connect
-from cogniz_hooks.sync.batches import push_in_batches, queue_again
 from cogniz_hooks.sync.launch import NEAREST
 from cogniz_hooks.sync.pull import take_in
-from cogniz_hooks.sync.push import push
+from cogniz_hooks.sync.push import push, queue_again
 from cogniz_hooks.sync.run import SyncRun, describe, target_of
 from cogniz_hooks.system.clock import DAY, MINUTE
 
@@ -88,8 +87,7 @@ def _serve_former_remote(workspace: Workspace, store: Store, connection: Connect
     target = target_of(workspace, connection, former)
     target.title = former.project
     with suppress(RemoteFault), connect(connection.backend, target, ask_again=False) as backend:
-        empty_outbox = push_in_batches if backend.is_idempotent else push
-        empty_outbox(SyncRun(workspace, store, connection, former, backend), lambda: None)
+        push(SyncRun(workspace, store, connection, former, backend))
 
 
 def _prepare(run: SyncRun, *, by_hand: bool) -> None:
@@ -98,8 +96,9 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
     if remote.indexes_later != backend.indexes_later:
         store.remotes.update(remote, indexes_later=backend.indexes_later)
     if not remote.project:
-        adopts = workspace.settings.adopts_folder_project
-        adopted = naming.folder_project_on_offer(workspace, backend) if adopts else ""
+        adopted = ""
+        if workspace.settings.adopts_folder_project:
+            adopted = naming.folder_project_on_offer(workspace, backend)
         naming.fix_remote_project(workspace, store, remote, adopted)
         backend.target.project = remote.project
     if by_hand:
@@ -108,7 +107,6 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
 
 def _round(run: SyncRun, *, by_hand: bool) -> None:
     jobs, backend = run.store.jobs, run.backend
-    empty_outbox = push_in_batches if backend.is_idempotent else push
 
     def serve_waiting_hooks() -> None:
         # A feed is as cheap as a search, and misses nothing.
@@ -117,11 +115,11 @@ def _round(run: SyncRun, *, by_hand: bool) -> None:
         _serve_searches(run)
 
     if by_hand:
-        empty_outbox(run, lambda: _serve_searches(run))
+        push(run, lambda: _serve_searches(run))
         _pull(run, everything=True)
     serve_waiting_hooks()
     indexing = jobs.waiting(INDEX)
-    empty_outbox(run, serve_waiting_hooks)
+    push(run, serve_waiting_hooks)
     if backend.has_feed and not by_hand:
         _pull(run, everything=False)
     if backend.indexes_later and (by_hand or indexing):
@@ -134,9 +132,10 @@ def _pull(run: SyncRun, *, everything: bool) -> None:
     requests = run.store.jobs.waiting(PULL)
     if not run.backend.has_feed:
         _serve_searches(run)
-    for records in run.backend.arrivals(everything=everything) if run.backend.can_list else ():
-        take_in(run, records, was_listed=True)
-        _serve_searches(run)
+    if run.backend.can_list:
+        for records in run.backend.arrivals(everything=everything):
+            take_in(run, records, was_listed=True)
+            _serve_searches(run)
     with run.store.writing():
         run.save_memo()
         # Only these spare the next session its own pull: a pull in passing may just miss what it is to know.
@@ -147,11 +146,10 @@ def _pull(run: SyncRun, *, everything: bool) -> None:
 
 def _serve_searches(run: SyncRun) -> None:
     for job in run.store.jobs.waiting(SEARCH):
-        try:
-            is_awaited = time.time() - job.at < _STALE_SEARCH_SECONDS
-            found = run.backend.search(Question(*json.loads(job.argument))) if is_awaited else []
-        except Refused:
-            found = []
+        found = []
+        if time.time() - job.at < _STALE_SEARCH_SECONDS:
+            with suppress(Refused):
+                found = run.backend.search(Question(*json.loads(job.argument)))
         ids = [each for each, record in zip(take_in(run, found), found, strict=True) if record.is_near]
         if run.backend.searches_by_meaning:
             run.store.state.set(NEAREST, [job.number, ids])

@@ -30,8 +30,9 @@ def start_worker(workspace: Workspace) -> None:
     """A worker that holds the lock looks for work again after unlocking, so none is missed."""
     if is_free(workspace.data_path(SYNC_LOCK)):
         folders = (PRODUCT_ROOT, workspace.place.directory, workspace.root)
-        # Paths must mean the same to the worker, which leaves this folder.
-        environment = {**os.environ, **({"COGNIZ_HOME": home()} if os.environ.get("COGNIZ_HOME") else {})}
+        environment = dict(os.environ)
+        if environment.get("COGNIZ_HOME"):  # It may be relative, and the worker leaves this folder.
+            environment["COGNIZ_HOME"] = home()
         start_detached([sys.executable, "-I", "-X", "utf8", "-c", _WORKER, *folders], environment)
 
 

@@ -1,4 +1,4 @@
-"""One project's open connection to its back end."""
+"""What one run of syncing works with: a project, its store, and the open connection to its back end."""
 
 import json
 from dataclasses import dataclass
@@ -30,6 +30,9 @@ class SyncRun:
         memory = self.store.memories.get(memory_id)
         return uploadable(memory, uploads_turns=self.connection.uploads_turns) if memory else None
 
+    def copies_of(self, memory_id: str) -> list[Copy]:
+        return self.store.copies.of(memory_id, self.remote.url)
+
     def note_copy(
         self, remote_id: str, memory_id: str, audience: str, held: Memory | None, *, was_listed: bool = False
     ) -> None:
@@ -56,5 +59,5 @@ def target_of(workspace: Workspace, connection: Connection, remote: Remote | Non
 
 
 def describe(workspace: Workspace, said: object) -> str:
-    """A server's message may repeat what it was sent, the key included."""
+    """A server's message, made safe to store and show. It may repeat what it was sent, the key included."""
     return clip(workspace.redact_line(str(said)), 300)

@@ -1,7 +1,5 @@
 """Private folders, whole-file writes and path tests."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 

@@ -3,8 +3,6 @@
 Every call of git goes through `run_git`, which keeps it off the network and within a deadline.
 """
 
-from __future__ import annotations
-
 import os
 
 from cogniz_hooks.system import process
@@ -115,7 +113,7 @@ class Checkout:
         log = os.path.join(self.git_dir, "logs", "HEAD")
         return os.path.getmtime(log) if os.path.exists(log) else 0
 
-    def siblings(self) -> list[Checkout]:
+    def siblings(self) -> list["Checkout"]:
         """The repository's other worktrees."""
         roots = {self.main_root}
         worktrees = os.path.join(self.repository, "worktrees")

@@ -3,8 +3,6 @@
 It is an exclusive transaction on an empty SQLite file: portable, and a hook needs no library for it.
 """
 
-from __future__ import annotations
-
 import sqlite3
 
 from cogniz_hooks.system.files import create_private_file

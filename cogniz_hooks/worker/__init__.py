@@ -9,6 +9,8 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
+from cogniz_hooks.sync.backends.base import RemoteFault
+from cogniz_hooks.sync.engine import note_fault, synchronise
 from cogniz_hooks.system.clock import HOUR
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.git import checkout_at
@@ -24,7 +26,8 @@ def main(directory: str, root: str) -> None:
     # It must keep neither a pipe of the agent's open nor a folder of the user's in use.
     os.closerange(3, 1024)
     os.chdir(os.path.abspath(os.sep))
-    workspace = Workspace(place := Place(directory, root, checkout_at(root)))
+    place = Place(directory, root, checkout_at(root))
+    workspace = Workspace(place)
     if not os.path.exists(workspace.data_path(FILE_NAME)):
         return
     with open_store(workspace) as store:
@@ -44,15 +47,12 @@ def _sync_if_due(workspace: Workspace, store: Store) -> bool:
     with Lock(workspace.data_path(launch.SYNC_LOCK), _LOCK_WAIT) as acquired:
         if not acquired:
             return False
-        from cogniz_hooks.sync.backends.base import RemoteFault
-        from cogniz_hooks.sync.engine import note_fault, synchronise
 
         try:
             return not synchronise(workspace, store, workspace.connection).fault
         except Exception as error:
-            note_fault(
-                store, remote, RemoteFault(), workspace.redact_line(f"the worker failed with {error!r}")
-            )
+            message = workspace.redact_line(f"the worker failed with {error!r}")
+            note_fault(store, remote, RemoteFault(), message)
             return False
 
 
@@ -62,6 +62,7 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
     with Lock(workspace.data_path(launch.UPKEEP_LOCK), _LOCK_WAIT) as acquired:
         if not acquired:
             return False
+        # Its importers are slow to load, and a prompt may be waiting for this process to sync.
         from cogniz_hooks.worker.upkeep import keep_up
 
         store.jobs.finish(jobs)

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections import deque
 from contextlib import suppress
 from itertools import chain
 
@@ -31,7 +30,7 @@ def keep_up(workspace: Workspace, store: Store) -> None:
     take_waiting_notes(workspace, store)
     if settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
-            deque(items, maxlen=0)
+            list(items)
     drop_old_backups(store.path)
     if store.has_deleted_text():
         store.purge_deleted_text()

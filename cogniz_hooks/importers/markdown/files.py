@@ -67,9 +67,8 @@ def follow_edits(workspace: Workspace, store: Store) -> Iterator[bool]:
     for path in followed_paths(workspace, store):
         seen, now = stamps.get(_key_of(workspace, path)), _stamp(path)
         if path.is_file() and seen not in (now, now + place):
-            with suppress(
-                Fault, OSError
-            ):  # It is tried again the next time, and `import` says what is wrong.
+            # It is tried again the next time, and `import` says what is wrong.
+            with suppress(Fault, OSError):
                 yield from [True] * _take_file(workspace, store, path, by_hand=False).added
 
 

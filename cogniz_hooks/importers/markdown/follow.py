@@ -37,7 +37,7 @@ class _Plan:
     removed: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     shared_lines: set[str] = field(default_factory=set)  # Of the team's sections that change or go.
-    outcome: SectionCounts = field(default_factory=SectionCounts)
+    counts: SectionCounts = field(default_factory=SectionCounts)
 
 
 def follow(
@@ -52,12 +52,13 @@ def follow(
             if store.state.get(key, {}) != known_before:
                 continue
             for name in plan.changed:
-                plan.outcome.added += _take_section(workspace, store, document, name, plan)
+                if _take_section(workspace, store, document, name, plan):
+                    plan.counts.added += 1
             for name in plan.removed:
                 _remove_section(store, name, plan.known)
             store.state.set(key, plan.known)
-        plan.outcome.unchanged += len(plan.changed) - plan.outcome.added
-        return plan.outcome
+        plan.counts.unchanged += len(plan.changed) - plan.counts.added
+        return plan.counts
 
 
 def take_over(store: Store, document: MarkdownDocument, former_key: str) -> bool:
@@ -80,7 +81,8 @@ def _plan(store: Store, document: MarkdownDocument, known: Known, history: FileH
     plan = _Plan(known)
     gone = [name for name, entry in known.items() if entry[0] and name not in document.sections]
     for name, section in document.sections.items():
-        plan.outcome.partial += section.is_partial
+        if section.is_partial:
+            plan.counts.partial += 1
         former_name = name
         if name not in known and (former_name := _former_name(store, section, gone, known) or name) != name:
             gone.remove(former_name)
@@ -89,18 +91,18 @@ def _plan(store: Store, document: MarkdownDocument, known: Known, history: FileH
         last = store.memories.get(last_id)
         was_forgotten_by_hand = bool(old) and not last and store.memories.is_forgotten(last_id)
         if old == digest(section.text) or was_forgotten_by_hand or _only_lacks_lines(section, last):
-            plan.outcome.unchanged += 1
-        elif not history or _is_news(history, former_name, old, section, last):
+            plan.counts.unchanged += 1
+        elif not history or _is_real_change(history, former_name, old, section, last):
             plan.changed.append(name)
         else:
-            plan.outcome.waiting += 1
+            plan.counts.waiting += 1
     for name in gone:
         if store.memories.is_forgotten(known[name][1]):
             continue
         if not history or history.is_removal(name, known[name][0]):
             plan.removed.append(name)
         else:
-            plan.outcome.waiting += 1
+            plan.counts.waiting += 1
     for name in known.keys() & {*plan.changed, *plan.removed}:
         last = store.memories.get(known[name][1])
         if last and last.audience == TEAM:
@@ -127,7 +129,7 @@ def _only_lacks_lines(section: Section, last: Memory | None) -> bool:
     return section.is_partial and set(section.text.split("\n")) <= {"", *last_lines}
 
 
-def _is_news(history: FileHistory, name: str, old: str, section: Section, last: Memory | None) -> bool:
+def _is_real_change(history: FileHistory, name: str, old: str, section: Section, last: Memory | None) -> bool:
     if not old or not last:
         return history.is_addition(digest(section.text))
     return history.is_edit(name, old, digest(section.text), old_written_at=last.created_at)

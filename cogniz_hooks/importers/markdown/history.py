@@ -1,8 +1,7 @@
-"""Ask git whether a change in a file is news, or only shows another branch or an older commit."""
+"""Ask git whether a change in a file is real, or only shows another branch or an older commit."""
 
 from collections.abc import Callable
 
-from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.git import Checkout
 
 _MOST_VERSIONS = 100
@@ -93,8 +92,5 @@ class FileHistory:
 
     def _ask(self, *arguments: str) -> list[str]:
         if arguments not in self._answers:
-            result = self._checkout.run(*arguments)
-            if result.status:
-                raise GitFault(result.error.strip().partition("\n")[0])
-            self._answers[arguments] = result.output.split()
+            self._answers[arguments] = self._checkout.read(*arguments).split()
         return self._answers[arguments]

@@ -73,11 +73,9 @@ def plain_sections(markdown: str) -> list[Section]:
 def sections_of_file(text: str, file_name: str) -> list[Section]:
     """The file's name or first line may say what kind they are. A decision record is one section."""
     front_matter, body = split_front_matter(text)
-    status = (
-        "Superseded"
-        if _SUCCESSOR_FIELD.search(front_matter)
-        else _status_field(front_matter.replace("\n", "\n\n"))
-    )
+    status = _status_field(front_matter.replace("\n", "\n\n"))
+    if _SUCCESSOR_FIELD.search(front_matter):
+        status = "Superseded"
     root = _outline(body)
     topics = [heading.topic for heading in root.walk() if heading.body]
     if topics.count("context") == 1 and "decision" in topics and topics.count("status") <= 1:

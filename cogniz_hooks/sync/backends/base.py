@@ -1,6 +1,6 @@
 """What the sync engine asks of a back end, and the ways in which one fails."""
 
-import importlib
+import pkgutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -195,8 +195,7 @@ class Backend:
 
 
 def backend_class(name: str) -> type[Backend]:
-    module, _, class_name = BACKENDS[name].client.partition(":")
-    found: type[Backend] = getattr(importlib.import_module(module), class_name)
+    found: type[Backend] = pkgutil.resolve_name(BACKENDS[name].client)
     return found
 
 
