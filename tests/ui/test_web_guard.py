@@ -148,6 +148,9 @@ def test_on_a_terminal_it_opens_the_browser_unless_told_not_to(project, opened_b
             url = shown.readline().strip()
             assert httpx.get(url, trust_env=False, verify=False, timeout=60).is_success
             wait_for(lambda: options or opened_by_browser())
+            for address in opened_by_browser():
+                assert url.partition("=")[2] not in address
+                assert httpx.get(address, trust_env=False, follow_redirects=True, timeout=60).url == url
         finally:
             process.send_signal(signal.SIGINT)
-    assert opened_by_browser() == ([] if options else [url])
+    assert len(opened_by_browser()) == (0 if options else 1)
