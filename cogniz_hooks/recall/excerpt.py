@@ -5,7 +5,7 @@ English; other languages are judged by who spoke, and of what.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -183,15 +183,25 @@ def best_sentence(
     """The sentence that says most about the question, other than the title. For a headline."""
     relevance = Relevance(terms)
     title = title_of(opener_of(lead, memories))
-    best, best_worth = None, weights.FOR_RELEVANCE * relevance.of(title[:_LONGEST_REQUEST]) / 2
+    is_short = sum(len(memory.text) for memory in memories) <= weights.LONGEST_REMARK
+    best = None
+    best_worth = weights.FOR_RELEVANCE * relevance.of(title[:_LONGEST_REQUEST]) / 2
     for memory, standing in zip(memories, _standings(memories, lead), strict=True):
-        for part in turn.of_kind(memory.parts, *turn.USERS_WORDS, turn.ANSWERED, turn.PLAIN):
-            for line in part.text[:_SENTENCES_READ].split("\n"):
-                for sentence in filter(_is_prose, split_sentences(line.lstrip("-*# "))):
-                    worth = _worth(_Piece(memory, part.kind, sentence, " "), standing, relevance)
-                    if worth > best_worth and sentence not in title:
-                        best, best_worth = (memory, sentence), worth
+        for kind, sentence in _sentences_said(memory):
+            if sentence in title or not (is_short or relevance.of(sentence) >= weights.RELEVANT_SENTENCE):
+                continue
+            worth = _worth(_Piece(memory, kind, sentence, " "), standing, relevance)
+            if worth > best_worth:
+                best, best_worth = (memory, sentence), worth
     return best
+
+
+def _sentences_said(memory: Memory) -> Iterator[tuple[str, str]]:
+    """The sentences of prose that the user or the agent wrote, each after the kind of its part."""
+    for part in turn.of_kind(memory.parts, *turn.USERS_WORDS, turn.ANSWERED, turn.PLAIN):
+        for line in part.text[:_SENTENCES_READ].split("\n"):
+            for sentence in filter(_is_prose, split_sentences(line.lstrip("-*# "))):
+                yield part.kind, sentence
 
 
 def _beginning_of(text: str, room: int) -> str:

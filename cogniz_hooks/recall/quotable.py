@@ -42,14 +42,25 @@ def turns_around(lead: Memory, session: list[Memory]) -> list[Memory]:
 
 
 def _up_to_other_work(lead: Memory, turns: list[Memory], characters: int) -> list[Memory]:
-    """Of the turns next to the lead, nearest first, those up to so much text or up to a long other task."""
-    kept = []
+    """Of the turns next to the lead, nearest first, those up to so much text or up to other work."""
+    kept: list[Memory] = []
     for memory in turns:
         characters -= len(memory.text)
-        if characters < 0 or (memory.task != lead.task and len(memory.text) > weights.LONGEST_REMARK):
+        if characters < 0 or _is_other_work(memory, [lead, *kept]):
             break
         kept.append(memory)
     return kept
+
+
+def _is_other_work(memory: Memory, discussion: list[Memory]) -> bool:
+    """A slash command; or another task that is long, or changes several files and none of those so far."""
+    if memory.parts[0].text.startswith("/"):
+        return True
+    if memory.task == discussion[0].task:
+        return False
+    files = {path for each in discussion for path in each.files}
+    is_elsewhere = bool(files) and len(memory.files) > 1 and files.isdisjoint(memory.files)
+    return is_elsewhere or len(memory.text) > weights.LONGEST_REMARK
 
 
 def is_a_chore(memory: Memory) -> bool:

@@ -156,3 +156,5 @@ RELEVANT_WORK = 0.6  # A failure or a long change is quoted only if it repeats t
 EARLIER_TASK = 0.6
 LATER_TASK = 0.75
 FIRST_TASK = 0.6  # For the first of several, which states the problem and a first guess.
+# A headline's sentence must repeat this much of the question, unless the whole record is one remark.
+RELEVANT_SENTENCE = 0.25
