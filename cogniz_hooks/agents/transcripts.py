@@ -16,7 +16,7 @@ from cogniz_hooks.agents import unread
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.capture.tree_edits import edits_spelled_out
 from cogniz_hooks.importers.past_turns import PastTurn
-from cogniz_hooks.model.event import Answered, Event, Prompted, Steered
+from cogniz_hooks.model.event import Action, Answered, Event, Prompted, Steered
 from cogniz_hooks.project.locate import locate, starting_at
 from cogniz_hooks.project.tenancy import EVENTS_JUDGED, Tenancy
 from cogniz_hooks.project.workspace import Workspace
@@ -126,6 +126,8 @@ def _in_its_turn(event: Event, current: PastTurn | None) -> Event:
         return event
     action = event.action
     if isinstance(action, Prompted) and event.turn == current.opening.turn:
+        if action == current.opening.action:  # Some agents write a prompt twice.
+            return replace(event, action=Action())
         action = Steered(action.text)
         event = replace(event, action=action)
     if isinstance(action, Steered) and action.text and current.was_taken_for_a_prompt(action.text):
@@ -136,14 +138,10 @@ def _in_its_turn(event: Event, current: PastTurn | None) -> Event:
 def with_subagents(events: Events, subagents: list[Subagent]) -> Events:
     """Put the work of each subagent into the turn that started it."""
     waiting = sorted(subagents, key=lambda subagent: subagent.began_at)
-    calls: set[str] = set()  # A call may be written in both transcripts.
+    # A subagent's call may be written in the session's transcript too.
+    own_calls: set[str] = set()
+    their_calls: set[str] = set()
     last: tuple[int, Event] | None = None
-
-    def is_new(event: Event) -> bool:
-        is_known = event.call in calls
-        if event.call:
-            calls.add(event.call)
-        return not is_known
 
     def work_begun_before(moment: float) -> Events:
         while waiting and waiting[0].began_at < moment:
@@ -152,13 +150,16 @@ def with_subagents(events: Events, subagents: list[Subagent]) -> Events:
             if last is None or off_record.covers_some_of_the_session(last[1]):
                 continue
             for _, event in subagent.events:
-                if not isinstance(event.action, Prompted | Answered) and is_new(event):
+                if not isinstance(event.action, Prompted | Answered) and event.call not in own_calls:
+                    their_calls.add(event.call)
                     yield last[0], replace(event, session=last[1].session, turn=last[1].turn)
 
     for position, event in events:
         yield from work_begun_before(event.at)
         last = position, event
-        if is_new(event):
+        if event.call:
+            own_calls.add(event.call)
+        if not event.call or event.call not in their_calls:
             yield last
     yield from work_begun_before(time.time() + 1)
 

@@ -7,6 +7,7 @@ out is kept, since the rest of the difference may be the user's own.
 
 import os
 import re
+import shlex
 from dataclasses import replace
 
 from cogniz_hooks.capture import off_record
@@ -172,14 +173,16 @@ def _may_write_others(line: str) -> bool:
     """Whether a change to a file that the line does not name can be its work, and not that of git."""
     if _has_git_move(line):
         return False
-    for words in shell.working_stages(line):
+    for words, output_file, _ in shell.commands(line):
         check = shell.check_in(words)
-        if words[0] == "git":
+        if "$" in output_file:
+            may_write = True
+        elif words[0] == "git":
             may_write = any(word in _WRITING_GIT for word in words)
         elif check:
             may_write = check.kind == shell.LINT  # Formatters are among these.
         else:
-            may_write = words[0] not in _NEVER_WRITING
+            may_write = words[0] not in _NEVER_WRITING and bool(shell.working_stages(shlex.join(words)))
         if may_write:
             return True
     return False
@@ -193,7 +196,8 @@ def _has_git_move(line: str) -> bool:
 def _has_moved(checkout: Checkout, since: float) -> bool:
     """Whether git has been at the files, as a script, an alias or the user may have had it be."""
     marks = [os.path.join(checkout.git_dir, name) for name in ("HEAD", "ORIG_HEAD", "MERGE_HEAD")]
-    return any(os.path.exists(mark) and os.path.getmtime(mark) >= since for mark in marks)
+    times = [os.path.getmtime(mark) for mark in marks if os.path.exists(mark)]
+    return max([checkout.moved_at(), *times]) >= since
 
 
 def _uncommitted(checkout: Checkout) -> list[str]:
