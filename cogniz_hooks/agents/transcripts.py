@@ -126,7 +126,7 @@ def _in_its_turn(event: Event, current: PastTurn | None) -> Event:
         return event
     action = event.action
     if isinstance(action, Prompted) and event.turn == current.opening.turn:
-        if action == current.opening.action:  # Some agents write a prompt twice.
+        if vars(action) == vars(current.opening.action):  # Some agents write a prompt twice.
             return replace(event, action=Action())
         action = Steered(action.text)
         event = replace(event, action=action)

@@ -1,6 +1,6 @@
 """Which sessions are at work in a checkout, and which changes to its files are accounted for."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from cogniz_hooks.model.event import Answered, Event, Prompted, SessionEnded, SessionStarted
 from cogniz_hooks.store.database import Store
@@ -62,6 +62,6 @@ class Activity:
         visitors = {}
         for session, visitor in self._visitors.items():
             if abs(now - visitor.last_at) < _KEPT_SECONDS:
-                visitors[session] = asdict(visitor)
+                visitors[session] = vars(visitor)
         newest = sorted(self._credited.items(), key=lambda item: item[1])[-_MOST_FILES:]
         self._store.state.set(self._key, (visitors, dict(newest), self.git_ran_at))

@@ -107,7 +107,7 @@ def test_the_worker_brings_in_what_the_hooks_missed(project):
         (session.turn_id, "Add the total", "It rounds."),
         ("2", "Which queue?", "SQS, in order."),
     )
-    project.commit("Add the total")
+    project.commit("Add the total", GIT_COMMITTER_DATE="2025-01-01T00:00:00Z")
     project.session().start()
     project.machine.settle()
     texts = sorted(project.texts())
