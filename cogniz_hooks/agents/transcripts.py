@@ -67,11 +67,11 @@ def import_transcripts(
         if is_read(store, key, current_stamp) or (folder := folder_of(path)) is None:
             continue
         if not folder:
-            unread.note(workspace, store, path)
+            unread.note(store, path, is_unread=True)
         elif origin := workspace_at(workspace, folder):
             events_from = partial(_events_from, path, events_in)
-            has_events = yield from import_session(origin, store, key, current_stamp, events_from)
-            unread.note(workspace, store, path, is_unread=not has_events)
+            is_understood = yield from import_session(origin, store, key, current_stamp, events_from)
+            unread.note(store, path, is_unread=not is_understood)
 
 
 def is_read(store: Store, key: str, current_stamp: object) -> bool:
@@ -91,33 +91,33 @@ def import_session(
     events = events_from(offset)
     if not offset:
         beginning = list(islice(events, EVENTS_JUDGED))
-        if not beginning:
-            return False
+        if not beginning or not Tenancy(workspace, store).admits_session([event for _, event in beginning]):
+            store.state.set(key, Progress(current_stamp, 0, _READERS_VERSION))
+            return bool(beginning)
         events = chain(beginning, events)
-        if not Tenancy(workspace, store).admits_session([event for _, event in beginning]):
-            events = iter(())
 
-    current, last_at = None, 0.0
+    current: PastTurn | None = None
+    has_work_outside_turns = False
     for position, event in events:
-        event, last_at = _in_its_turn(event, current), event.at
+        event = _in_its_turn(event, current)
         if isinstance(event.action, Prompted):
             if current:
                 yield current.save(is_over=True)
-            current, offset = (
-                PastTurn(workspace, store, event, may_be_new=position > imported_until),
-                position,
-            )
+            current = PastTurn(workspace, store, event, may_be_new=position > imported_until)
+            offset = position
         elif current:
             for each in (*edits_spelled_out(event), event):
                 current.add(each)
+        elif type(event.action) is not Action:
+            has_work_outside_turns = True
     if current:
         answer = current.answer
-        is_over = answer is not None and (answer.is_certain or time.time() - last_at > _QUIET_SECONDS)
+        is_over = answer is not None and (answer.is_certain or time.time() - event.at > _QUIET_SECONDS)
         yield current.save(is_over=is_over)
         if answer and not is_over:
             current_stamp = ""
     store.state.set(key, Progress(current_stamp, offset, _READERS_VERSION))
-    return True
+    return current is not None or not has_work_outside_turns
 
 
 def _in_its_turn(event: Event, current: PastTurn | None) -> Event:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from cogniz_hooks.agents import AGENTS
+from cogniz_hooks.agents import AGENTS, unread
 from cogniz_hooks.agents.claude import history
 from cogniz_hooks.importers.git_log import import_commits
 from cogniz_hooks.importers.markdown.files import follow_edits
@@ -20,7 +20,7 @@ def past_imports(
     limit = workspace.settings.history.commits if commits is None else commits
     return {
         "commit": import_commits(workspace, store, limit, only_new=only_new),
-        "turn": chain.from_iterable(_sessions_of(agent, workspace, store) for agent in AGENTS),
+        "turn": _import_sessions(workspace, store),
         "note": chain(history.import_notes(workspace, store), follow_edits(workspace, store)),
     }
 
@@ -29,7 +29,8 @@ def agents_note_files(workspace: Workspace) -> list[Path]:
     return history.note_files(workspace)
 
 
-def _sessions_of(agent: str, workspace: Workspace, store: Store) -> Iterator[bool]:
-    yield from importlib.import_module(f"cogniz_hooks.agents.{agent}.history").import_sessions(
-        workspace, store
-    )
+def _import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
+    for agent in AGENTS:
+        reader = importlib.import_module(f"cogniz_hooks.agents.{agent}.history")
+        yield from reader.import_sessions(workspace, store)
+    unread.leave_notice(workspace, store)

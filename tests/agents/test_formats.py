@@ -102,6 +102,11 @@ def test_a_compressed_session_is_read_and_a_damaged_one_is_reported(desk):
     assert desk.said("asked") == ["Add the tax"]
 
 
+def test_a_session_whose_prompts_are_in_an_unknown_format_is_reported(desk):
+    rollout(desk, {"type": "utterance", "words": "Add the tax"}, exchange("")[-1])
+    assert "nothing could be read from 1 transcript" in desk.project.cli("import").stderr
+
+
 @pytest.mark.parametrize(("source", "expected"), [("exec", True), ("cli", False)])
 def test_codex_exec_is_scripted(desk, source, expected):
     payload = {"transcript_path": str(rollout(desk, source=source))}

@@ -1,6 +1,7 @@
 """What the user says in Claude Code, live and on import, and what only looks like it."""
 
 import json
+import os
 import time
 
 import pytest
@@ -13,6 +14,7 @@ from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.model.failures import still_failing
 from cogniz_hooks.model.memory import MAX_TEXT_LENGTH
 from cogniz_hooks.operations.pausing import pause, resume
+from cogniz_hooks.project.handover import take_notices
 
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 WORDED = f"{REJECTED} To tell you how to proceed, the user said:\n"
@@ -300,6 +302,16 @@ def test_the_user_is_told_of_a_transcript_that_yields_nothing_but_not_of_an_empt
     told = desk.project.cli("import").stderr
     assert "nothing could be read from 1 transcript" in told
     assert "new-format.jsonl" in told
+
+
+def test_a_hook_tells_once_of_such_a_transcript_but_not_while_it_is_new(desk):
+    path, told = desk.transcript({"type": "utterance"}), []
+    for age in (0, 3600, 3600):
+        os.utime(path, (time.time() - age,) * 2)
+        desk.take_in()
+        with opened(desk.project) as (workspace, _):
+            told.append(len(take_notices(workspace.project.store_id)))
+    assert told == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -143,7 +143,11 @@ class _Reader:
         if key != self._turn:
             self._turn, self._answer, self._is_answer_certain = key, [], False
         text = _message_of(row)
-        yield offset, self._event(Prompted(_typed(text, row)), row)[1]
+        prompt = _typed(text, row)
+        if prompt:  # What the user had queued is sent by now, even if in other words.
+            self._queued = []
+        _, event = self._event(Prompted(prompt), row)
+        yield offset, event
         for report in words.report_in(text):
             yield self._event(report, row)
 

@@ -29,7 +29,7 @@ def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
     paths: list[Path] = []
     for folder in distinct_folders(user_folder(), Path.home() / ".kimi-code"):
         paths += folder.glob("sessions/*/*/agents/main/wire.jsonl")
-    return import_transcripts(workspace, store, paths, _folder_of, events)
+    return import_transcripts(workspace, store, paths, _folder_if_used, events)
 
 
 def events(file: BinaryIO, path: Path) -> Events:
@@ -69,6 +69,13 @@ def _typed(row: JsonObject) -> str:
     if text_in(row.get("origin"), "kind") != "user":
         return ""
     return content_in(row, "input")
+
+
+def _folder_if_used(path: Path) -> str | None:
+    """Kimi begins a log as soon as it is opened."""
+    if first_row(path).get("type") == "metadata" and not first_row(path, b'"origin"'):
+        return None
+    return _folder_of(path)
 
 
 def _folder_of(path: Path) -> str:

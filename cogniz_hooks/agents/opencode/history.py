@@ -41,9 +41,9 @@ def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
             try:
                 sessions = _sessions(workspace, database)
             except sqlite3.Error as error:  # Another version's tables must not stop the other imports.
-                unread.note(workspace, store, path, is_unread=not is_busy(error))
+                unread.note(store, path, is_unread=not is_busy(error))
                 continue
-            unread.note(workspace, store, path, is_unread=False)
+            unread.note(store, path, is_unread=False)
             for origin, session, updated_at in sessions:
                 key = f"transcript:{digest(NAME, session)}"
                 if not is_read(store, key, updated_at):
