@@ -263,7 +263,10 @@ def test_any_script_and_any_path_survive_any_locale(machine, locale):
     )
     project.remember(words)
     assert project.memories("turn")[0]["files"] == ["panier d'été/购物.py"]
-    assert project.session().start().context.count(words) == 4
+    assert project.texts("turn")[0].count(words) == 3
+    brief = project.session().start().context
+    for line in (f"Asked: Fix {words}", f"Answer: Fixed {words}", "Uncommitted: panier d'été/购物.py", words):
+        assert f"\n> {line}\n" in brief
     assert len(project.json("search", "購物")) == 2
 
 

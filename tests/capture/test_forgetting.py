@@ -122,6 +122,16 @@ def test_a_forgotten_turn_leaves_the_briefs_that_quoted_it(project):
     assert b"Quillfeather" not in stored
 
 
+def test_a_forgotten_turn_leaves_a_quotation_that_is_filed_under_another_turn(project):
+    told = {"agent": "claude", "turn_id": "", "event": "SessionStart", "at": 0, "reason": "", "size": 0}
+    with opened(project) as (_, store):
+        for name in ("Quillfeather", "kept"):
+            store.memories.add(note(name, kind="turn", session="first"))
+        store.injections.add("second", [("kept", True, "The kept note\nThe Quillfeather note")], **told)
+        forget(store, "Quillfeather")
+        assert store.injections.ever_shown("second") == "The kept note"
+
+
 def test_a_prompt_that_went_to_several_repositories_is_forgotten_in_all(machine):
     folder, inner = machine.project("work", git=False), machine.project("work/api")
     folder.session().turn("Charge Quillfeather double", "Done so.", {"api/cart.py": code("total")})

@@ -6,7 +6,7 @@ import time
 import pytest
 from support.inside import opened
 
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.memory import Memory, Origin
 from cogniz_hooks.parsing.fingerprints import checked_evidence, combined, evidence_of_change
 from cogniz_hooks.recall import freshness
 from cogniz_hooks.system.process import time_allowance
@@ -109,7 +109,8 @@ def test_a_file_outside_a_sparse_checkout_is_not_gone(project):
 
 def test_only_an_old_commit_whose_code_is_lost_is_long_gone():
     def is_long_gone(kind, days, label):
-        memory = Memory(id="a", text="a", kind=kind, created_at=time.time() - days * 86400)
+        made_at = time.time() - days * 86400
+        memory = Memory(id="a", parts=[], kind=kind, created_at=made_at, origin=Origin.GIT)
         return freshness.is_long_gone(memory, label)
 
     assert is_long_gone("commit", 30, freshness.REPLACED)
