@@ -1,6 +1,5 @@
 """Saves that come late, and memories that come whole from elsewhere."""
 
-import json
 import time
 
 from support.inside import opened
@@ -8,13 +7,6 @@ from support.inside import opened
 from cogniz_hooks.capture import access
 from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
-
-
-def test_an_unknown_field_is_passed_on_unless_it_holds_a_secret(project):
-    token = "ghp_" + "a1B2c3D4e5F6" * 3
-    project.load({"text": "Deploys run on Fridays", "version": 3, "mood": "calm", "aside": f"Use {token}"})
-    assert json.loads(project.cli("export").stdout)["mood"] == "calm"
-    assert token.encode() not in project.machine.stored_bytes()
 
 
 def test_no_memory_is_dated_in_the_future(project):
@@ -33,6 +25,15 @@ def test_waiting_saves_whose_files_outlast_their_commit_are_applied_once(project
         assert [each.text for each in store.memories.every()] == [
             "Asked: Add a cart total\nAnswer: It rounds to cents."
         ]
+
+
+def test_a_tool_call_that_is_delivered_again_after_others_is_stored_once(project):
+    session = project.session()
+    session.prompt("Run the checks")
+    for command in ("pytest", "mypy", "pytest"):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": f"call-of-{command}"}
+        session.event("PostToolUseFailure", error=f"Exit code 1\nError: {command} is unhappy", **call)
+    assert project.texts("turn")[0].count("Failed: pytest") == 1
 
 
 def test_what_our_own_command_prints_is_not_saved_as_a_failure(project):

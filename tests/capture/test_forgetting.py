@@ -11,6 +11,7 @@ from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.model.memory import Memory, Origin, Route
 from cogniz_hooks.model.turn import plain
 from cogniz_hooks.store.copies import Copy
+from cogniz_hooks.store.injections import Injection
 
 URL = "http://127.0.0.1:9/api"
 
@@ -123,11 +124,11 @@ def test_a_forgotten_turn_leaves_the_briefs_that_quoted_it(project):
 
 
 def test_a_forgotten_turn_leaves_a_quotation_that_is_filed_under_another_turn(project):
-    told = {"agent": "claude", "turn_id": "", "event": "SessionStart", "at": 0, "reason": "", "size": 0}
+    brief = Injection("second", "claude", reason="", size=0, at=0)
     with opened(project) as (_, store):
         for name in ("Quillfeather", "kept"):
             store.memories.add(note(name, kind="turn", session="first"))
-        store.injections.add("second", [("kept", True, "The kept note\nThe Quillfeather note")], **told)
+        store.injections.add(brief, [("kept", True, "The kept note\nThe Quillfeather note")])
         forget(store, "Quillfeather")
         assert store.injections.ever_shown("second") == "The kept note"
 

@@ -17,7 +17,6 @@ from importlib import import_module
 from pathlib import Path
 
 _IMPORTED_AHEAD = (
-    "cogniz_hooks.cli",
     "cogniz_hooks.sync.backends.cogniz",
     "cogniz_hooks.sync.backends.team",
     "cogniz_hooks.sync.engine",
@@ -89,6 +88,10 @@ def _become_the_command(arguments, folder, environment, streams):
 
 
 if __name__ == "__main__":
+    from cogniz_hooks.cli import commands
+
+    for name in commands.list_commands(None):
+        commands.get_command(None, name)
     for module in _IMPORTED_AHEAD:
         with suppress(ImportError):  # Some belong to extras.
             import_module(module)
