@@ -70,7 +70,9 @@ def import_transcripts(
             unread.note(store, path, is_unread=True)
         elif origin := workspace_at(workspace, folder):
             events_from = partial(_events_from, path, events_in)
-            is_understood = yield from import_session(origin, store, key, current_stamp, events_from)
+            is_understood = yield from import_session(
+                origin, store, key, current_stamp, events_from, str(path)
+            )
             unread.note(store, path, is_unread=not is_understood)
 
 
@@ -80,7 +82,12 @@ def is_read(store: Store, key: str, current_stamp: object) -> bool:
 
 
 def import_session(
-    workspace: Workspace, store: Store, key: str, current_stamp: object, events_from: Callable[[int], Events]
+    workspace: Workspace,
+    store: Store,
+    key: str,
+    current_stamp: object,
+    events_from: Callable[[int], Events],
+    transcript: str = "",
 ) -> Generator[bool, None, bool]:
     """Read on from where the state has it under `key`. Returns False if the session yields nothing."""
     progress = Progress(*store.state.get(key, ()))
@@ -91,7 +98,8 @@ def import_session(
     events = events_from(offset)
     if not offset:
         beginning = list(islice(events, EVENTS_JUDGED))
-        if not beginning or not Tenancy(workspace, store).admits_session([event for _, event in beginning]):
+        first_events = [event for _, event in beginning]
+        if not beginning or not Tenancy(workspace, store).admits_session(first_events, transcript):
             store.state.set(key, Progress(current_stamp, 0, _READERS_VERSION))
             return bool(beginning)
         events = chain(beginning, events)

@@ -15,6 +15,7 @@ _ID_FILE = "cogniz-hooks-id"
 _ID_PREFIX = "mark:"
 _URL = r"[\w+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/([^?#]+).*"
 _SCP_ADDRESS = r"(?:[^/@]+@)?([^/:@\\]{2,}):(?!//)(.+)"
+_REMOTE_SETTING = r'(?m)^\[remote "(.+)"\](?:\n[^\[\n]*)*?\n\s*url *= *"?([^\s"]+)'
 _COMMITS_WALKED = 1000
 
 
@@ -41,13 +42,14 @@ def is_in_place(repository: Member) -> bool:
 
 def has_remote_now(repository: Member, remote: str) -> bool:
     """Ask a repository that is in place, since its remote may have changed while no hook ran."""
-    try:
-        settings = Path(repository.location, "config").read_text(encoding="utf-8", errors="replace")
-    except OSError:
+    # This spares asking git in every repository.
+    if remote.rpartition("/")[2] not in _settings_in(repository.location).lower():
         return False
-    if remote.rpartition("/")[2] not in settings.lower():  # This spares asking git in every repository.
-        return False
-    return remote_of(Checkout(repository.location, repository.location)) == remote
+    checkout = Checkout(repository.location, repository.location)
+    found = remote_of(checkout)
+    if found is None:
+        found = remote_as_written(checkout)
+    return found == remote
 
 
 def remote_of(checkout: Checkout) -> str | None:
@@ -64,6 +66,14 @@ def remote_of(checkout: Checkout) -> str | None:
     return normalised_remote(answer.output.strip())
 
 
+def remote_as_written(checkout: Checkout) -> str:
+    """For when git does not answer. It heeds no `include` or `insteadOf`."""
+    urls = dict(re.findall(_REMOTE_SETTING, _settings_in(checkout.repository)))
+    if not urls:
+        return ""
+    return normalised_remote(urls.get("origin") or urls[min(urls)])
+
+
 def early_commit(checkout: Checkout) -> str:
     """The root commit. In a long history it is merely an old one, as the walk would take seconds."""
     commits = checkout.ask("rev-list", "--first-parent", f"--max-count={_COMMITS_WALKED}", "HEAD", "--")
@@ -74,6 +84,13 @@ def may_share_history(checkout: Checkout, repository: Member) -> bool:
     if not repository.commits or checkout.shallow_commits():
         return True
     return bool(checkout.ask("rev-list", "--no-walk", "--ignore-missing", *repository.commits, "--"))
+
+
+def _settings_in(git_folder: str) -> str:
+    try:
+        return Path(git_folder, "config").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
 
 
 def _key_at(git_folder: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 
 from cogniz_hooks import __version__
 from cogniz_hooks.config import settings
@@ -10,12 +11,13 @@ from cogniz_hooks.config.globs import first_matching_directory
 from cogniz_hooks.config.paths import SNAPSHOT_LOCK, SNAPSHOTS, in_home
 from cogniz_hooks.config.settings import Settings
 from cogniz_hooks.project.locate import Place, birth_time
-from cogniz_hooks.system.clock import DAY
+from cogniz_hooks.system.clock import DAY, MINUTE
 from cogniz_hooks.system.files import names_in, remove_if_present, stamp, write_atomically
 from cogniz_hooks.system.lock import Lock
 from cogniz_hooks.system.text import digest
 
 _KEEP_SECONDS = 30 * DAY
+_DOUBT_SECONDS = MINUTE
 _LOCK_WAIT = 6
 
 
@@ -41,7 +43,10 @@ def _load(place: Place, subfolder_mapping: int | None) -> Settings:
 
         built = build_settings(place, subfolder_mapping)
         _remove_old_snapshots()
-        write_atomically(path, json.dumps({"fingerprint": fingerprint, "settings": built}))
+        snapshot: dict[str, object] = {"fingerprint": fingerprint, "settings": built}
+        if place.checkout and not place.checkout.ask("rev-parse", "--git-dir"):
+            snapshot["doubted_since"] = time.time()  # Without git's answers, the author is a guess.
+        write_atomically(path, json.dumps(snapshot))
         return built
 
 
@@ -56,8 +61,25 @@ def _fingerprint(place: Place) -> str:
         has_commits = os.path.isdir(os.path.join(place.checkout.repository, "logs"))
         root = f"repository {has_commits}"
     else:
-        root = f"folder {birth_time(place.root)}"
+        root = f"folder {_known_birth_time(place.root)}"
     return digest(__version__, root, *sources, *map(stamp, sources))
+
+
+def _known_birth_time(folder: str) -> float:
+    """Asking takes a process on Linux, so the answer is kept until the folder's entry changes."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return 0
+    path = in_home(SNAPSHOTS, digest("birth", folder) + ".json")
+    entry = [status.st_ino, status.st_ctime_ns]
+    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+        known_entry, born_at = json.load(file)
+        if known_entry == entry:
+            return float(born_at)
+    born_at = birth_time(folder)
+    write_atomically(path, json.dumps([entry, born_at]))
+    return born_at
 
 
 def _read(path: str, fingerprint: str) -> Settings | None:
@@ -65,6 +87,8 @@ def _read(path: str, fingerprint: str) -> Settings | None:
         with open(path, "rb") as file:
             snapshot = json.load(file)
         if snapshot["fingerprint"] != fingerprint:
+            return None
+        if abs(time.time() - snapshot.get("doubted_since", time.time())) > _DOUBT_SECONDS:
             return None
         return settings.from_json(snapshot["settings"])
     except (OSError, ValueError, KeyError, TypeError):

@@ -100,7 +100,7 @@ def _recognise_repository(known: Registry, place: Place, checkout: Checkout) -> 
     member = known.members[key]
     remote = aliases.remote_of(checkout)
     if remote is None:
-        remote = member.remote
+        remote = member.remote or aliases.remote_as_written(checkout)
     if not member.project and (clone := _clone_of(known, member, checkout, remote)):
         member.project = clone.former_project if clone.is_guest else clone.project
         member.location, member.remote = checkout.repository, remote

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
+from functools import cached_property
 
 from cogniz_hooks.config.paths import in_project
 from cogniz_hooks.model.event import Edited, Event, FileRead
@@ -14,6 +15,7 @@ from cogniz_hooks.project import handover, registry
 from cogniz_hooks.project.locate import birth_time
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
+from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import StoreFault
 from cogniz_hooks.system.files import is_within, names_in, relative_to
 from cogniz_hooks.system.text import counted
@@ -24,6 +26,7 @@ EVENTS_JUDGED = 300  # A session is judged by its beginning.
 _SKIPPED, _CLAIMED_UNTIL = "tenancy:skipped", "tenancy:claimed until"
 _NOTICE = "skipped sessions"
 _CLOCK_SLACK = 2  # Seconds, since agents round their times.
+_AT_WORK_SECONDS = 30 * DAY
 _LOCK_WAIT = 3
 _FILES_SOUGHT = 30
 # Having these in common says nothing about two repositories.
@@ -54,12 +57,21 @@ class Tenancy:
                 else:
                     self._enclosing.add(other.project)
 
-    def admits_session(self, events: list[Event]) -> bool:
-        """Judge a session by its first events. One that is left out is noted for the user."""
+    @cached_property
+    def _folder_made_at(self) -> float:
+        return birth_time(self._workspace.root)
+
+    @cached_property
+    def _repository_made_at(self) -> float:
+        checkout = self._workspace.checkout
+        return birth_time(checkout.git_dir) if checkout else self._folder_made_at
+
+    def admits_session(self, events: list[Event], transcript: str) -> bool:
+        """Judge a session by its first events, and its file if it has one. The user hears of one left out."""
         first = events[0]
         if first.at <= self._store.state.get(_CLAIMED_UNTIL, -1):
             return True
-        if not self._is_anothers(first) and (first.at >= self._made_at() or self._is_about_this(events)):
+        if not self._is_anothers(first) and self._belongs_here(events, transcript):
             return True
         skipped = self._store.state.get(_SKIPPED, {})
         if first.session not in skipped:
@@ -73,7 +85,7 @@ class Tenancy:
             return True
         if self._former:
             return changed_at >= self._taken_over_at()
-        return not self._store.state.get(_SKIPPED) or changed_at >= self._made_at()
+        return not self._store.state.get(_SKIPPED) or changed_at >= self._folder_made_at - _CLOCK_SLACK
 
     def claim_all(self) -> None:
         """Let the next import take every past session, but for what was forgotten or paused at the time."""
@@ -96,18 +108,36 @@ class Tenancy:
 
     def _taken_over_at(self) -> float:
         """When it was made, if that was here. If it may have moved here, when it was first seen here."""
-        checkout = self._workspace.checkout
-        made_at = birth_time(checkout.git_dir if checkout else self._workspace.root)
+        made_at = self._repository_made_at
         seen_elsewhere = [at for at in self._arrivals.values() if at < self._arrived_at]
         if made_at > max(*self._former.values(), *seen_elsewhere, 0):
             return made_at
         return self._arrived_at
 
-    def _made_at(self) -> float:
-        return birth_time(self._workspace.root) - _CLOCK_SLACK
+    def _belongs_here(self, events: list[Event], transcript: str) -> bool:
+        checkout, first = self._workspace.checkout, events[0]
+        if self._store.sessions.is_known(first.session):
+            return True
+        made_at = self._folder_made_at
+        if checkout and first.branch not in (
+            None,
+            "",
+            "HEAD",
+        ):  # It ran in a repository, maybe an earlier one.
+            made_at = max(made_at, self._repository_made_at)
+        if first.at > made_at + _CLOCK_SLACK:
+            return True
+        if transcript and 0 < birth_time(transcript) < made_at:
+            # Something else stood at this path then. Was it another clone of this?
+            if self._has_its_files_or_branch(events):
+                return True
+            files = self._telling_files(events)
+            return (not files or bool(self._known_among(files))) and self._was_at_work_before(first.at)
+        if first.at >= made_at - _CLOCK_SLACK:
+            return True
+        return self._has_its_files_or_branch(events) or self._may_be_about_this(events)
 
-    def _is_about_this(self, events: list[Event]) -> bool:
-        """Weigh a session that is older than the folder: it may be a new clone, or something else."""
+    def _has_its_files_or_branch(self, events: list[Event]) -> bool:
         checkout, first = self._workspace.checkout, events[0]
         files = self._telling_files(events)
         found = self._known_among(files)
@@ -115,12 +145,26 @@ class Tenancy:
             return True
         if checkout and first.branch not in _USUAL_BRANCHES:
             refs = (f"refs/heads/{first.branch}", f"refs/remotes/*/{first.branch}")
-            if checkout.ask("for-each-ref", "--count=1", *refs):
-                return True
+            return bool(checkout.ask("for-each-ref", "--count=1", *refs))
+        return False
+
+    def _was_at_work_before(self, moment: float) -> bool:
+        """Whether the user committed to this history in the weeks before that moment."""
+        checkout = self._workspace.checkout
+        if not checkout:
+            return False
+        own = ("--fixed-strings", f"--author={self._workspace.settings.author} <")
+        period = (f"--max-age={int(moment - _AT_WORK_SECONDS)}", f"--min-age={int(moment)}")
+        return bool(checkout.ask("rev-list", "-1", "--all", *own, *period, "--"))
+
+    def _may_be_about_this(self, events: list[Event]) -> bool:
+        """For an older session whose file came after the folder, as when both moved from another machine."""
+        checkout, first = self._workspace.checkout, events[0]
+        files = self._telling_files(events)
         if all(name.startswith(".") for name in names_in(self._workspace.root)):
             # With no files to compare, only a start from nothing speaks against a session that had some.
             return not files or bool(checkout and checkout.head())
-        if files and not found:
+        if files and not self._known_among(files):
             return False
         return bool(checkout and checkout.ask("rev-list", "-1", "--all", f"--min-age={int(first.at)}", "--"))
 

@@ -96,3 +96,29 @@ def test_removing_a_project_revives_nothing(folder):
     shop.forget("heron")
     shop.cli("projects", "remove", "shop", "--yes")
     assert shop.imported() == ""
+
+
+@pytest.mark.parametrize("keeps_the_folder", [False, True])
+def test_an_empty_repository_takes_no_session_of_a_tenant_that_was_never_seen(folder, keeps_the_folder):
+    app = folder("app")
+    app.past_session("Fix the rounding of the Zurich escrow", days_ago=1)
+    if keeps_the_folder:
+        shutil.rmtree(app.path / ".git")
+        (app.path / "start.py").unlink()
+    else:
+        shutil.rmtree(app.path)
+        app.path.mkdir()
+    app.git("init", "-q")
+    app.git("commit", "-q", "--allow-empty", "-m", "Start")
+    assert app.imported() == ""
+
+
+@pytest.mark.parametrize("author, is_taken", [("dev", True), ("stranger", False)])
+def test_a_new_clone_takes_older_talk_only_if_the_user_worked_on_it(folder, monkeypatch, author, is_taken):
+    monkeypatch.setenv("GIT_AUTHOR_NAME", author)
+    upstream, former = folder("upstream"), folder("app")
+    former.past_session("Fix the rounding of the Zurich escrow")
+    shutil.rmtree(former.path)
+    app = folder("app", clone_of=upstream)
+    app.git("config", "user.name", "dev")
+    assert ("Zurich" in app.imported()) == is_taken
