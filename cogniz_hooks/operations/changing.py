@@ -144,8 +144,7 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
             said.append(
                 f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
             )
-        if memory.kind == TURN:
-            said += _forget_in_other_stores(store, memory_id)
+        said += _forget_in_other_stores(store, memory)
         if original := _original_of(memory):
             said.append(f"The original survives in {original}. It will not be imported again.")
     if workspace:
@@ -168,18 +167,22 @@ def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
     return said
 
 
-def _forget_in_other_stores(store: Store, turn_id: str) -> list[str]:
-    """A turn that worked in several repositories has its prompt in the store of each, under one id."""
+def _forget_in_other_stores(store: Store, memory: Memory) -> list[str]:
+    """A turn that worked in several repositories is in the store of each. Other copies are only named."""
     said = []
     for path in Path(store.path).parent.parent.glob(f"*/{FILE_NAME}"):
         if path.samefile(store.path):
             continue
         try:
             with Store(str(path), _WAIT_FOR_ANOTHER_STORE) as other:
-                if other.memories.get(turn_id):
-                    forgetting.forget(other, turn_id)
+                if not other.memories.get(memory.id):
+                    continue
+                if memory.kind == TURN:
+                    forgetting.forget(other, memory.id)
                     other.purge_deleted_text()
                     said.append(f"Forgot the same turn in {path.parent.name}.")
+                else:
+                    said.append(f"A copy survives in the project {path.parent.name}; forget it there too.")
         except (sqlite3.Error, OSError, Fault):
             said.append(f"{path} could not be checked for a copy.")
     return said

@@ -130,3 +130,11 @@ def test_what_was_forgotten_stays_so_when_the_whole_store_is_destroyed(project):
     project.run([sys.executable, "-m", "cogniz_hooks", "doctor", "--repair"])
     project.load(memory)
     assert project.texts() == []
+
+
+def test_forget_names_another_project_that_has_a_copy(project):
+    memory = {"id": "abcd1234", "text": "The bastion is called heron."}
+    project.load(memory)
+    project.machine.project("fork").load(memory)
+    done = project.cli("forget", "abcd1234")
+    assert "A copy survives in the project fork-" in done.stdout + done.stderr
