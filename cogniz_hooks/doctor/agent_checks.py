@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
+from itertools import chain
 
 from cogniz_hooks.agents import DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.claude import setup as claude
@@ -67,7 +68,9 @@ def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) 
         return
     for entry in entries:
         commands = entry.registered()
-        words = {word for each in commands.values() for command in each for word in shlex.split(command)}
+        words = set()
+        for command in chain.from_iterable(commands.values()):
+            words.update(shlex.split(command))
         if INSTALLED_ONLY in words and not is_installed(agent, place):
             return
         if gone := sorted(word for word in words if os.path.isabs(word) and not os.path.exists(word)):

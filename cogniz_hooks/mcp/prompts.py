@@ -59,11 +59,14 @@ def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
     """Those about its files, then those that share its words, then the newest."""
     paths, lines = [], []
     if checkout := workspace.checkout:
-        diffs = [diff for diff in uncommitted_diffs(checkout) if not is_excluded(workspace, diff.path)]
-        paths = [diff.path or diff.old_path for diff in diffs]
+        for diff in uncommitted_diffs(checkout):
+            if not is_excluded(workspace, diff.path):
+                paths.append(diff.path or diff.old_path)
+                lines += diff.added[:40]
         paths += checkout.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
-        lines = [line for diff in diffs for line in diff.added[:40]]
-    found = [memory for path in filter(None, paths[:_MOST_FILES]) for memory in notes_on_file(store, path)]
+    found = []
+    for path in filter(None, paths[:_MOST_FILES]):
+        found += notes_on_file(store, path)
     searcher = Searcher(workspace, store, _MOST_RULES // 3, by_meaning=False)
     for kind in RULE_KINDS:
         hits = searcher.find("\n".join(paths + lines)[:20_000], remotely=False, among=Selection(kind=kind))

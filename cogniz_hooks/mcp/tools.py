@@ -72,8 +72,11 @@ class Tools:
         if not 0 < len(ids) <= _MOST_IDS:
             raise Fault(f"give 1 to {_MOST_IDS} ids")
         with self.opened() as (workspace, store):
-            asked = {memory.id: memory for memory in (find_memory(store, each) for each in ids)}
-            nearby = {each.id: each for one in asked.values() for each in _neighbours(store, one, around)}
+            asked, nearby = {}, {}
+            for prefix in ids:
+                memory = find_memory(store, prefix)
+                asked[memory.id] = memory
+                nearby.update({each.id: each for each in _neighbours(store, memory, around)})
             kept, room = [], MAX_TEXT_LENGTH
             for memory in (asked | nearby).values():
                 if len(memory.text) <= room:

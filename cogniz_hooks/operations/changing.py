@@ -116,7 +116,8 @@ def _object_to(workspace: Workspace, store: Store, memory: Memory, reason: str, 
 def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[str]:
     """Without a workspace there is no key to delete a copy with, so the deletion stays queued."""
     memory = store.memories.get(memory_id)
-    hidden_ids = [each for each in memory.corrected_ids if store.memories.is_hidden(each)] if memory else []
+    corrected_ids = memory.corrected_ids if memory else []
+    hidden_ids = [each for each in corrected_ids if store.memories.is_hidden(each)]
     forgotten = forgetting.forget(store, memory_id)
     if memory:
         forgetting.keep_its_lines_out(store, memory)
@@ -157,7 +158,8 @@ def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
     backend = backend_class(backend_in(url))
     if refusal is not None:
         done = "deleted" if backend.can_delete else "hidden"
-        said = [f"A copy survives at {url}: {refusal or f'it is {done} at the next sync with it'}."]
+        reason = refusal or f"it is {done} at the next sync with it"
+        said = [f"A copy survives at {url}: {reason}."]
     elif backend.can_delete:
         said = [f"Deleted at {url}. Other machines drop it when they next sync."]
     else:

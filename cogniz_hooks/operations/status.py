@@ -1,4 +1,4 @@
-"""The facts about a project's store and its syncing."""
+"""The facts about a project's store and its syncing, as `status --json` prints them."""
 
 import time
 from typing import Any

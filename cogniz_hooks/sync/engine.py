@@ -77,7 +77,8 @@ def note_fault(store: Store, remote: Remote, fault: RemoteFault, message: str) -
         store.remotes.update(
             remote, fault_kind=fault.kind, fault=message, failing_since=since, retry_at=now + max(pause, 1)
         )
-        store.jobs.finish([job for kind in (SEARCH, PULL, INDEX) for job in store.jobs.waiting(kind)])
+        for kind in (SEARCH, PULL, INDEX):
+            store.jobs.finish(store.jobs.waiting(kind))
 
 
 def _serve_former_remote(workspace: Workspace, store: Store, connection: Connection, former: Remote) -> None:

@@ -15,7 +15,7 @@ from cogniz_hooks.team_server import API_ROOT, cogniz_routes, docs_page, replies
 from cogniz_hooks.team_server.access import RateLimit
 from cogniz_hooks.team_server.database import Database
 from cogniz_hooks.team_server.errors import add_error_handlers
-from cogniz_hooks.team_server.tables import Project
+from cogniz_hooks.team_server.tables import ProjectRow
 
 
 def build(database: Database, requests_a_minute: int) -> FastAPI:
@@ -45,7 +45,7 @@ def build(database: Database, requests_a_minute: int) -> FastAPI:
     def health() -> replies.Health:
         """Answers 503 while the database cannot be read."""
         with database.reading() as session:
-            session.execute(select(Project.number).limit(1))
+            session.execute(select(ProjectRow.number).limit(1))
         return replies.Health()
 
     @app.get("/docs", include_in_schema=False)

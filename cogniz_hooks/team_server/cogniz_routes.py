@@ -54,7 +54,7 @@ def search_memories(
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_RECORDS)] = 10,
     offset: Annotated[int, Query(ge=0, le=limits.OFFSET)] = 0,
     x_memory_platform_client: Annotated[str, Header()] = "",
-) -> replies.Results | list[replies.Found]:
+) -> replies.Results | list[replies.FoundMemory]:
     """Rank by the words of `query`. An empty query, `*` or `all` lists the newest first.
 
     With `user_id` or `agent_id`, only memories stored with that label are found.
@@ -102,7 +102,7 @@ def delete_all(
 
 
 @router.get("/projects")
-def list_projects(caller: Authenticated) -> list[replies.Project]:
+def list_projects(caller: Authenticated) -> list[replies.ProjectUsage]:
     """The projects in which you or the team have stored something."""
     projects = _visible_projects(caller)
     return [_project(project_id, projects[project_id]) for project_id in sorted(projects)]
@@ -147,9 +147,9 @@ def _visible_projects(caller: Caller) -> dict[str, list[Collection]]:
 
 def _found(
     memory: StoredMemory, relevance: float | None, project_id: str, project_name: str
-) -> replies.Found:
+) -> replies.FoundMemory:
     stored_at = to_iso(memory.stored_at)
-    return replies.Found(
+    return replies.FoundMemory(
         memory_id=memory.memory_id,
         id=memory.memory_id,
         content=memory.content,
@@ -166,11 +166,11 @@ def _found(
     )
 
 
-def _project(project_id: str, collections: list[Collection]) -> replies.Project:
+def _project(project_id: str, collections: list[Collection]) -> replies.ProjectUsage:
     name = visibility.project_name(project_id, collections)
     memories = sum(collection.memory_count for collection in collections)
     changed_at = to_iso(max(collection.changed_at for collection in collections))
-    return replies.Project(
+    return replies.ProjectUsage(
         id=project_id,
         project_id=project_id,
         project_name=name,

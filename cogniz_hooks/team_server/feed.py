@@ -8,14 +8,14 @@ from sqlalchemy.orm import Session
 
 from cogniz_hooks.team_server import limits
 from cogniz_hooks.team_server.errors import ApiError
-from cogniz_hooks.team_server.tables import Collection, Project, StoredMemory, Token
+from cogniz_hooks.team_server.tables import Collection, ProjectRow, StoredMemory, Token
 
 _FIELD_NAMES_BYTES = 400  # What JSON adds to each change in a page.
 
 _NAMED_CHANGES = (
     select(Token.token, Token.change)
-    .join(Project, Project.number == Token.project)
-    .where(Project.id == bindparam("project_id"), Token.token.in_(bindparam("tokens", expanding=True)))
+    .join(ProjectRow, ProjectRow.number == Token.project)
+    .where(ProjectRow.id == bindparam("project_id"), Token.token.in_(bindparam("tokens", expanding=True)))
 )
 _NEXT_CHANGES = (
     select(StoredMemory.change, StoredMemory.number, StoredMemory.size)

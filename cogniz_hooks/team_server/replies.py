@@ -53,7 +53,7 @@ class Deleted(Success):
     deleted: int
 
 
-class Found(BaseModel):
+class FoundMemory(BaseModel):
     memory_id: str
     id: str
     content: str
@@ -71,11 +71,11 @@ class Found(BaseModel):
 
 class Results(Success):
     query: str
-    results: list[Found]
+    results: list[FoundMemory]
     storage_type: str = "local_database"
 
 
-class Project(ProjectNames):
+class ProjectUsage(ProjectNames):
     name: str
     total_memories: int
     memory_count: int

@@ -38,7 +38,7 @@ class Key(Table):
         return not self.projects or project_id in self.projects
 
 
-class Project(Table):
+class ProjectRow(Table):
     __tablename__ = "projects"
     __table_args__ = (UniqueConstraint("id", name="projects_by_id"),)
 

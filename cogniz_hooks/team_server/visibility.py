@@ -8,14 +8,14 @@ from collections import defaultdict
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from cogniz_hooks.team_server.tables import TEAM_OWNER, Collection, Project
+from cogniz_hooks.team_server.tables import TEAM_OWNER, Collection, ProjectRow
 
 _VISIBLE = (
-    select(Collection, Project.id)
-    .join(Project, Project.number == Collection.project)
+    select(Collection, ProjectRow.id)
+    .join(ProjectRow, ProjectRow.number == Collection.project)
     .where(Collection.owner.in_([TEAM_OWNER, bindparam("user")]))
 )
-_VISIBLE_IN_PROJECT = _VISIBLE.where(Project.id == bindparam("project_id"))
+_VISIBLE_IN_PROJECT = _VISIBLE.where(ProjectRow.id == bindparam("project_id"))
 
 
 def visible_collections(session: Session, project_id: str, user: str) -> list[Collection]:

@@ -14,10 +14,10 @@ from cogniz_hooks.team_server import feed, limits, search, visibility
 from cogniz_hooks.team_server.access import Caller
 from cogniz_hooks.team_server.errors import ApiError
 from cogniz_hooks.team_server.replies import Status
-from cogniz_hooks.team_server.tables import TEAM_OWNER, Collection, Project, StoredMemory, Token
+from cogniz_hooks.team_server.tables import TEAM_OWNER, Collection, ProjectRow, StoredMemory, Token
 
 _NUMBERS_PER_PROJECT = 2**32
-_LOCK_PROJECT = select(Project).where(Project.id == bindparam("id")).with_for_update()
+_LOCK_PROJECT = select(ProjectRow).where(ProjectRow.id == bindparam("id")).with_for_update()
 _ADD_PROJECT = text("INSERT INTO projects (id, last_change) VALUES (:id, 0) ON CONFLICT (id) DO NOTHING")
 
 
@@ -142,7 +142,9 @@ def forget(caller: Caller, memory_id: str) -> None:
 def forget_all(caller: Caller, project_id: str, labels: dict[str, str]) -> int:
     """Forget the caller's memories that have these labels, and return how many there were."""
     own = select(StoredMemory.id).filter_by(author=caller.user, forgotten=False, **labels)
-    in_project = own.join(Project, Project.number == StoredMemory.project).where(Project.id == project_id)
+    in_project = own.join(ProjectRow, ProjectRow.number == StoredMemory.project).where(
+        ProjectRow.id == project_id
+    )
     with caller.database.reading() as session:
         ids = session.scalars(in_project).all()
     count = 0
@@ -177,8 +179,8 @@ def _version_to_keep(stored: StoredMemory | None, offered: StoredMemory) -> tupl
 def _lock_own_memory(session: Session, caller: Caller, memory_id: str) -> tuple[ProjectWriter, StoredMemory]:
     not_found = ApiError(404, "memory_not_found", "There is no such memory.")
     found = session.execute(
-        select(StoredMemory.id, StoredMemory.author, StoredMemory.audience, Project.id.label("project_id"))
-        .join(Project, Project.number == StoredMemory.project)
+        select(StoredMemory.id, StoredMemory.author, StoredMemory.audience, ProjectRow.id.label("project_id"))
+        .join(ProjectRow, ProjectRow.number == StoredMemory.project)
         .where(StoredMemory.memory_id == memory_id, ~StoredMemory.forgotten)
     ).first()
     if found is None or not caller.key.reaches(found.project_id):

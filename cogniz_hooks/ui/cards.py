@@ -22,8 +22,10 @@ _TONES = {
 
 
 def cards(project: OpenProject, memories: Iterable[Memory]) -> list[Json]:
-    judge = freshness.Freshness(project.workspace, project.store) if project.workspace else None
-    return [card(project, each, judge.label([each]) if judge else freshness.UNKNOWN) for each in memories]
+    if not project.workspace:
+        return [card(project, memory, freshness.UNKNOWN) for memory in memories]
+    judge = freshness.Freshness(project.workspace, project.store)
+    return [card(project, memory, judge.label([memory])) for memory in memories]
 
 
 def card(project: OpenProject, memory: Memory, label: str) -> Json:

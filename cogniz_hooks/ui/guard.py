@@ -14,13 +14,12 @@ STATIC = "/static"
 MAX_BODY_BYTES = 600_000
 
 _POLICY = (
-    "default-src 'none'",
-    *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
-    *(f"{directive} 'none'" for directive in ("base-uri", "form-action", "frame-ancestors", "trusted-types")),
-    "require-trusted-types-for 'script'",
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "trusted-types 'none'; require-trusted-types-for 'script'"
 )
 _HEADERS = {
-    "Content-Security-Policy": "; ".join(_POLICY),
+    "Content-Security-Policy": _POLICY,
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -35,7 +34,8 @@ class Guard:
         self._application = application
         self._token = token
         self._ticket = ticket
-        self._hosts = {name if port == 80 else f"{name}:{port}" for name in (LOOPBACK, "localhost")}
+        suffix = "" if port == 80 else f":{port}"
+        self._hosts = {LOOPBACK + suffix, "localhost" + suffix}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -37,8 +37,9 @@ def backlog(project: OpenProject, given: inputs.Backlog) -> Json:
 
 def held(project: OpenProject, given: inputs.TimelinePage) -> Json:
     rows, rest = project.browsing.timeline(Selection(), given.position(), PAGE_LENGTH, uploaded=True)
-    copies = project.store.copies
-    items = [_held(project, each, copy) for each in project.memories_at(rows) for copy in copies.of(each.id)]
+    items = []
+    for memory in project.memories_at(rows):
+        items += [_held_copy(project, memory, copy) for copy in project.store.copies.of(memory.id)]
     return {"items": items, "next": inputs.page_after(rest)}
 
 
@@ -61,7 +62,7 @@ def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
     return facts | _record(project, memory, to_send, entry.url) | {"is_upper_bound": is_upper_bound}
 
 
-def _held(project: OpenProject, memory: Memory, copy: Copy) -> Json:
+def _held_copy(project: OpenProject, memory: Memory, copy: Copy) -> Json:
     # Until a share is delivered, the back end has only what the earlier audience let go.
     sent = replace(memory if copy.is_whole else only_the_changes(memory), audience=copy.audience)
     return _record(project, memory, sent, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}

@@ -29,9 +29,12 @@ def completed(project: OpenProject, query: str) -> str:
 
 
 def matching_words(memory: Memory, terms: Collection[str]) -> list[str]:
-    """As the memory spells them."""
-    words = set(words_of(" ".join([memory.text, *memory.files])))
+    """The memory's words that the search matched, as it spells them."""
     # Stemming is the slow part, and a word that matches holds the start of its term.
     starts = {term[:2] for term in terms}
-    likely = (word for word in words if not word.isascii() or any(each in word.lower() for each in starts))
-    return sorted(word for word in likely if any(term in terms for term in terms_of_word(word)))
+    matching = []
+    for word in set(words_of(" ".join([memory.text, *memory.files]))):
+        is_likely = not word.isascii() or any(start in word.lower() for start in starts)
+        if is_likely and any(term in terms for term in terms_of_word(word)):
+            matching.append(word)
+    return sorted(matching)
