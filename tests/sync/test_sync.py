@@ -8,6 +8,9 @@ import pytest
 from support.fake_cogniz import HANG, LOSE_REPLY, FakeCogniz
 from support.machine import code, wait_for
 
+from cogniz_hooks.sync.launch import UPKEEP_LOCK
+from cogniz_hooks.system.lock import Lock
+
 REMOTE = "git@host.example:acme/shop.git"
 
 
@@ -24,6 +27,14 @@ def pair(new_machine, server):
 def pending(project):
     project.machine.settle()
     return project.json("status")["pending"]
+
+
+def remember_with_one_attempt(project, text):
+    """With upkeep to do, a slow worker would still be running when its next attempt is due."""
+    with Lock(str(project.store_path().with_name(UPKEEP_LOCK)), 60):
+        memory_id = project.remember(text)
+        project.machine.settle()
+    return memory_id
 
 
 def test_a_turn_costs_one_call_and_uploads_only_its_changes(linked, server):
@@ -168,10 +179,13 @@ def test_a_fault_is_told_once(linked, server):
 )
 def test_a_failed_store_stays_queued_and_then_arrives_once(linked, server, fault, cause):
     server.fail_next_store(fault)
-    linked.remember("Exactly once")
-    assert pending(linked) == 1 and cause in linked.json("status")["faults"][0]
+    remember_with_one_attempt(linked, "Exactly once")
+    status = linked.json("status")
+    assert status["pending"] == 1
+    assert cause in status["faults"][0]
     linked.cli("sync")
-    assert len(server.contents("Exactly once")) == 1 and linked.json("status")["faults"] == []
+    assert len(server.contents("Exactly once")) == 1
+    assert linked.json("status")["faults"] == []
 
 
 def test_a_worker_killed_before_it_hears_the_answer_does_not_send_twice(linked, server):
@@ -262,8 +276,7 @@ def test_forgetting_reaches_the_server_and_other_machines(pair, server, route):
 
 def test_forgetting_offline_says_so_and_also_removes_a_copy_that_was_never_confirmed(linked, server):
     server.fail_next_store(LOSE_REPLY)
-    memory_id = linked.remember("Zanzibar is the codename")
-    linked.machine.settle()
+    memory_id = remember_with_one_attempt(linked, "Zanzibar is the codename")
     server.stop()
     assert f"A copy survives at {server.url}" in linked.cli("forget", memory_id).stdout
     server.start()
