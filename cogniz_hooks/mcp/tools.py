@@ -1,6 +1,7 @@
 """The tools. Their docstrings are what the model reads, and cost tokens in every session."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from cogniz_hooks.model.memory import (
     Origin,
     usual_spelling,
 )
+from cogniz_hooks.model.turn import is_only_a_request
 from cogniz_hooks.operations import changing
 from cogniz_hooks.operations.project import find_id_to_forget, find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
@@ -36,6 +38,7 @@ from cogniz_hooks.system.files import relative_to
 
 _MOST_RECORDS, _BUDGET = 5, 4000
 _MOST_IDS, _MOST_AROUND = 10, 5
+_ASKS_TO_FORGET = r"(?i)\b(forget|erase|memory|memories)\b"
 _NO_SESSION = "mcp"  # Not "", which stands for a session that has been told nothing.
 
 WrittenKind = Annotated[str, Field(json_schema_extra={"enum": list(WRITTEN_KINDS)})]
@@ -125,7 +128,12 @@ class Tools:
     def forget(self, id: str) -> str:
         """Erase a record for good. Only if the user asks."""
         with self.opened() as (workspace, store):
-            return " ".join(changing.forget(workspace, store, find_id_to_forget(store, id)))
+            said = changing.forget(workspace, store, find_id_to_forget(store, id))
+            asking = self._turn_under_way(store)
+            if asking and is_only_a_request(asking.parts) and re.search(_ASKS_TO_FORGET, asking.text):
+                changing.forget(workspace, store, asking.id)
+                said.append("This turn is not kept either, since it may repeat what was forgotten.")
+        return " ".join(said)
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Workspace, Store]]:

@@ -31,6 +31,8 @@ _WEAK_CUES = (
 ).split(",")
 _LINES_REACHED = 6
 _CHARACTERS_REACHED = 400
+_MANY_VALUES = 1000
+_DENSEST_TEXT = 24  # Characters for each value.
 _CONTINUED_LINE = ("\\", ",", "(", "[")
 
 # What ends a value as a space does: a query's next field, a host or a tag.
@@ -89,6 +91,10 @@ def nearby_secrets(text: str, lowered: str) -> Iterator[Span]:
         reach = chunk.start() - _CHARACTERS_REACHED, chunk.end() + REACH
         if strong.within(*reach) or weak.within(*reach):
             spans += _values(chunk[0], chunk.start())
+    if len(spans) > max(_MANY_VALUES, len(text) / _DENSEST_TEXT):
+        # No ordinary text is so full of them, and weighing each one's surroundings would stall a hook.
+        yield from (span for span in spans if values.may_be_password(text[span[0] : span[1]]))
+        return
     announced = [span for span in spans if _is_announced(text, *span, strong, weak)]
     # A password is often typed twice, and the cue may stand near only one of them.
     passwords = set(filter(values.is_password_like, {text[start:end] for start, end in announced}))

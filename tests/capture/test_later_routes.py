@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from support.machine import code
+from support.mcp_client import Client
 
 HEADER = "---\ndescription: Hosts\n---\n"
 
@@ -138,3 +139,13 @@ def test_forget_names_another_project_that_has_a_copy(project):
     project.machine.project("fork").load(memory)
     done = project.cli("forget", "abcd1234")
     assert "A copy survives in the project fork-" in done.stdout + done.stderr
+
+
+def test_the_turn_that_asks_an_agent_to_forget_does_not_keep_the_text(project):
+    memory_id = project.remember("The bastion is called heron.")
+    session = project.session()
+    session.prompt("Forget that the bastion is called heron")
+    with Client(project) as client:
+        client.call("forget", id=memory_id)
+    session.stop('I have erased the note "The bastion is called heron."')
+    assert b"heron" not in project.machine.stored_bytes()

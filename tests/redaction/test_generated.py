@@ -40,3 +40,8 @@ def test_the_next_field_is_kept(form):
 
 def test_the_next_line_of_a_json_string_is_kept():
     assert "USER=bob" in redact(json.dumps("PASSWORD=x7#Kq2!mV$w9z\nUSER=bob"))
+
+
+def test_a_dump_of_accounts_loses_every_password():
+    dump = "".join(f"user bob hunter{number}\n" for number in range(2000))
+    assert "hunter" not in redact(dump)
