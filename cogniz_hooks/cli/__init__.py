@@ -69,6 +69,10 @@ def commands() -> None:
     """Memory for coding agents. Commands act on the project of the current folder."""
 
 
+# Click suggests one of these names for a mistyped command.
+commands.commands.update({name: click.Command(name) for name in _COMMANDS})
+
+
 def main() -> None:
     restart_if_ascii()
     for stream in (sys.stdout, sys.stderr):

@@ -11,10 +11,11 @@ import click
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.agents.descriptor import Agent, all_agents, describe
 from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.cli.approvals import ask_for_approvals
 from cogniz_hooks.cli.brief import next_brief
 from cogniz_hooks.cli.embedding import fetch_model
 from cogniz_hooks.cli.import_ import import_the_past, summary_of_the_past
-from cogniz_hooks.cli.project import ask_for_approvals, opened
+from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, trial

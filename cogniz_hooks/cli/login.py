@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from cogniz_hooks.cli.project import ask_for_approvals, opened
+from cogniz_hooks.cli.approvals import ask_for_approvals
+from cogniz_hooks.cli.project import opened
 from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
 from cogniz_hooks.config import backends, trust
 from cogniz_hooks.config.connection import drop_login, keep_login, kept_scope
