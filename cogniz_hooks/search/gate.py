@@ -25,7 +25,7 @@ _BARS = {
 }
 
 
-def passing(matches: list[Match], occasion: Occasion) -> list[Match]:
+def passing(matches: list[Match], occasion: Occasion, *, is_long: bool = False) -> list[Match]:
     """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
     leads: dict[str | int, Match] = {}
@@ -34,7 +34,10 @@ def passing(matches: list[Match], occasion: Occasion) -> list[Match]:
     confidences = sorted((match.confidence for match in leads.values()), reverse=True)
     crowd = confidences[weights.CROWD_PLACE - 1] if len(confidences) >= weights.CROWD_PLACE else 0
     best = max(map(_promise, distinct), default=0)
-    to_mention, to_quote = (bar.height(crowd) for bar in _BARS[occasion])
+    bars = _BARS[occasion]
+    if is_long and occasion is not Occasion.ASKED:
+        bars = (weights.MENTION_WHEN_LONG, weights.QUOTE_WHEN_LONG)
+    to_mention, to_quote = (bar.height(crowd) for bar in bars)
     if best < to_mention:
         return []
     for match in distinct:

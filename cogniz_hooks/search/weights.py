@@ -119,6 +119,11 @@ QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3)
 # The session has its own context by now.
 MENTION_LATER = Bar(3.8, slope=1.8, usual=1.9)
 QUOTE_LATER = Bar(4, slope=3, usual=1.5)
+# A prompt with more topics than this in its own words, such as a plan, brings its own context and matches
+# much by chance.
+LONG_PROMPT = 35
+MENTION_WHEN_LONG = Bar(4, slope=2.2, usual=1.5)
+QUOTE_WHEN_LONG = Bar(4, slope=3, usual=1.5)
 # To be quoted, a memory with more characters of terms than this needs more, by this power of the excess.
 SHORT_MEMORY = 800
 LONG_MEMORY_POWER = 0.6

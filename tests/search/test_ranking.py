@@ -340,3 +340,10 @@ def test_compacting_leaves_no_word_of_a_removed_memory(tmp_path: Path) -> None:
     shelf.connection.close()
     stored = (tmp_path / "index.db").read_bytes()
     assert not any(word in stored for word in (b"anzibar", b"uokka", b"ylograph"))
+
+
+def test_a_long_prompt_needs_a_surer_match(shelf: Shelf) -> None:
+    row = shelf.add(CART)
+    matches = rank(shelf.index, "Why is there a cent on the invoice?", limit=20)
+    assert [match.row for match in passing(matches, FIRST_PROMPT)] == [row]
+    assert passing(matches, FIRST_PROMPT, is_long=True) == []
