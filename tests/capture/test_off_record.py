@@ -1,4 +1,4 @@
-from support.inside import workspace_of
+from support.inside import opened, workspace_of
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.model.event import Event, Prompted
@@ -28,8 +28,8 @@ def test_where_hooks_get_no_turn_ids_a_pause_covers_the_sessions_whole_transcrip
 
 
 def test_lines_of_every_pause_stay_out_even_as_items_of_a_list(project):
-    with workspace_of(project) as workspace:
+    with opened(project) as (workspace, store):
         for line in ("Initech is for sale", "Globex is the buyer"):
-            off_record.keep_lines_out(workspace, off_record.line_digests(f"# Deals\n{line}\n"))
+            off_record.keep_lines_out(store, off_record.line_digests(f"# Deals\n{line}\n"))
         text = "# Deals\n- Initech is for sale\n> Globex is the buyer\nTotals are in cents"
         assert off_record.without_paused_lines(workspace, text) == "# Deals\nTotals are in cents"
