@@ -8,7 +8,7 @@ import pytest
 from support.fake_cogniz import HANG, LOSE_REPLY, FakeCogniz
 from support.machine import code, wait_for
 
-from cogniz_hooks.sync.launch import UPKEEP_LOCK
+from cogniz_hooks.sync.launch import SYNC_LOCK, UPKEEP_LOCK
 from cogniz_hooks.system.lock import Lock
 
 REMOTE = "git@host.example:acme/shop.git"
@@ -229,13 +229,14 @@ def test_a_record_that_breaks_the_server_is_set_aside_but_an_outage_sets_none_as
         linked.cli("sync", status=1)
     assert linked.json("status")["refused"] == []
     server.fault = lambda method, path, body: "poison" in str(body) and (500, {})
-    # Only a round that tries both counts against the record, and the worker may send the good one alone.
-    for saved in range(2, 22):
-        linked.remember(f"Fine {saved}")
+    # Only a round that tries both counts against the record, so no worker may send the good one alone.
+    for number in range(2):
+        with Lock(str(linked.store_path().with_name(SYNC_LOCK)), wait=60):
+            linked.remember(f"Fine {number}")
+            linked.machine.settle()
         linked.cli("sync", status=1)
-        if refused := linked.json("status")["refused"]:
-            break
-    assert len(server.contents("Fine")) == saved
+    assert len(server.contents("Fine")) == 3
+    refused = linked.json("status")["refused"]
     assert [each["id"] for each in refused] == ["bad"]
 
 
