@@ -87,6 +87,16 @@ def test_every_way_of_steering_is_imported_in_its_place(desk):
     ]
 
 
+def test_bare_words_on_a_rejection_count_only_if_the_user_made_it(desk):
+    rows = [said("Clean up")]
+    for source in ("user_reject", "hook"):
+        marks = {"holdsPersonsWords": True, "permissionDecision": {"decision": "reject", "source": source}}
+        rows += call("Bash", {}, f"Words of {source}.", is_error=True, **marks)
+    desk.transcript(*rows, answered())
+    desk.take_in()
+    assert desk.said("steered") == ["Words of user_reject. (on rejecting Bash)"]
+
+
 def test_a_queued_message_that_became_a_prompt_or_was_taken_back_does_not_steer(desk):
     waiting = [
         queue("enqueue", "Never mind"),

@@ -159,7 +159,8 @@ class _Reader:
             self._queued.append(row)
         elif operation == "remove":
             removed = [each for each in self._queued if text in ("", content_in(each, "content"))]
-            self._unqueued += removed
+            if row.get("reason") in (None, "absorbed_mid_turn"):
+                self._unqueued += removed
             self._queued = [each for each in self._queued if each not in removed]
         elif operation == "popAll":  # The user took it back to edit it.
             self._queued = []
@@ -238,4 +239,6 @@ def _outcome(call: JsonObject, result: JsonObject, row: JsonObject) -> list[Acti
         return tool_result(tool, given, object_in(row, "toolUseResult") or {"stdout": text})
     if text.startswith("Exit code"):
         return tool_failure(tool, given, text)
-    return words.rejection_in(tool, text)  # Any other error is of a call that never ran to its end.
+    # Any other error is of a call that never ran to its end. An editor passes on the user's words bare.
+    is_by_the_user = text_in(row.get("permissionDecision"), "source").startswith("user")
+    return words.rejection_in(tool, text, may_be_bare=is_by_the_user and bool(row.get("holdsPersonsWords")))

@@ -84,11 +84,12 @@ def answers_in(response: JsonObject) -> list[Action]:
     return answers(pairs)
 
 
-def rejection_in(tool: str, error: str) -> list[Action]:
-    if not error.startswith(_REJECTED):
+def rejection_in(tool: str, error: str, *, may_be_bare: bool = False) -> list[Action]:
+    if error.startswith(_REJECTED):
+        error = "".join(re.split(_BEFORE_THE_WORDS, error, maxsplit=1)[1:])
+    elif not may_be_bare:
         return []
-    _, *rest = re.split(_BEFORE_THE_WORDS, error, maxsplit=1)
-    words = "".join(rest).partition(_AFTER_THE_WORDS)[0].strip()
+    words = error.partition(_AFTER_THE_WORDS)[0].strip()
     if words.startswith(_WANTS_TO_CLARIFY):  # The host's own text, with any answers given so far.
         return answers(re.findall(r'(?m)^- "(.*)"\n +Answer: (.*)', words))
     return [rejection(tool, words)]
