@@ -200,7 +200,7 @@ def _sentences_said(memory: Memory) -> Iterator[tuple[str, str]]:
     """The sentences of prose that the user or the agent wrote, each after the kind of its part."""
     for part in turn.of_kind(memory.parts, *turn.USERS_WORDS, turn.ANSWERED, turn.PLAIN):
         for line in part.text[:_SENTENCES_READ].split("\n"):
-            for sentence in filter(_is_prose, split_sentences(line.lstrip("-*# "))):
+            for sentence in filter(_is_prose, split_sentences(line.replace("**", "").lstrip("-*# "))):
                 yield part.kind, sentence
 
 

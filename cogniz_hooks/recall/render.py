@@ -91,8 +91,7 @@ class Record:
         if not self.is_one_line or lead.route is not Route.HERE:
             facts.append(_source(lead))
         if lead.files and lead.kind not in (TURN, SOLUTION) and not self.is_one_line:
-            more = ", …" if len(lead.files) > 3 else ""
-            facts.append(clip(", ".join(lead.files[:3]), _LONGEST_TITLE) + more)
+            facts.append(_first_files(lead.files))
         if lead.disputed_by:
             facts.append(f"disputed by {clip(lead.disputed_by, _LONGEST_NAME)}")
         facts += [self.freshness, *self.remarks]
@@ -183,6 +182,15 @@ def _framed(records: list[Record]) -> Quoted:
             lines += [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
     body = re.sub(_GUARDED_TAG, "‹", "\n".join(lines))
     return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
+
+
+def _first_files(files: list[str]) -> str:
+    """Up to three whole paths, since a part of one cannot be opened."""
+    shown = files[:3]
+    while len(shown) > 1 and len(", ".join(shown)) > _LONGEST_TITLE:
+        shown.pop()
+    text = clip(", ".join(shown), _LONGEST_TITLE)
+    return text if shown == files else f"{text}, …"
 
 
 def _source(memory: Memory) -> str:
