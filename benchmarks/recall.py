@@ -86,7 +86,7 @@ class Tally:
 
     def ask(self, store: Store, query: Query, similarities: dict[int, float] | None = None) -> None:
         hits = search(store, query.text, 20, similarities=similarities)
-        passing = gate.passing([hit.match for hit in hits], gate.Occasion.FIRST_PROMPT)
+        passing = gate.passing([hit.match for hit in hits], query.text, gate.Occasion.FIRST_PROMPT)
         injected = [hit.memory.id for hit in hits if hit.match in passing][:3]
         if query.answers:
             for k in (1, 3, 10):

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from cogniz_hooks.model.memory import SOLUTION, TURN
 from cogniz_hooks.model.tasks import is_chore
-from cogniz_hooks.parsing.prose import own_words
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall import freshness
-from cogniz_hooks.recall.quotable import deserves_a_quotation, is_a_chore, topics_of, turns_around
+from cogniz_hooks.recall.quotable import deserves_a_quotation, is_a_chore, turns_around
 from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted, Record, quote
 from cogniz_hooks.search import weights
 from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion, passing
+from cogniz_hooks.search.lexicon import topics_of
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
 
@@ -51,8 +51,7 @@ class Recall:
             if is_chore(query):
                 return []
         found = search(self._store, query, CANDIDATES, skip_rows=self._known_rows, similarities=similarities)
-        is_long = len(topics_of(own_words(query))) > weights.LONG_PROMPT
-        passed = passing([hit.match for hit in found], occasion, is_long=is_long)
+        passed = passing([hit.match for hit in found], query, occasion)
         return [hit for hit in found if hit.match in passed]
 
     def quote(self, hits: list[Hit], *, is_asked: bool = True, limit: int = 0, budget: int = 0) -> Quoted:

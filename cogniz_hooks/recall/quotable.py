@@ -8,8 +8,7 @@ from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.recall.excerpt import count_rule_words, title_of
 from cogniz_hooks.recall.render import Record
 from cogniz_hooks.search import weights
-from cogniz_hooks.search.lexicon import names_a_topic
-from cogniz_hooks.store.terms import terms_of
+from cogniz_hooks.search.lexicon import topics_of
 
 # Such as "commit" or "ok, push it to the release branch", but not "push notifications are late".
 _ORDER_TO_COMMIT = (
@@ -18,7 +17,6 @@ _ORDER_TO_COMMIT = (
 _TURNS_BEFORE = 3
 _TURNS_AFTER = 8
 _OPENING_LENGTH = 300  # Characters of a request. What follows is often pasted.
-_TOPICS_READ = 3000
 
 
 def turns_around(lead: Memory, session: list[Memory]) -> list[Memory]:
@@ -107,8 +105,3 @@ def deserves_a_quotation(record: Record, *, is_among_the_best: bool) -> bool:
     if is_among_the_best:
         return names_the_topic or has_a_ruling
     return names_the_topic and has_a_ruling
-
-
-def topics_of(text: str) -> set[str]:
-    """Its terms, without small talk and without numbers, which are what an amendment changes."""
-    return {term for term in terms_of(text[:_TOPICS_READ]) if names_a_topic(term) and not term.isdigit()}

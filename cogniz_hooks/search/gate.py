@@ -8,7 +8,9 @@ import math
 import time
 from enum import Enum
 
+from cogniz_hooks.parsing.prose import own_words
 from cogniz_hooks.search import weights
+from cogniz_hooks.search.lexicon import topics_of
 from cogniz_hooks.search.match import Match
 
 
@@ -25,7 +27,7 @@ _BARS = {
 }
 
 
-def passing(matches: list[Match], occasion: Occasion, *, is_long: bool = False) -> list[Match]:
+def passing(matches: list[Match], prompt: str, occasion: Occasion) -> list[Match]:
     """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
     leads: dict[str | int, Match] = {}
@@ -35,7 +37,7 @@ def passing(matches: list[Match], occasion: Occasion, *, is_long: bool = False) 
     crowd = confidences[weights.CROWD_PLACE - 1] if len(confidences) >= weights.CROWD_PLACE else 0
     best = max(map(_promise, distinct), default=0)
     bars = _BARS[occasion]
-    if is_long and occasion is not Occasion.ASKED:
+    if occasion is not Occasion.ASKED and len(topics_of(own_words(prompt))) > weights.LONG_PROMPT:
         bars = (weights.MENTION_WHEN_LONG, weights.QUOTE_WHEN_LONG)
     to_mention, to_quote = (bar.height(crowd) for bar in bars)
     if best < to_mention:

@@ -5,7 +5,7 @@ rare and telling word. These lists are what the ranker believes before it counts
 """
 
 from cogniz_hooks.search import weights
-from cogniz_hooks.store.terms import STOP_WORDS, is_unspaced, stem
+from cogniz_hooks.store.terms import STOP_WORDS, is_unspaced, stem, terms_of
 
 # Words that direct work or make conversation, and name no topic.
 _CHAT = """
@@ -60,6 +60,8 @@ version view warn warning watch web word world year zero
 # Chinese pronouns, particles and other characters that mostly serve the grammar.
 _FUNCTION_CHARACTERS = frozenset("的了是我你他她它们們吗嗎呢吧啊么麼这這那在和与與把被就都也很请請怎什")
 
+_TOPICS_READ = 3000  # Characters.
+
 _CHAT_TERMS = frozenset(map(stem, _CHAT.split()))
 _COMMON_TERMS = frozenset(map(stem, _COMMON.split()))
 
@@ -81,6 +83,11 @@ def expected_share(term: str) -> float:
 
 def names_a_topic(term: str) -> bool:
     return expected_share(term) != weights.CHAT_SHARE
+
+
+def topics_of(text: str) -> set[str]:
+    """Its terms, without small talk and without numbers, which are what an amendment changes."""
+    return {term for term in terms_of(text[:_TOPICS_READ]) if names_a_topic(term) and not term.isdigit()}
 
 
 def is_rare(term: str) -> bool:

@@ -64,7 +64,7 @@ class Shelf:
         return [match.row for match in rank(self.index, text, limit=limit, **options)]
 
     def injected(self, text: str, occasion: Occasion, **options: Any) -> list[int]:
-        return [match.row for match in passing(rank(self.index, text, limit=20, **options), occasion)]
+        return [match.row for match in passing(rank(self.index, text, limit=20, **options), text, occasion)]
 
 
 @pytest.fixture
@@ -344,6 +344,7 @@ def test_compacting_leaves_no_word_of_a_removed_memory(tmp_path: Path) -> None:
 
 def test_a_long_prompt_needs_a_surer_match(shelf: Shelf) -> None:
     row = shelf.add(CART)
-    matches = rank(shelf.index, "Why is there a cent on the invoice?", limit=20)
-    assert [match.row for match in passing(matches, FIRST_PROMPT)] == [row]
-    assert passing(matches, FIRST_PROMPT, is_long=True) == []
+    question = "Why is there a cent on the invoice?"
+    plan = "\n".join(f"Then wire up the {a}{b}gadget." for a in "bcdfgh" for b in "aeiouy")
+    assert shelf.injected(question, FIRST_PROMPT) == [row]
+    assert shelf.injected(f"{question}\n\n{plan}", FIRST_PROMPT) == []
