@@ -49,10 +49,21 @@ def own_words(text: str) -> str:
     for line, is_pasted in zip(lines, pasted_lines(lines), strict=True):
         if is_pasted or line.lstrip().startswith(">"):
             continue
-        words = re.sub(_DIAGNOSTIC, "", re.sub(_QUOTED, " ", line)).split()
+        words = _without_insets(line).split()
         if words or not line.strip():
             kept.append(" ".join(words))
     return "\n".join(kept).strip()
+
+
+def _without_insets(line: str) -> str:
+    """Most lines have neither a quotation nor a message, and the patterns are slow to compile."""
+    if any(mark in line for mark in ("`", '"', "“", "«", "「", " '", "://")) or line.startswith("'"):
+        line = re.sub(_QUOTED, " ", line)
+    if any(mark in line for mark in (": ", "ERR", "WARN", "FA", "INFO", "DEBUG")) or line.startswith(
+        ("Traceback", "E ", "$ ")
+    ):
+        line = re.sub(_DIAGNOSTIC, "", line)
+    return line
 
 
 def _outside_blocks(lines: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ _LOOKING_SUBCOMMANDS = """blame branch checks diff doc freeze grep images info l
     outdated ps rev-parse show status tree version view""".split()
 _KEYWORDS = "! { } do done elif else esac fi if then until while".split()
 # Each runs the command that follows it, after any options of its own.
-_WRAPPERS = re.compile(
+_WRAPPERS = (
     r"(?:sudo|time|env|exec|nice|nohup|xargs|npx|bunx|uvx|g?timeout|python -m|xvfb-run|cross-env"
     r"|(?:uv|poetry|pipenv|pdm|conda) run|(?:bundle|npm|pnpm|yarn|mise) (?:exec|dlx))(?= )"
 )
@@ -221,7 +221,7 @@ def _unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
             continue
         program = re.sub(r"^.*\bbin/|^\./(?=gradlew|mvnw)|(?<=python)[\d.]+$|(?<=pip)[\d.]+$", "", words[0])
         words = (program, *words[1:])
-        wrapper = _WRAPPERS.match(" ".join(words[:3]))
+        wrapper = re.match(_WRAPPERS, " ".join(words[:3]))
         if not wrapper:
             break
         words = words[len(wrapper[0].split()) :]

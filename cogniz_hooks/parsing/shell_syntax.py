@@ -11,15 +11,15 @@ from cogniz_hooks.system.text import clip, one_line
 
 _LONGEST_INPUT, _DEEPEST_NESTING, _LONGEST_WORD = 100_000, 20, 160
 # Whatever matches none of these begins a word.
-_PUNCTUATION = re.compile(
+_PUNCTUATION = (
     r"(?P<blank>[ \t\r]+|\\\r?\n|#[^\n]*)"
     r"|(?P<heredoc><<-?(?!<))"
     r"|(?P<redirection>&>>?|\d?(?:<<<|[<>]&|>[>|]|[<>](?!\()))"
     r"|(?P<operator>&&|\|[|&]?|[;&()\n])"
 )
 # shlex knows quotes, but not that a substitution starts afresh, so the end of a word is found here.
-_SPECIAL = re.compile(r"""\\.|\$'(?:\\.|[^'\\])*'|'[^']*'|`[^`]*`|[$<>=]\(|[ \t\r\n"<>;&|()]""", re.DOTALL)
-_SPECIAL_IN_QUOTES = re.compile(r'\\.|`[^`]*`|\$\(|"', re.DOTALL)
+_SPECIAL = r"""(?s)\\.|\$'(?:\\.|[^'\\])*'|'[^']*'|`[^`]*`|[$<>=]\(|[ \t\r\n"<>;&|()]"""
+_SPECIAL_IN_QUOTES = r'(?s)\\.|`[^`]*`|\$\(|"'
 
 
 class Command(NamedTuple):
@@ -85,7 +85,7 @@ def _tokens(line: str, position: int = 0, depth: int = 0) -> Iterator[_Token]:
     delimiters: list[str] = []  # Of the heredocs that begin on the next line.
     previous_kind = ""
     while position < len(line):
-        if found := _PUNCTUATION.match(line, position):
+        if found := re.compile(_PUNCTUATION).match(line, position):
             kind, end = str(found.lastgroup), found.end()
         else:
             kind, end = "word", _end_of_word(line, position, depth)
@@ -102,7 +102,7 @@ def _tokens(line: str, position: int = 0, depth: int = 0) -> Iterator[_Token]:
 
 def _end_of_word(line: str, position: int, depth: int) -> int:
     pattern = _SPECIAL
-    while found := pattern.search(line, position):
+    while found := re.compile(pattern).search(line, position):
         position = found.end()
         if found[0] == '"':
             pattern = _SPECIAL_IN_QUOTES if pattern is _SPECIAL else _SPECIAL

@@ -8,7 +8,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import PRESENT, Freshness
 from cogniz_hooks.recall.task_state import MAIN_BRANCHES, Task, tasks_in
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.sessions import Activity
+from cogniz_hooks.store.sessions import RecentSession
 from cogniz_hooks.system.clock import DAY, MINUTE
 
 TURNS_READ = 40
@@ -46,20 +46,20 @@ class RecentTasks:
         """The last work on each other branch that is not merged here, or has loose ends."""
         checkout = self._workspace.checkout
         seen = {self._branch, "", *MAIN_BRANCHES, *(task.branch for task in shown)}
-        recent = [each for each in self._activity if each.branch not in seen and not _is_stale(each.at)]
+        recent = [each for each in self._sessions if each.branch not in seen and not _is_stale(each.at)]
         if not checkout or not recent:
             return []
         seen.update(other.branch() for other in checkout.siblings())  # Each worktree has its own sessions.
         unmerged = checkout.ask("branch", "--no-merged", "HEAD", "--format=%(refname:short)").split("\n")
         found: list[Task] = []
-        for activity in recent[:_SESSIONS_READ]:
-            if activity.branch in seen or not checkout.commit_of(f"refs/heads/{activity.branch}"):
+        for session in recent[:_SESSIONS_READ]:
+            if session.branch in seen or not checkout.commit_of(f"refs/heads/{session.branch}"):
                 continue
-            work = [task for task in self._tasks_of(activity) if task.is_work() and task.title]
+            work = [task for task in self._tasks_of(session) if task.is_work() and task.title]
             if work:
-                seen.add(activity.branch)
-                is_fresh = activity.at > time.time() - _UNMERGED_FOR
-                is_open = (is_fresh and activity.branch in unmerged) or work[0].failures or work[0].open_items
+                seen.add(session.branch)
+                is_fresh = session.at > time.time() - _UNMERGED_FOR
+                is_open = (is_fresh and session.branch in unmerged) or work[0].failures or work[0].open_items
                 # git does not count a squashed branch as merged, but its changes are here.
                 if (
                     is_open
@@ -71,21 +71,21 @@ class RecentTasks:
 
     def _candidates(self) -> Iterator[tuple[Task, bool]]:
         """The tasks whose work is here, newest first, each with whether a script asked for it."""
-        here = [each for each in self._activity if each.branch == self._branch][:_SESSIONS_READ]
-        elsewhere = [each for each in self._activity if each.branch != self._branch][:_OTHER_SESSIONS_TRIED]
-        for activity in self._activity:
-            if activity in here:
-                tasks = self._tasks_of(activity)
-            elif activity in elsewhere and not self._has_loose_ends(here):
-                tasks = [task for task in self._tasks_of(activity)[:3] if self._has_come_along(task)]
+        here = [each for each in self._sessions if each.branch == self._branch][:_SESSIONS_READ]
+        elsewhere = [each for each in self._sessions if each.branch != self._branch][:_OTHER_SESSIONS_TRIED]
+        for session in self._sessions:
+            if session in here:
+                tasks = self._tasks_of(session)
+            elif session in elsewhere and not self._has_loose_ends(here):
+                tasks = [task for task in self._tasks_of(session)[:3] if self._has_come_along(task)]
             else:
                 continue
             for task in tasks:
-                yield task, activity.is_scripted or self._is_routine(task, here)
+                yield task, session.is_scripted or self._is_routine(task, here)
 
-    def _has_loose_ends(self, here: list[Activity]) -> bool:
+    def _has_loose_ends(self, here: list[RecentSession]) -> bool:
         """Work that was merged in does not take the place of this branch's own unfinished work."""
-        work = (task for activity in here for task in self._tasks_of(activity) if task.is_work())
+        work = (task for session in here for task in self._tasks_of(session) if task.is_work())
         last = next(work, None)
         return last is not None and last.has_loose_ends() and not _is_stale(last.turns[-1].created_at)
 
@@ -103,29 +103,29 @@ class RecentTasks:
             return False
         return checkout.head() == self._store.sessions.get(task.turns[-1].session).head
 
-    def _is_routine(self, task: Task, here: list[Activity]) -> bool:
+    def _is_routine(self, task: Task, here: list[RecentSession]) -> bool:
         """A session of one turn, whose request is to the letter that of another such, was run by a script."""
         if len(task.session_turns) > 1:
             return False
-        for activity in here:
-            for other in self._tasks_of(activity):
+        for session in here:
+            for other in self._tasks_of(session):
                 is_another = other is not task and len(other.session_turns) == 1
                 if is_another and other.turns[0].parts[0] == task.turns[0].parts[0] and other.answer:
                     return True
         return False
 
-    def _tasks_of(self, activity: Activity) -> list[Task]:
-        """Those that ended on the activity's branch, newest first."""
-        if activity.session not in self._tasks:
-            turns = self._store.memories.turns_of(activity.session, TURNS_READ)
-            self._tasks[activity.session] = tasks_in(turns)[::-1]
-        return [task for task in self._tasks[activity.session] if task.branch == activity.branch]
+    def _tasks_of(self, session: RecentSession) -> list[Task]:
+        """Those that ended on the session's branch, newest first."""
+        if session.session not in self._tasks:
+            turns = self._store.memories.turns_of(session.session, TURNS_READ)
+            self._tasks[session.session] = tasks_in(turns)[::-1]
+        return [task for task in self._tasks[session.session] if task.branch == session.branch]
 
     @cached_property
-    def _activity(self) -> list[Activity]:
+    def _sessions(self) -> list[RecentSession]:
         """Newest first. The order in which hooks saw sessions counts for more than the clock did."""
         horizon = time.time() + MINUTE
-        found = self._store.sessions.recent_activity(self._branch)
+        found = self._store.sessions.recent(self._branch)
         found.sort(key=lambda each: each.at if each.at <= horizon else 0, reverse=True)
         live = iter(sorted((each for each in found if each.live_rank >= 0), key=lambda each: each.live_rank))
         return [next(live) if each.live_rank >= 0 else each for each in found]

@@ -17,8 +17,8 @@ from cogniz_hooks.system.text import clip, one_line
 _LONG, _MEDIUM, _SHORT = 240, 170, 120
 _MOST_REMARKS, _MOST_OPEN_ITEMS, _MOST_FAILURES = 2, 4, 2
 _LONGEST_REMARK_PROMPT = 600
-_LASTING = re.compile(r"(?i)\b(?:never|always|must)\b")
-_FORBIDDING = re.compile(r"(?i)(?:no|don'?t|do not)\b")
+_LASTING = r"(?i)\b(?:never|always|must)\b"
+_FORBIDDING = r"(?i)(?:no|don'?t|do not)\b"
 
 
 class _Line(NamedTuple):
@@ -132,8 +132,10 @@ def _remarks_in(memory: Memory, *, is_of_the_task: bool) -> list[str]:
             continue
         own = one_line(own_words(part.text))
         for sentence in split_sentences(one_line(part.text)):
-            is_a_rule = _LASTING.search(sentence) or (is_of_the_task and _FORBIDDING.match(sentence))
-            if is_a_rule and count_rule_words(sentence) and sentence[:12] in own:
+            if not count_rule_words(sentence):
+                continue
+            is_a_rule = re.search(_LASTING, sentence) or (is_of_the_task and re.match(_FORBIDDING, sentence))
+            if is_a_rule and sentence[:12] in own:
                 remarks.append(sentence)
     return remarks
 

@@ -14,14 +14,10 @@ from cogniz_hooks.recall.excerpt import title_of
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
 # How an answer begins to say what is left.
-_WHAT_IS_LEFT = re.compile(
-    r"""^\W*(?:the\ |suggested\ )?next(?:\ steps?\b|\ up\b|\W*[:,]|\W*$)
+_WHAT_IS_LEFT = r"""(?x) ^\W*(?:the\ |suggested\ )?next(?:\ steps?\b|\ up\b|\W*[:,]|\W*$)
     | ^\W*(?:remaining(?:\ work|\ steps)?|what(?:'s|\ is)\ (?:left|next)|still\ open|to.?do)\W*(?::|$)
     | \b(?:still\ (?:needs?|has|have)\ to|(?:still|left)\ to\ do|remains?\ to\ be)\b
-    | \bnot\ (?:done|finished)\ yet\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_BARE_COMMAND = re.compile(r"/[\w:-]+")
+    | \bnot\ (?:done|finished)\ yet\b"""
 _LONGEST_SIGN_OFF, _SHORTEST_DISCUSSION = 400, 800
 
 
@@ -42,7 +38,7 @@ class Task:
         for memory in self.turns:
             if memory.parts[0].kind in turn.USERS_WORDS and not is_chore(memory.parts[0].text):
                 requests.append(memory)
-        worded = [each for each in requests if not _BARE_COMMAND.fullmatch(each.parts[0].text)]
+        worded = [each for each in requests if not _is_bare_command(each.parts[0].text)]
         return next(iter(worded or requests), None)
 
     @cached_property
@@ -63,7 +59,7 @@ class Task:
                 is_related = task.is_work() or task is self.earlier[0]
             if is_related:
                 files.update(task.files)
-                if task.title and not _BARE_COMMAND.fullmatch(task.title.partition(": ")[2]):
+                if task.title and not _is_bare_command(task.title.partition(": ")[2]):
                     goal = task
         return goal
 
@@ -97,7 +93,7 @@ class Task:
     def next_step(self) -> list[str]:
         """The sentences with which the last answer says what is left to do."""
         for at, sentence in enumerate(self.answer):
-            if _WHAT_IS_LEFT.search(sentence):
+            if re.search(_WHAT_IS_LEFT, sentence.lower()):
                 is_heading = sentence.endswith(":") or len(sentence.split()) <= 3
                 return self.answer[at + 1 :] if is_heading else [sentence]
         return []
@@ -154,6 +150,10 @@ def tasks_in(session_turns: list[Memory]) -> list[Task]:
             by_id[memory.task] = Task([], session_turns, list(by_id.values()))
         by_id[memory.task].turns.append(memory)
     return list(by_id.values())
+
+
+def _is_bare_command(prompt: str) -> bool:
+    return prompt.startswith("/") and len(prompt.split()) == 1
 
 
 def _answer_of(memory: Memory) -> str:

@@ -1,6 +1,7 @@
 """Keep memories that say the same thing from crowding out the others."""
 
 from collections import Counter
+from functools import lru_cache
 
 from cogniz_hooks.search import weights
 from cogniz_hooks.search.match import Match
@@ -49,6 +50,7 @@ def _is_subsequence(words: list[str], others: list[str]) -> bool:
     return all(word in remaining for word in words)
 
 
+@lru_cache(maxsize=64)
 def _words_as_written(text: str) -> list[str]:
     words = []
     for word in text.split():

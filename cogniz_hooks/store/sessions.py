@@ -27,7 +27,7 @@ _MOST_LIVE, _TURNS_SCANNED = 30, 400
 _COLUMNS = [column.name for column in fields(Session)]
 
 
-class Activity(NamedTuple):
+class RecentSession(NamedTuple):
     """A session's work on one branch."""
 
     session: str
@@ -59,7 +59,7 @@ class Sessions:
             others = [each for each in live.items() if each[0] != session_id]
             state.set(_LIVE, dict([(session_id, is_scripted), *others[:_MOST_LIVE]]))
 
-    def recent_activity(self, branch: str) -> list[Activity]:
+    def recent(self, branch: str) -> list[RecentSession]:
         """Of this user's latest sessions, those that hooks saw last, and the latest on `branch`."""
         live: dict[str, bool] = State(self._db).get(_LIVE, {})
         own_turns = "SELECT session, branch, updated_at FROM memories WHERE kind = 'turn' AND owner = ''"
@@ -75,7 +75,7 @@ class Sessions:
                 latest[session_id, its_branch] = max(at, latest.get((session_id, its_branch), 0))
         ranks = {session_id: rank for rank, session_id in enumerate(live)}
         return [
-            Activity(session_id, its_branch, at, ranks.get(session_id, -1), live.get(session_id, False))
+            RecentSession(session_id, its_branch, at, ranks.get(session_id, -1), live.get(session_id, False))
             for (session_id, its_branch), at in latest.items()
         ]
 
