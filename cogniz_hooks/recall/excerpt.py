@@ -160,9 +160,11 @@ def _standings(memories: Sequence[Memory], lead: Memory) -> list[float]:
 
 
 def title_of(memory: Memory) -> str:
-    """The line that says what a memory is about: a note's first, or a request without what was pasted."""
+    """The line that says what a memory is about: a note's first, an error, or a request without its logs."""
     part = memory.parts[0]
     text = part.text[:2000]
+    if part.kind == turn.FAILED and (errors := turn.errors_in(part)):
+        return str(turn.Part(part.kind, errors[0]))
     if part.kind not in turn.USERS_WORDS:
         return str(turn.Part(part.kind, text.strip().partition("\n")[0]))
     # A request that begins with a log is known by the words after it, if there are more than a few.

@@ -3,7 +3,7 @@
 import re
 
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.memory import COMMIT, TURN, Memory
+from cogniz_hooks.model.memory import COMMIT, SOLUTION, TURN, Memory
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.recall.excerpt import count_rule_words, title_of
 from cogniz_hooks.recall.render import Record
@@ -85,12 +85,15 @@ def deserves_a_quotation(record: Record, *, is_among_the_best: bool) -> bool:
 
     Diffs, reports and commit messages hold many words by chance. So a commit must be among the best, and
     name the topic in its subject. A conversation needs two signs of three: it is among the best, a request
-    names the topic, or the user laid down a rule.
+    names the topic, or the user laid down a rule. A captured fix needs its error in the prompt.
     """
     lead = record.lead
     if lead.kind == COMMIT:
         has_a_body = len(lead.text) >= weights.SHORT_COMMIT
         return is_among_the_best and has_a_body and not topics_of(title_of(lead)).isdisjoint(record.terms)
+    if lead.kind == SOLUTION and (errors := turn.errors_in(lead.parts[0])):
+        topics = topics_of(" ".join(errors))
+        return len(topics.intersection(record.terms)) >= weights.SAME_ERROR * len(topics)
     if lead.kind != TURN or lead.parts[0].kind == turn.PLAIN:
         return True
     if is_a_chore(lead):

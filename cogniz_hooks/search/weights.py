@@ -137,6 +137,7 @@ NEAR_THE_BEST = 0.8  # A record with this share of the best score is among the b
 RULING_WORDS = 2
 LONGEST_RULING = 600
 SHORT_COMMIT = 120  # Characters. A shorter message says no more than its headline.
+SAME_ERROR = 0.8  # A prompt has a fix's error if it matched this share of the error's topics.
 SAME_TOPICS = 0.55  # Two notes or commits with this share of their topics in common are on one subject.
 # Each record has one share of the budget. The best has this many more, and others by the square of their
 # score, since one passage that reaches the conclusion is worth more than two that stop short of it.

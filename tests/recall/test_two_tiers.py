@@ -121,3 +121,22 @@ def test_a_later_record_holds_only_over_one_on_the_same_subject(project, later, 
     lines = told(project, "How many webhook delivery attempts did we allow?")
     assert f"> {later}" in lines
     assert any("this one holds" in line for line in lines) == holds
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_quoted"),
+    [
+        ("I get StaleLockError: ledger mutex held by a dead owner", True),
+        ("Give the ledger a pidfile reaper with a heartbeat and a lease", False),
+    ],
+)
+def test_a_captured_fix_is_quoted_only_for_its_error(project, prompt, is_quoted):
+    text = (
+        "Failed: make serve\n  ! StaleLockError: ledger mutex held by a dead owner\n"
+        "Changed: reaper.py\n  + pidfile.lease = heartbeat\n"
+        "Passed: make serve"
+    )
+    project.load({"kind": "solution", "text": text})
+    context = project.session().prompt(prompt).context
+    assert "StaleLockError" in context
+    assert ("> Changed: reaper.py" in context) == is_quoted
