@@ -128,7 +128,7 @@ class _Reader:
         text = _message_of(row)
         if not text:
             return
-        self._drop_from_queue(text)
+        self._drop_from_queue(text, text_in(row, "timestamp"))
         if words.is_command(text) or text.startswith("<bash-input>"):
             self._command = self._offset, row
             yield self._event(Action(), row)
@@ -143,10 +143,7 @@ class _Reader:
         if key != self._turn:
             self._turn, self._answer, self._is_answer_certain = key, [], False
         text = _message_of(row)
-        prompt = _typed(text, row)
-        if prompt:  # What the user had queued is sent by now, even if in other words.
-            self._queued = []
-        _, event = self._event(Prompted(prompt), row)
+        _, event = self._event(Prompted(_typed(text, row)), row)
         yield offset, event
         for report in words.report_in(text):
             yield self._event(report, row)
@@ -165,8 +162,12 @@ class _Reader:
         elif operation == "popAll":  # The user took it back to edit it.
             self._queued = []
 
-    def _drop_from_queue(self, text: str) -> None:
-        self._queued = [row for row in self._queued if content_in(row, "content").strip() not in text]
+    def _drop_from_queue(self, text: str, sent_at: str) -> None:
+        others = [row for row in self._queued if content_in(row, "content").strip() not in text]
+        if others == self._queued and words.typed(text) and not words.is_command(text):
+            # What waited until then has been sent in other words. Rows are not always in order of time.
+            others = [row for row in others if text_in(row, "timestamp") > sent_at]
+        self._queued = others
         self._unqueued = [row for row in self._unqueued if content_in(row, "content").strip() not in text]
 
     def _attachment(self, row: JsonObject) -> Events:
