@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import scratch_machine
 
-from cogniz_hooks.capture.access import open_store
+from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.recall import freshness
 

@@ -1,1 +1,1 @@
-"""Turn events and written notes into stored memories."""
+"""Turn events and written notes into stored memories, and decide what of them may be uploaded."""

@@ -6,7 +6,7 @@ import click
 
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.off_record import is_saving
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, say
 from cogniz_hooks.importers.git_log import take_in
 from cogniz_hooks.model.record import summary_of

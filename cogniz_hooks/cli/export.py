@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json
 from cogniz_hooks.model.record import to_record
 from cogniz_hooks.operations.export_markdown import write_pages

@@ -2,10 +2,10 @@
 
 import click
 
-from cogniz_hooks.cli.project import id_argument, opened
+from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.terminal import examples
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.opening import find_memory
 
 
 @click.command(epilog=examples("feedback 3f2a91c0 helpful", 'feedback 3f2a91c0 wrong "the cap is 30 s"'))

@@ -2,10 +2,10 @@
 
 import click
 
-from cogniz_hooks.cli.project import id_argument, opened
+from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.terminal import examples
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_id_to_forget
+from cogniz_hooks.operations.opening import find_id_to_forget
 
 
 @click.command(epilog=examples("forget 3f2a91c0"))

@@ -8,13 +8,13 @@ import click
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.off_record import is_saving
 from cogniz_hooks.cli.brief import next_brief
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import say
 from cogniz_hooks.config.globs import matches
 from cogniz_hooks.importers.git_log import import_commits
 from cogniz_hooks.install import git_hooks
 from cogniz_hooks.model.memory import HANDOFF
-from cogniz_hooks.operations.project import current_workspace, start_background_work
+from cogniz_hooks.operations.opening import current_workspace, start_background_work
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.recall.task_record import TaskRecord

@@ -11,12 +11,12 @@ from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.embedding import finish_embedding
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
 from cogniz_hooks.importers.jsonl import add_memories, read_memories
 from cogniz_hooks.importers.markdown import files as markdown
+from cogniz_hooks.operations.opening import after_a_change
 from cogniz_hooks.operations.past import past_imports
-from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.project.tenancy import Tenancy, tell_of_skipped
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store

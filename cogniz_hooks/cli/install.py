@@ -15,12 +15,12 @@ from cogniz_hooks.cli.approvals import ask_for_approvals
 from cogniz_hooks.cli.brief import next_brief
 from cogniz_hooks.cli.embedding import fetch_model
 from cogniz_hooks.cli.import_ import import_the_past, summary_of_the_past
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, trial
 from cogniz_hooks.install.changes import FileChange
-from cogniz_hooks.operations.project import start_background_work
+from cogniz_hooks.operations.opening import start_background_work
 from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import Place, starting_at
 from cogniz_hooks.project.workspace import Workspace

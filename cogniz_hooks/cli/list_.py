@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import LIMIT, KindChoice, examples, json_option, print_json, print_table, say
 from cogniz_hooks.model.memory import KINDS, RULE_KINDS, Memory
 from cogniz_hooks.model.record import summary_of

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 import click
 
 from cogniz_hooks.cli.approvals import ask_for_approvals
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
 from cogniz_hooks.config import backends, trust
 from cogniz_hooks.config.connection import drop_login, keep_login, kept_scope
-from cogniz_hooks.config.keys import read_key
+from cogniz_hooks.config.key_pointers import read_key
 from cogniz_hooks.config.schema import checked_key, checked_url
 from cogniz_hooks.config.settings import Connection
-from cogniz_hooks.operations.project import current_workspace, start_background_work, sync_now
+from cogniz_hooks.operations.opening import current_workspace, start_background_work, sync_now
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, PULL

@@ -4,11 +4,11 @@ import time
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
 from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.operations.opening import after_a_change
 from cogniz_hooks.operations.optimize import Removable, find_removable
-from cogniz_hooks.operations.project import after_a_change
 from cogniz_hooks.system.clock import DAY, age
 from cogniz_hooks.system.text import clip, counted, one_line
 

@@ -2,10 +2,10 @@
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples
 from cogniz_hooks.operations import pausing
-from cogniz_hooks.operations.project import current_workspace
+from cogniz_hooks.operations.opening import current_workspace
 
 
 @click.command(epilog=examples("pause"))

@@ -4,11 +4,11 @@ import os
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, KindChoice, examples, read_stdin, say
 from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, WRITTEN_KINDS
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.opening import find_memory
 
 
 @click.command(

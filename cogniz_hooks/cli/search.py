@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from cogniz_hooks.cli.list_ import print_memories
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import LIMIT, TAKES_ANY_TEXT, examples, json_option, print_json, say
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.searching import Explanation, Searcher

@@ -2,11 +2,11 @@
 
 import click
 
-from cogniz_hooks.cli.project import id_argument, opened
+from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.show import print_whole
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.opening import find_memory
 from cogniz_hooks.system.errors import Fault
 
 

@@ -2,11 +2,11 @@
 
 import click
 
-from cogniz_hooks.cli.project import id_argument, opened
+from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.model.record import summary_of
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.opening import find_memory
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import Freshness
 from cogniz_hooks.store.database import Store

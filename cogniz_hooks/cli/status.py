@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
 from cogniz_hooks.operations.status import facts_of
 from cogniz_hooks.system.clock import age, from_iso

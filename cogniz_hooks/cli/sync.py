@@ -7,9 +7,9 @@ import click
 from cogniz_hooks.capture.recorder import Recorder
 from cogniz_hooks.capture.upload_policy import queue_everything
 from cogniz_hooks.cli.embedding import finish_embedding
-from cogniz_hooks.cli.project import opened
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, say
-from cogniz_hooks.operations.project import sync_now
+from cogniz_hooks.operations.opening import sync_now
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch

@@ -1,4 +1,4 @@
-"""The back ends that can be configured."""
+"""The back ends that can be configured, and their addresses. Their clients are in sync/backends/."""
 
 import re
 from collections.abc import Mapping

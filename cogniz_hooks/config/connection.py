@@ -5,7 +5,7 @@ from typing import Any
 
 from cogniz_hooks.config import backends, ledger, trust
 from cogniz_hooks.config.backends import BACKENDS, DEFAULT_BACKEND, NO_BACKEND, api_root, default_url
-from cogniz_hooks.config.keys import KeyPointer, point_to
+from cogniz_hooks.config.key_pointers import KeyPointer, point_to
 from cogniz_hooks.config.paths import in_home
 from cogniz_hooks.config.schema import CognizSection
 from cogniz_hooks.config.settings import Connection

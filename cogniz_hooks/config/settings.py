@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from cogniz_hooks.config.globs import Glob
-from cogniz_hooks.config.keys import KeyPointer
+from cogniz_hooks.config.key_pointers import KeyPointer
 
 
 class SessionStart(NamedTuple):

@@ -4,8 +4,8 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
-from cogniz_hooks.capture.access import catch_up, open_store
 from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from cogniz_hooks.doctor.findings import FAULT, NOTE, OK, Finding
 from cogniz_hooks.model.memory import ME
-from cogniz_hooks.operations.project import opened
+from cogniz_hooks.operations.opening import opened
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import (

@@ -6,7 +6,7 @@ import sqlite3
 
 from cogniz_hooks import agents
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.hooks.events import handle
+from cogniz_hooks.hooks.handling import handle
 from cogniz_hooks.hooks.reply import Reply, append_to_debug_log
 from cogniz_hooks.hooks.repositories import handle_in_plain_folder
 from cogniz_hooks.model.event import Event

@@ -3,11 +3,11 @@
 import os
 import sqlite3
 
-from cogniz_hooks.capture.access import open_store
 from cogniz_hooks.capture.filters import is_excluded, paths_in_project
 from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.capture.steps import Step
-from cogniz_hooks.hooks.events import LOCK_WAIT, handle, is_saved
+from cogniz_hooks.capture.store_access import open_store
+from cogniz_hooks.hooks.handling import LOCK_WAIT, handle, is_saved
 from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (

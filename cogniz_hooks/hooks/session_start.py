@@ -1,4 +1,4 @@
-"""The brief."""
+"""Give a starting session the brief, which recall/brief.py writes."""
 
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.hooks.hook_run import HookRun

@@ -22,7 +22,7 @@ from cogniz_hooks.model.memory import (
 )
 from cogniz_hooks.model.turn import is_only_a_request
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_id_to_forget, find_memory, opened
+from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness

@@ -7,7 +7,7 @@ from pathlib import Path
 from cogniz_hooks.capture import forgetting, notes
 from cogniz_hooks.config.backends import backend_in
 from cogniz_hooks.model.memory import COMMIT, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
-from cogniz_hooks.operations.project import after_a_change, sync_now
+from cogniz_hooks.operations.opening import after_a_change, sync_now
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from cogniz_hooks.capture.access import PATIENT_WAIT, PLACE
 from cogniz_hooks.capture.inheriting import forget_all, take_over_tombstones
+from cogniz_hooks.capture.store_access import PATIENT_WAIT, PLACE
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.backends import parked_address
 from cogniz_hooks.config.paths import SNAPSHOT_LOCK, in_home, in_project

@@ -1,1 +1,1 @@
-"""Read text that other programs wrote: shell commands, error output and diffs."""
+"""Read text that others wrote: shell commands, error output, diffs and prose."""

@@ -1,6 +1,6 @@
 """A folder with its project and settings: what every operation starts from."""
 
-from cogniz_hooks.config.keys import read_key
+from cogniz_hooks.config.key_pointers import read_key
 from cogniz_hooks.config.paths import in_project
 from cogniz_hooks.project.cache import load_settings
 from cogniz_hooks.project.locate import Place, locate

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from cogniz_hooks.model.memory import AUDIENCES, ID_PATTERN, KINDS, Memory
 from cogniz_hooks.store.backup import copied_tombstones
+from cogniz_hooks.store.damaged_file import Value, rows_in
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.migrations import MIGRATIONS
-from cogniz_hooks.store.pages import Value, rows_in
 from cogniz_hooks.store.rows import from_row
 
 _DAMAGED, _SALVAGED = ".damaged-", ".salvaged-"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cogniz_hooks.capture.upload_policy import is_only_changes, uploadable
 from cogniz_hooks.config.backends import url_in
-from cogniz_hooks.config.keys import read_key
+from cogniz_hooks.config.key_pointers import read_key
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.project.workspace import Workspace

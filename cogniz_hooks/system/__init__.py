@@ -1,1 +1,1 @@
-"""Files, locks, processes, git, time and text."""
+"""Files, locks, processes, git, the network, time and text."""

@@ -1,7 +1,7 @@
 """The view Memories: the timeline, search, and correcting, sharing and forgetting."""
 
 from cogniz_hooks.operations import changing
-from cogniz_hooks.operations.project import find_memory
+from cogniz_hooks.operations.opening import find_memory
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.search import find as ranked
 from cogniz_hooks.store.selection import NarrowedIndex, Selection

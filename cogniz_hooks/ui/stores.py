@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model.memory import Memory
-from cogniz_hooks.operations.project import opened
+from cogniz_hooks.operations.opening import opened
 from cogniz_hooks.operations.projects import ProjectSummary, all_projects, workspace_of
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.browsing import Browsing

@@ -3,7 +3,7 @@
 import faulthandler
 import os
 
-from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store

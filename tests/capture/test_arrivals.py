@@ -4,7 +4,7 @@ import time
 
 from support.inside import opened
 
-from cogniz_hooks.capture import access
+from cogniz_hooks.capture import store_access
 from cogniz_hooks.capture.steps import Step
 from cogniz_hooks.model import turn
 
@@ -16,12 +16,12 @@ def test_no_memory_is_dated_in_the_future(project):
 
 
 def test_waiting_saves_whose_files_outlast_their_commit_are_applied_once(project, monkeypatch):
-    monkeypatch.setattr(access, "remove_if_present", lambda path: None)
+    monkeypatch.setattr(store_access, "remove_if_present", lambda path: None)
     with opened(project) as (workspace, store):
         for kind, text in [(turn.ASKED, "Add a cart total"), (turn.ANSWERED, "It rounds to cents.")]:
-            access.spool_step(workspace, Step(kind, text, "claude", "session", "", time.time(), "main"))
-        access.catch_up(workspace, store)
-        access.catch_up(workspace, store)
+            store_access.spool_step(workspace, Step(kind, text, "claude", "session", "", time.time(), "main"))
+        store_access.catch_up(workspace, store)
+        store_access.catch_up(workspace, store)
         assert [each.text for each in store.memories.every()] == [
             "Asked: Add a cart total\nAnswer: It rounds to cents."
         ]

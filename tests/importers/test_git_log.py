@@ -97,7 +97,7 @@ with open(sys.argv[1], "a") as peaks:
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 KEEP_UP = """
-from cogniz_hooks.capture.access import open_store
+from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.worker.upkeep import keep_up
 workspace = open_workspace(".")

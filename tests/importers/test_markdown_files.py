@@ -7,7 +7,7 @@ from support.team_server import TeamServer
 
 from cogniz_hooks.importers.markdown.files import follow_edits, import_file
 from cogniz_hooks.operations import pausing
-from cogniz_hooks.operations.project import opened
+from cogniz_hooks.operations.opening import opened
 from cogniz_hooks.project.workspace import open_workspace
 
 MONEY = "# Decisions\n\n## Money\nTotals are integer cents.\n"

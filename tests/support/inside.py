@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from cogniz_hooks.capture.access import open_store
+from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.project.workspace import open_workspace
 
 

@@ -12,7 +12,7 @@ from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.config.sources import read_text
 from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES, MarkdownDocument, Section, by_name
 from cogniz_hooks.importers.markdown.follow import SectionCounts, follow, take_over
-from cogniz_hooks.importers.markdown.history import FileHistory, Version
+from cogniz_hooks.importers.markdown.git_versions import FileHistory, Version
 from cogniz_hooks.importers.markdown.sections import sections_of_file
 from cogniz_hooks.model.memory import Origin
 from cogniz_hooks.project.workspace import Workspace

@@ -8,7 +8,7 @@ from cogniz_hooks.capture.forgetting import forget
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.upload_policy import queue_upload
 from cogniz_hooks.importers.markdown.document import MarkdownDocument, Section
-from cogniz_hooks.importers.markdown.history import FileHistory
+from cogniz_hooks.importers.markdown.git_versions import FileHistory
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import LOCAL, ME, TEAM, Memory, Origin, Route
 from cogniz_hooks.project.workspace import Workspace

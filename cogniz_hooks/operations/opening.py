@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cogniz_hooks.capture.access import catch_up, open_store
+from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.project.workspace import Workspace, open_workspace

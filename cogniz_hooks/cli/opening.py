@@ -8,7 +8,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from cogniz_hooks.cli.terminal import say
-from cogniz_hooks.operations import project
+from cogniz_hooks.operations import opening
 from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -18,7 +18,7 @@ from cogniz_hooks.system.text import clip, one_line
 
 @contextmanager
 def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Store]]:
-    with project.opened(workspace, warn=say) as (workspace, store):
+    with opening.opened(workspace, warn=say) as (workspace, store):
         for notice in take_notices(workspace.project.store_id):
             say(f"Note: {notice}.")
         yield workspace, store
@@ -28,7 +28,7 @@ def _ids_starting_with(
     context: click.Context, parameter: click.Parameter, start: str
 ) -> list[CompletionItem]:
     try:
-        with project.opened() as (_, store):
+        with opening.opened() as (_, store):
             found = store.memories.starting_with(start, 20) if start else store.memories.newest(20)
     except (Fault, OSError, sqlite3.Error):
         return []

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from cogniz_hooks.capture import access, off_record
+from cogniz_hooks.capture import off_record, store_access
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.recorder import IDLE_SECONDS, Recorder
 from cogniz_hooks.capture.steps import Step, step_for
@@ -54,7 +54,7 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
         steps.insert(0, opening)
 
     try:
-        store = access.open_store(workspace, LOCK_WAIT, is_hurried=True)
+        store = store_access.open_store(workspace, LOCK_WAIT, is_hurried=True)
     except (sqlite3.Error, OSError, StoreFault) as error:
         _spool(workspace, reply, steps, error)
         return
@@ -107,7 +107,7 @@ def _brief(run: HookRun) -> None:
 
 def _save(run: HookRun, steps: list[Step]) -> None:
     workspace, store, event = run.workspace, run.store, run.event
-    access.catch_up(workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
+    store_access.catch_up(workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
     recorder = Recorder(workspace, store)
     tree_edits = TreeEdits(workspace, store, event)
     if run.is_saving:
@@ -150,7 +150,7 @@ def _spool(
 ) -> None:
     """Keep the steps in files, for whoever can next write to the store."""
     for step in steps:
-        access.spool_step(workspace, step)
+        store_access.spool_step(workspace, step)
     cause = error if isinstance(error, StoreFault) else explain(error)
     reply.log(f"store not writable: {cause}")
     if isinstance(error, MigrationDue):
