@@ -1,13 +1,23 @@
 """Import a JSON Lines file of memories."""
 
+import difflib
 import io
+import posixpath
 import re
 import time
 from collections.abc import Iterator
 from datetime import datetime, timezone
-from typing import IO
+from typing import IO, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.upload_policy import queue_upload
@@ -25,6 +35,7 @@ from cogniz_hooks.model.record import from_record
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.files import relative_to
 from cogniz_hooks.system.text import digest
 
 MAX_LINE_LENGTH = 1_000_000
@@ -50,6 +61,19 @@ class Line(BaseModel):
     supersedes: str | None = None
     earlier: list[str] | None = None
     teammate: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_misspelt_field(cls, given: Any) -> Any:
+        """Passing over `"Audience": "local"` would upload what was meant to stay here."""
+        if not isinstance(given, dict) or "version" in given:
+            return given
+        absent = [name for name in cls.model_fields if name not in given]
+        for name in given:
+            nearest = difflib.get_close_matches(name.strip().lower(), absent, n=1, cutoff=0.85)
+            if nearest:
+                raise ValueError(f"unknown field {name!r}; did you mean {nearest[0]!r}?")
+        return given
 
     @field_validator("kind", "audience")
     @classmethod
@@ -84,6 +108,7 @@ def read_memories(workspace: Workspace, file: IO[bytes], name: str) -> list[Memo
             raise Fault(f"{name}, line {number}: {_cause(error, line)}; nothing was imported") from None
         if any(workspace.redact(each) != each for each in (memory.id, memory.supersedes)):
             raise Fault(f"{name}, line {number}: an id looks like a secret; nothing was imported")
+        memory.files = [_from_the_root(workspace, path) for path in memory.files]
         make_safe(workspace, memory)
         if fields.teammate:  # It stays theirs, and is never uploaded as this user's.
             memory.owner, memory.route = workspace.redact_line(fields.teammate)[:200], Route.REMOTE
@@ -135,10 +160,21 @@ def _memory(line: Line) -> Memory:
     return memory
 
 
+def _from_the_root(workspace: Workspace, path: str) -> str:
+    """People also write `./cart.py`, or a path in full."""
+    if not path:
+        return path
+    path = relative_to(path, workspace.root) or path
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
 def _cause(error: ValidationError, line: str) -> str:
     problem = error.errors()[0]
     if line.lstrip().startswith("["):
         return "a JSON array, not an object a line; `jq -c '.[]'` converts it"
-    if not problem["loc"]:
-        return "not a JSON object on one line"
-    return f"{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}"
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["loc"]:
+        return f"{problem['loc'][0]}: {cause}"
+    if problem["type"] == "value_error":
+        return cause
+    return "not a JSON object on one line"
