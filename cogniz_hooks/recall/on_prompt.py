@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cogniz_hooks.model.memory import SOLUTION, TURN
+from cogniz_hooks.model.memory import SOLUTION, TURN, Memory
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall import freshness
@@ -88,7 +88,7 @@ class Recall:
                 continue
             record = self._record(group)
             task = [memory for memory in record.memories if memory.task == record.lead.task]
-            record.freshness = checker.label(task if record.is_one_line else record.memories)
+            record.freshness = checker.label(task if record.is_one_line else _on_the_subject(record))
             score *= freshness.WEIGHTS.get(record.freshness, 1)
             amended = next((each for each in best if each.record.lead.session in amends), None)
             if all(map(is_a_chore, task)) or freshness.is_long_gone(record.lead, record.freshness):
@@ -119,6 +119,15 @@ class Recall:
         if hits[0].match.is_marked_wrong:
             record.remarks.append(_MARKED_WRONG)
         return record
+
+
+def _on_the_subject(record: Record) -> list[Memory]:
+    """The turns that its label speaks of. A mere talk does not take the label of other work beside it."""
+    matched_tasks = {memory.task for memory in record.memories if memory.id in record.matched}
+    matched = [memory for memory in record.memories if memory.task in matched_tasks]
+    if any(memory.files for memory in matched):
+        return record.memories
+    return matched
 
 
 def _later_first(candidates: list[_Candidate]) -> list[Record]:

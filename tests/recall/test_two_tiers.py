@@ -140,3 +140,14 @@ def test_a_captured_fix_is_quoted_only_for_its_error(project, prompt, is_quoted)
     context = project.session().prompt(prompt).context
     assert "StaleLockError" in context
     assert ("> Changed: reaper.py" in context) == is_quoted
+
+
+def test_a_talk_does_not_take_the_label_of_other_work_in_its_session(project):
+    earlier = project.session()
+    code = "def retry_delay(attempt):\n    return min(2 ** attempt, 60)  # seconds\n"
+    earlier.turn("Retry failed payment calls, but never wait more than a minute.", files={"pay.py": code})
+    earlier.turn("Should cart totals be floats?", "No. Keep cart totals in integer cents; floats drift.")
+
+    told = project.session().prompt("How did we handle cart totals earlier?").context
+    assert "integer cents" in told
+    assert "its change is still there" not in told
