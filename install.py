@@ -20,7 +20,7 @@ from cogniz_hooks.install import environment
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--demo", action="store_true", help="only play two sessions in a scratch project")
+    parser.add_argument("--demo", action="store_true", help="only play a few sessions in a scratch project")
     parser.add_argument("--lean", action="store_true", help="leave out search by meaning and its model")
     parser.add_argument("--server", action="store_true", help="set up `cogniz-hooks serve`, and no hooks")
     options, passed_on = parser.parse_known_args()

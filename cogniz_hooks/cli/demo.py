@@ -19,12 +19,15 @@ def retry_delay(attempt):
 
 @click.command(epilog=examples("demo"))
 def demo() -> None:
-    """Play two short sessions through the real hooks, in a scratch project. Needs no agent."""
+    """Play a few short sessions through the real hooks, in a scratch project. Needs no agent."""
     with scripted_agent(user_entries(AGENT)[0].wanted()) as agent:
 
-        def turn(session: str, prompt: str, answer: str, file: str = "", content: str = "") -> None:
+        def ask(session: str, prompt: str) -> None:
             click.echo(f"  You:   {prompt}")
             _show(agent.prompt(session, prompt))
+
+        def turn(session: str, prompt: str, answer: str, file: str = "", content: str = "") -> None:
+            ask(session, prompt)
             if file:
                 click.echo(f"  Agent: writes {file}")
                 _show(agent.write(session, file, content))
@@ -40,14 +43,14 @@ def demo() -> None:
             "payments.py",
             _CLIENT,
         )
-        click.secho("\nSession 2 starts with a brief. Note that the token was never stored.", bold=True)
+        click.secho("\nSession 2 starts with a brief", bold=True)
         _show(agent.start("two"))
         click.secho("\nMeanwhile, session 1 goes on", bold=True)
         turn("one", "Should cart totals be floats?", "No. Keep cart totals in integer cents; floats drift.")
         click.secho("\nSession 2 asks about it", bold=True)
-        question = "How did we handle cart totals earlier?"
-        click.echo(f"  You:   {question}")
-        _show(agent.prompt("two", question))
+        ask("two", "How did we handle cart totals earlier?")
+        click.secho("\nSession 3 asks for the code. The token in it was never stored", bold=True)
+        ask("three", "How did we retry payment calls?")
     click.echo("\nThe scratch project and its store are deleted. Nothing left this machine.")
 
 

@@ -31,7 +31,7 @@ def status(check: bool, as_json: bool) -> None:
 
 
 def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts["kinds"].items())
+    kinds = ", ".join(f"{kind}: {count:,}" for kind, count in facts["kinds"].items())
     user = f" as {facts['user']}" if facts["user"] else ""
     rows = [
         ("Project", facts["project"]),

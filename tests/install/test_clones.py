@@ -40,6 +40,7 @@ def test_a_clone_inside_a_project_from_demo_to_deletion(machine, source):
 
     demo = run_installer(project, ".claude/cogniz", "--demo")
     assert "capped at 60 seconds" in demo
+    assert 'API_TOKEN = "[redacted]"' in demo
     assert "horse" not in demo
     assert not machine.data.exists()
 
