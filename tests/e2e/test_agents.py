@@ -9,7 +9,7 @@ from support.downloads import DOWNLOADS, publish
 from support.machine import code, wait_for
 from support.scripted_model import FULL_CONTEXT
 
-pytestmark = needs_agents
+pytestmark = [needs_agents, pytest.mark.slow]
 
 EVERY_AGENT = [word for agent in ALL for word in ("--agent", agent.name)]
 RENAMED = "def basket_total(prices):  # the shop calls a cart a basket"
@@ -151,7 +151,7 @@ def test_the_plugin_sets_itself_up_and_then_works(machine):
     recall = ("mcp__plugin_cogniz-hooks_memory__recall", {"query": "cart"})
     second = agent.run("hello", recall, answer="Hi!")
     assert "It rounds to cents." in second.injected("SessionStart")
-    assert second.requests[1].count("def cart_total") == 2
+    assert ["def cart_total" in request for request in second.requests] == [False, True]  # The tool told it.
     doctor = project.run([machine.home / ".local/bin/cogniz-hooks", "doctor", "--json"])
     assert doctor.returncode == 0 and "enabled as a plugin" in str(json.loads(doctor.stdout))
 

@@ -8,7 +8,7 @@ from support.agents import Claude, needs_agents
 from support.downloads import DOWNLOADS, publish
 from support.machine import code
 
-pytestmark = needs_agents
+pytestmark = [needs_agents, pytest.mark.slow]
 
 
 def run_claude(project, *script, **options):
@@ -44,7 +44,9 @@ def test_work_of_one_session_is_known_in_the_next(machine):
     for folder in (project.root, project.root / "src", project.root.with_name("tree")):
         run = run_claude(project.at(folder), "hello", answer="Hi!")
         assert answer in run.injected("SessionStart")
-        assert answer in run.requests[0] and "def cart_total" in run.requests[0]
+        assert answer in run.requests[0]
+        assert "Asked: Add a cart total." in run.requests[0]
+        assert "cart.py" in run.injected("SessionStart")
 
     project.configure(hooks={"session_start": {"enabled": False}})
     run = run_claude(project, "How did we handle cart totals earlier?", answer="Thanks!")

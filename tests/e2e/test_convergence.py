@@ -14,6 +14,8 @@ from support.forker import Forker
 from support.relay import Relay
 from support.team_server import TeamServer
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", 2)))
 STEPS = 60
 MARK = re.compile(r"fact\d+x")
@@ -113,6 +115,11 @@ class World:
         while fact := self.facts.get(fact.supersedes):
             yield fact
 
+    def subject_of(self, fact):
+        """Whose version it is, and of which first fact."""
+        *_, first = fact, *self.earlier(fact)
+        return fact.origin.user, first.id
+
     def may_see(self, computer, fact):
         is_for_them = (
             fact.audience == "team" or computer.user == fact.origin.user or not self.tells_users_apart
@@ -144,7 +151,11 @@ class World:
                 if old.origin.user == fact.origin.user
             }
             listed = json.loads(self.run(computer, "list", "--json", "--limit", "999")[1])
-            assert {each["id"] for each in listed} == due.keys() - hidden
+            standing, uncorrected = {each["id"] for each in listed}, due.keys() - hidden
+            assert standing <= uncorrected
+            # Where a user has corrected the same thing twice, exactly one of the corrections stands.
+            subjects = {self.subject_of(due[each]) for each in uncorrected}
+            assert sorted(self.subject_of(due[each]) for each in standing) == sorted(subjects)
         sent = set(MARK.findall(b"".join(self.relay.sent).decode()))
         assert not sent & {fact.mark for fact in self.facts.values() if fact.audience == "local"}
 
@@ -168,7 +179,7 @@ def test_with_our_own_server_which_is_also_restored_from_backups(new_machine, tm
             world.settle_and_check()
             server.stop()
             with closing(sqlite3.connect(server.file)) as database:
-                contents = [content for (content,) in database.execute("SELECT content FROM records")]
+                contents = [content for (content,) in database.execute("SELECT content FROM memories")]
             assert sorted(MARK.findall(" ".join(contents))) == world.due_on_the_server()
 
 
