@@ -123,10 +123,7 @@ class Brief:
     def _task_record(self, task: Task, heading: str) -> TaskRecord:
         record = TaskRecord(task, heading, self._settings.context_length or _TASK_LENGTH)
         label = self._freshness.label(task.turns)
-        session_files = [path for memory in task.session_turns[::-1] for path in memory.files]
-        uncommitted = (
-            self._uncommitted(list(dict.fromkeys([*task.files, *session_files]))) if task.files else None
-        )
+        uncommitted = self._uncommitted_of(task)
         is_committed = uncommitted == [] and label in (PRESENT, CHANGED, UNKNOWN)
         is_stale = self._work_has_moved_on or task.turns[-1].created_at < time.time() - STALE_AFTER
         if self._is_under_way or (uncommitted and label not in LOST):
@@ -155,6 +152,20 @@ class Brief:
         ):
             return commit
         return None
+
+    def _uncommitted_of(self, task: Task) -> list[str] | None:
+        """Its session's files. While there are any, also those of the sessions that it took over from."""
+        if not task.files:
+            return None
+        own = task.files + [path for memory in task.session_turns[::-1] for path in memory.files]
+        earlier = []
+        for memory in self._store.memories.last_turns_on(task.branch, TURNS_READ):
+            if memory.created_at < task.session_turns[0].created_at:
+                earlier += memory.files
+        uncommitted = self._uncommitted(list(dict.fromkeys(own + earlier)))
+        if uncommitted and set(uncommitted).isdisjoint(own):
+            return []
+        return uncommitted
 
     def _uncommitted(self, paths: list[str]) -> list[str] | None:
         """Those of the paths that differ from the last commit. None where git cannot say."""

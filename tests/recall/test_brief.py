@@ -244,3 +244,14 @@ def test_after_several_commits_old_loose_ends_are_not_claimed(project):
     brief = next_brief(project)
     assert "Still failing" not in brief
     assert "Index the orders" in brief
+
+
+def test_uncommitted_files_include_those_of_the_session_that_the_task_took_over_from(project):
+    project.commit("Start")
+    project.session().turn("Add the tax report", files={"report.py": code("report")})
+    project.session().turn("Add the VAT rate that the report needs", files={"rates.py": code("rate")})
+    assert "Uncommitted: rates.py, report.py" in project.session().start().context
+
+    project.git("add", "rates.py")
+    project.git("commit", "-qm", "Add the rate")
+    assert "Uncommitted" not in project.session().start().context
