@@ -135,7 +135,10 @@ def _meaning(store: Store) -> Iterator[Finding]:
     embeddings = Embeddings(store)
     if not sentence_model.model_folder():
         lacking = "its model" if sentence_model.has_libraries() else "the `semantic` extra"
-        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing")
+        fix = "to search by meaning too, run the clone's install.py without --lean, or install that extra"
+        if sentence_model.has_libraries():
+            fix = "run `cogniz-hooks install`, which fetches it"
+        yield Finding("semantic", NOTE, f"search goes by words, as {lacking} is missing", fix)
     elif embeddings.similarities("probe") is None and embeddings.fault:
         yield Finding("semantic", FAULT, embeddings.fault, "delete that model's folder and install again")
     else:

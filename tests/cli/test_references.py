@@ -19,7 +19,7 @@ def test_only_the_command_that_is_run_is_loaded():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     of_the_cli = {name.rpartition(".")[2] for name in loaded if name.startswith("cogniz_hooks.cli.")}
-    assert of_the_cli == {"show", "project", "terminal"}
+    assert of_the_cli == {"show", "opening", "terminal"}
     assert "pydantic" not in loaded
 
 
