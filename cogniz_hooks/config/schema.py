@@ -149,7 +149,7 @@ class SearchMemoriesSection(ConfigSection):
     automatic: bool = True
     """With false, only trigger keywords recall."""
     trigger_keywords: list[Annotated[str, Field(min_length=1)]] = list(LOOKING_BACK)
-    """Whole words or phrases, in any case, that ask about the past."""
+    """Whole words or phrases, in any case, that [ask about the past](recall.md#looking-back)."""
     search_limit: int = Field(default=3, ge=1, le=5)
     """The most records for a prompt."""
     context_length: int | None = Field(default=None, ge=1)
