@@ -1,6 +1,5 @@
 """The package outside its checkout. PACKAGE_PYTHONS lists other interpreters to try it with."""
 
-import json
 import os
 import shutil
 import sys
@@ -8,7 +7,6 @@ import sys
 import pytest
 from support.downloads import publish
 from support.installing import UV, fire, must, write
-from support.machine import DATA
 
 PYTHONS = os.environ.get("PACKAGE_PYTHONS", sys.executable).split(os.pathsep)
 
@@ -46,21 +44,3 @@ def test_an_installed_package_does_the_main_job(machine, way, python):
     assert "install.py --server" in project.run([command, "serve"]).stderr.decode()
     ping = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
     assert project.run([command, "mcp"], ping).returncode == 0
-
-
-@pytest.mark.parametrize("stored", sorted((DATA / "stores").glob("format-*.db")), ids=lambda path: path.stem)
-def test_a_store_of_every_released_format_opens_whole(project, stored):
-    project.cli("status")
-    shutil.copyfile(stored, project.store_path())
-    expected = stored.with_suffix(".jsonl").read_text(encoding="utf-8")
-    assert list(map(json.loads, project.cli("export").stdout.splitlines())) == list(
-        map(json.loads, expected.splitlines())
-    )
-    assert "integer cents" in project.json("search", "cart totals")[0]["text"]
-    output = "price.py:2: in price\nKeyError: 'currency'"
-    assert "This error was fixed before" in project.session().fail("pytest", output).context
-    assert sum(project.json("status")["waiting_elsewhere"].values()) == 1
-    project.load({"id": "forgotten", "text": "It must not come back"})
-    assert "It must not come back" not in project.texts()
-    findings = project.json("doctor", status=1)
-    assert [each["level"] for each in findings if each["check"] in ("store", "index")] == ["ok"]

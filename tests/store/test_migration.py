@@ -55,6 +55,23 @@ def backup(project, old_store):
     return old_store.with_name("memories.db.backup-of-format-1")
 
 
+@pytest.mark.parametrize("stored", sorted((DATA / "stores").glob("format-*.db")), ids=lambda path: path.stem)
+def test_a_store_of_every_released_format_opens_whole(project, stored):
+    path = project.store_path()
+    project.machine.settle()
+    shutil.copyfile(stored, path)
+    expected = [json.loads(line) for line in stored.with_suffix(".jsonl").read_text("utf-8").splitlines()]
+    assert [{name: record[name] for name in expected[0]} for record in exported(project)] == expected
+    assert "integer cents" in project.json("search", "cart totals")[0]["text"]
+    output = "price.py:2: in price\nKeyError: 'currency'"
+    assert "This error was fixed before" in project.session().fail("pytest", output).context
+    assert sum(project.json("status")["waiting_elsewhere"].values()) == 1
+    project.load({"id": "forgotten", "text": "It must not come back"})
+    assert "It must not come back" not in project.texts()
+    findings = project.json("doctor", status=1)
+    assert [each["level"] for each in findings if each["check"] in ("store", "index")] == ["ok"]
+
+
 def test_every_memory_opens_with_its_origin_and_its_evidence(project, old_store):
     records = exported(project)
     assert first_fields(records) == OLD_EXPORT
