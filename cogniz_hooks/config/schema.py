@@ -53,6 +53,8 @@ def _checked_glob(pattern: str) -> str:
 def _checked_name(name: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name) or len(name) > 200:
         raise ValueError("must be one line of at most 200 characters, without control codes")
+    if "${" in name:  # Every project with such a line would get the same name, and so one store.
+        raise ValueError("must be the name itself, since ${...} is not expanded")
     return " ".join(name.split())
 
 

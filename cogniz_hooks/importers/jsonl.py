@@ -94,7 +94,10 @@ class Line(BaseModel):
 
     @field_validator("created_at", mode="before")
     @classmethod
-    def _blank_is_unset(cls, value: object) -> object:
+    def _is_a_time(cls, value: object) -> object:
+        """A blank one is unset. 20260304 would be taken for seconds since 1970."""
+        if re.fullmatch(r"(19|20)\d{6}", str(value).strip()):
+            raise ValueError("must be written as in 2026-03-04")
         return value.strip() or None if isinstance(value, str) else value
 
 

@@ -245,3 +245,8 @@ def test_a_host_alias_or_another_case_is_the_same_remote(machine):
     first.remember("One project")
     second = machine.project("b", remote="git@work:acme/shop.git")
     assert (name_of(second), second.texts()) == ("acme-shop", ["One project"])
+
+
+def test_a_variable_in_a_projects_name_is_not_taken_for_the_name(project):
+    project.put(".claude/.env", "COGNIZ_PROJECT_ID=${APP_NAME}\n")
+    assert "COGNIZ_PROJECT_ID: must be the name itself" in project.cli("status", status=1).stderr

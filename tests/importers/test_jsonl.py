@@ -33,3 +33,11 @@ def test_a_file_is_known_however_its_path_is_written(project):
     with workspace_of(project) as workspace:
         for path in ("./src/cart.py", ".\\src\\cart.py", "src//cart.py", str(project.root / "src/cart.py")):
             assert read(workspace, files=[path, "src/../../outside.py"]).files == ["src/cart.py"]
+
+
+def test_a_date_without_dashes_is_not_taken_for_seconds(project):
+    with workspace_of(project) as workspace:
+        assert read(workspace, created_at=1772582400).created_at == 1772582400
+        for date in (20260304, "20260304"):
+            with pytest.raises(Fault, match="created_at: must be written as in 2026-03-04"):
+                read(workspace, created_at=date)
