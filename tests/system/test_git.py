@@ -12,7 +12,8 @@ def test_only_one_module_starts_git():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.List) and node.elts and getattr(node.elts[0], "value", None) == "git":
                 starters.add(path.relative_to(CLONE).as_posix())
-    assert starters == {"cogniz_hooks/system/git.py"}
+    # The finder runs before the package can be imported. Its one question is local, and has a deadline.
+    assert starters == {"cogniz_hooks/system/git.py", "cogniz_hooks/install/clone_finder.py"}
 
 
 def test_the_head_is_read_from_loose_and_packed_refs(project):
