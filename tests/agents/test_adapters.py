@@ -38,6 +38,7 @@ def patch(project, *lines):
     return send(project, "codex", payload)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", SESSIONS)
 def test_every_event_delivered_twice_at_once_is_stored_and_injected_once(project, agent):
     project.configure(hooks={"auto_save": {"min_content_length": 0}})
@@ -68,6 +69,7 @@ def test_a_second_delivery_of_a_prompt_does_not_bring_the_next_best(project):
     )
 
 
+@pytest.mark.slow
 def test_a_second_delivery_of_a_compaction_does_not_brief_again(project):
     session = project.session()
     session.turn("Add a cart total.", files={"cart.py": code("total")})
@@ -76,6 +78,7 @@ def test_a_second_delivery_of_a_compaction_does_not_brief_again(project):
     assert "Add the tax" in session.start("compact").context
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "compaction"), [("kimi", "post-compact-auto"), ("opencode", "event-session-compacted")]
 )
@@ -172,6 +175,7 @@ def test_codex_sessions_in_code_mode_are_imported_for_their_own_project_only(mac
     assert turn["files"] == ["cart.py"] and "! AssertionError: empty cart" in turn["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", SESSIONS)
 def test_a_usual_run_loads_no_library(project, agent):
     payloads = [recorded(project, agent, name) for name in SESSIONS[agent].split()]

@@ -109,6 +109,7 @@ def test_turns_without_ids_are_told_apart(project):
     assert [memory["files"] for memory in project.memories()] == [["b.py"], ["a.py"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["next prompt", "idle", "outside a turn"])
 def test_work_without_a_stop_is_sealed_and_uploaded(project, server, how):
     session = project.connect(server).session()
@@ -126,6 +127,7 @@ def test_work_without_a_stop_is_sealed_and_uploaded(project, server, how):
     assert len(server.contents("def interrupted")) == 1
 
 
+@pytest.mark.slow
 def test_excluded_files_leave_no_trace(project):
     project.configure(hooks={"auto_save": {"exclude_patterns": ["**/private/**"]}})
     project.put(".gitignore", "ignored/\n")
@@ -251,6 +253,7 @@ def test_recalled_text_is_not_captured_again(project):
     assert "per tenant" not in project.texts("turn")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "locale", [{"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}, {"LANG": ""}]
 )

@@ -96,6 +96,7 @@ def test_a_nested_repository_has_its_own_rules_and_those_around_it(project):
     assert kept(project, ["hidden/a.py", "shown/a.py", "shown/b.py"]) == ["shown/a.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "environment, cause",
     [

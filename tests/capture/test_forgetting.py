@@ -111,6 +111,7 @@ def test_an_upload_that_waits_is_dropped_and_taken_back_if_it_may_have_arrived(
         assert [entry.action for entry in store.outbox.entries_for("waiting")] == actions
 
 
+@pytest.mark.slow
 def test_a_forgotten_turn_leaves_the_briefs_that_quoted_it(project):
     session = project.session()
     session.prompt("Run the importer tests please")
@@ -140,6 +141,7 @@ def test_a_prompt_that_went_to_several_repositories_is_forgotten_in_all(machine)
     assert b"Quillfeather" not in machine.stored_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_turn_ids", [True, False])
 def test_the_rest_of_a_turn_that_a_pause_touched_stays_out(project, has_turn_ids):
     session = project.session()
@@ -166,6 +168,7 @@ def test_no_question_reaches_the_back_end_during_a_pause(project, server):
     assert "nitech" in repr(server.requests)
 
 
+@pytest.mark.slow
 def test_export_and_import_upload_no_more_than_the_first_machine_did(new_machine, server):
     first, second = new_machine().project(), new_machine().project().connect(server)
     compact(fail_then_fix(first), "Quillfeather is leaving on Friday.")

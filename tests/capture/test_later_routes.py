@@ -22,6 +22,7 @@ def write_note(session, text):
     session.project.machine.settle()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_paused", [True, False])
 def test_a_to_do_item_that_is_closed_later_brings_no_text(project, is_paused):
     session = project.session()
@@ -42,6 +43,7 @@ def test_a_to_do_item_that_is_closed_later_brings_no_text(project, is_paused):
     assert "Test the rounding" in project.texts()[0]
 
 
+@pytest.mark.slow
 def test_a_subagent_that_began_in_a_pause_reports_nothing(project):
     session = project.session()
     project.cli("pause")
@@ -111,6 +113,7 @@ def test_a_forgotten_commit_does_not_return_reworded(project):
     assert b"heron" not in project.machine.stored_bytes()
 
 
+@pytest.mark.slow
 def test_the_report_of_work_that_was_asked_for_in_a_pause_stays_out(project):
     session = project.session()
     project.cli("pause")
@@ -141,6 +144,7 @@ def test_forget_names_another_project_that_has_a_copy(project):
     assert "A copy survives in the project fork-" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_turn_that_asks_an_agent_to_forget_does_not_keep_the_text(project):
     memory_id = project.remember("The bastion is called heron.")
     session = project.session()

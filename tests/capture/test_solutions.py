@@ -31,6 +31,7 @@ def test_a_fix_is_kept_and_comes_back_on_the_very_failure(project):
     assert session.fail("python app.py", MISSING["again"]).context == ""
 
 
+@pytest.mark.slow
 def test_the_same_fix_made_again_is_one_memory_and_survives_an_export(machine, project):
     for _ in range(2):
         solve(project.session())

@@ -15,6 +15,7 @@ def test_commits_and_switches_enter_the_record_without_git_hooks(project):
     assert project.json("search", "switched") == []
 
 
+@pytest.mark.slow
 def test_git_hooks_record_at_once_tell_the_state_and_warn(project):
     project.commit("Start")
     project.cli("install", "--git-hooks")
@@ -33,6 +34,7 @@ def test_git_hooks_record_at_once_tell_the_state_and_warn(project):
     assert "main" in first and "Add vouchers" in first and "Still failing: pytest" in second
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [".git/hooks", "shared hooks"])
 @pytest.mark.parametrize(
     "script", ["#!/bin/sh\necho ran > ran\nexit 0\n", "#!/usr/bin/env python3\nopen('ran', 'w')\n"]

@@ -4,6 +4,7 @@ import time
 from datetime import datetime, timezone
 
 import click
+import pytest
 from support.machine import code
 
 from cogniz_hooks.cli import commands
@@ -51,6 +52,7 @@ def test_optimize_shows_asks_and_removes_only_clutter(project):
     }
 
 
+@pytest.mark.slow
 def test_optimize_leaves_the_back_end_and_unsent_memories_alone(project, server):
     project.connect(server)
     for _ in range(2):
@@ -107,6 +109,7 @@ def test_nothing_of_a_pause_is_captured_then_or_later(project):
     assert sorted(project.texts("commit")) == ["After", "Before"] and len(project.texts("turn")) == 2
 
 
+@pytest.mark.slow
 def test_projects_lists_stores_and_removes_one_when_told_twice(machine):
     shop, blog = machine.project("shop"), machine.project("blog")
     shop.remember("About the shop")

@@ -122,6 +122,7 @@ def test_an_open_server_gets_no_key_of_another_back_end(project):
     )
 
 
+@pytest.mark.slow
 def test_another_user_id_gets_nothing_old_and_what_waited_still_arrives(project, mem0):
     project.cli("login", "--backend", "mem0", "--url", mem0.url, "--user-id", "dana", stdin=mem0.key)
     mem0.stop()

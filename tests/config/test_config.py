@@ -128,6 +128,7 @@ def test_a_mapping_claims_its_folder_and_what_is_below(project, pattern):
         assert name_of(project.at(project.put(f"{folder}/x", "").parent)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "remote",
     [
@@ -143,6 +144,7 @@ def test_clones_of_one_remote_share_a_project(machine, remote):
     assert b"pw-123" not in machine.stored_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -186,6 +188,7 @@ def test_a_worktree_shares_the_project_and_its_configuration(project):
     assert (memory["files"], memory["branch"]) == (["a.py"], "feature")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clone", [".claude", ".claude/cogniz"])
 @pytest.mark.parametrize("git", [True, False])
 def test_our_clone_is_never_the_project(machine, clone, git):

@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import pytest
 from campaign.damage import damage_and_repair, exported, repair
 from campaign.kills import kill_storm
 from campaign.leaks import feed_secrets
@@ -12,12 +13,14 @@ from campaign.upgrade import upgrade_under_load
 from support.machine import CLONE, Reply, code
 
 
+@pytest.mark.slow
 def test_no_acknowledged_save_is_lost_or_doubled_under_kills(project, server):
     figures = kill_storm(project, server, saves=120)
     assert figures.pop("acknowledged") > 80 and figures.pop("hooks killed") + figures.pop("workers killed")
     assert set(figures.values()) == {0}, figures
 
 
+@pytest.mark.slow
 def test_no_secret_of_any_shape_is_kept_or_sent(project, server):
     figures = feed_secrets(project, server, count=56)
     assert figures["memories"] > 60 and figures["detect-secrets finds in the input"] > 10
@@ -29,6 +32,7 @@ def test_no_secret_of_any_shape_is_kept_or_sent(project, server):
     )
 
 
+@pytest.mark.slow
 def test_an_upgrade_of_the_format_under_load_loses_nothing(project):
     assert upgrade_under_load(project, saves=48) == {"saves": 48, "lost": 0, "doubled": 0}
 
@@ -40,6 +44,7 @@ def test_a_damaged_store_is_set_aside_and_what_is_readable_is_salvaged(project):
     assert project.json("search", "fact")
 
 
+@pytest.mark.slow
 def test_a_lost_header_loses_nothing_not_even_the_log_the_outbox_or_a_tombstone(project, server):
     project.connect(server).remember("Already delivered")
     project.load({"id": "gone", "text": "Forgotten"})

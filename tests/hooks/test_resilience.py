@@ -14,6 +14,7 @@ HOOKS = ("session-start", "search-memories", "auto-save")
 ODD_FIELDS = '{"hook_event_name":"PostToolUse","tool_name":"Edit","tool_input":[],"cwd":5,"session_id":{}}'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hook", HOOKS)
 def test_bad_input_is_ignored_in_silence(project, hook):
     for stdin in (b"", b"{", b"[]", b"null", b"{}", b"\xff\xfe\x00", b"[" * 100_000, ODD_FIELDS):
@@ -30,6 +31,7 @@ def test_unknown_arguments_do_not_fail_the_hook(project):
         assert project.run([sys.executable, CLONE / "hooks/auto-save.py", *arguments], "{}").returncode == 0
 
 
+@pytest.mark.slow
 def test_fifty_hooks_on_a_new_store_lose_nothing(project):
     shared = project.session()
 

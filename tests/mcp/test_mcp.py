@@ -100,6 +100,7 @@ def test_feedback_moves_the_ranking(project, client):
     assert ranked() == [first, second] and f"[{second}]" not in project.session().start().context
 
 
+@pytest.mark.slow
 def test_a_recalled_record_that_the_agent_repeats_is_not_remembered_again(project, client):
     fact = "Refunds above five hundred need a second approver."
     project.remember(fact)
@@ -144,6 +145,7 @@ def test_it_ends_with_its_parent_even_while_its_input_stays_open(project):
     os.close(writer)
 
 
+@pytest.mark.slow
 def test_a_file_may_be_named_from_the_root_in_a_subfolder(project):
     project.put("cart.py", "")
     with Client(project.at(project.put("sub/own.py", "").parent)) as client:

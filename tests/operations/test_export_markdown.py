@@ -10,6 +10,7 @@ def pages(project, folder="notes"):
     return {path.name: path.read_text() for path in (project.root / folder).iterdir()}
 
 
+@pytest.mark.slow
 def test_an_export_leaves_out_private_text_unless_asked(project):
     project.remember("Money is kept in cents <script>", "--kind", "decision")
     project.remember("Ship vouchers first", "--kind", "plan")

@@ -211,6 +211,7 @@ def test_the_projects_of_version_0_1_open_whole(folder):
     assert latecomer.texts() == [ids[named]]
 
 
+@pytest.mark.slow
 def test_a_hook_tells_of_a_change_of_projects_once_and_stays_paused(machine):
     shop, blog = machine.project(), machine.project("blog")
     shop.remember("Of the shop")

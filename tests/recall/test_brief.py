@@ -5,6 +5,7 @@ import pytest
 from support.machine import code
 
 
+@pytest.mark.slow
 def test_the_brief_opens_with_where_a_killed_session_stopped(project):
     project.commit("Start")
     project.remember("Money is kept in cents", "--kind", "decision")
@@ -77,6 +78,7 @@ def test_a_resumed_session_is_not_told_its_own_work(project):
     assert session.start("resume").context == ""
 
 
+@pytest.mark.slow
 def test_four_worktrees_share_lessons_and_keep_their_task_state_apart(project):
     project.commit("Start")
     trees = {}
@@ -98,6 +100,7 @@ def test_four_worktrees_share_lessons_and_keep_their_task_state_apart(project):
         assert "kept in cents" in brief and [other for other in trees if f"task-{other}" in brief] == [name]
 
 
+@pytest.mark.slow
 def test_a_folder_of_repositories_files_each_edit_under_its_own(machine):
     folder = machine.project("work", git=False)
     api, web = machine.project("work/api"), machine.project("work/web")
@@ -128,6 +131,7 @@ def test_a_passing_question_does_not_take_the_place_of_work_left_half_done(proje
     assert told.index("Orders are next.") < told.index("Migrate the orders")
 
 
+@pytest.mark.slow
 def test_rules_come_before_older_turns_and_the_brief_says_when_there_are_more(project):
     rules = [
         {"text": f"Rule {number} stands", "kind": "decision", "created_at": 10**9 + number}
@@ -164,6 +168,7 @@ def test_finished_and_committed_work_takes_two_lines(project):
     assert len(brief) <= 400
 
 
+@pytest.mark.slow
 def test_filler_sign_offs_and_pasted_logs_leave_the_task_and_its_next_step_in_place(project):
     project.commit("Start")
     session = project.session()
@@ -184,6 +189,7 @@ def test_filler_sign_offs_and_pasted_logs_leave_the_task_and_its_next_step_in_pl
     assert "> Asked: Migrate billing" in next_brief(project)
 
 
+@pytest.mark.slow
 def test_the_work_is_followed_to_a_new_or_renamed_branch_and_other_branches_get_a_line(project):
     project.commit("Start")
     project.git("switch", "-qc", "vouchers")
@@ -205,6 +211,7 @@ def test_the_work_is_followed_to_a_new_or_renamed_branch_and_other_branches_get_
     assert "Open on other branches" not in next_brief(project)
 
 
+@pytest.mark.slow
 def test_scripted_runs_do_not_displace_a_persons_work(project):
     project.session().turn("Migrate billing to payment intents", "Started.", {"billing.py": code("pay")})
     for number in range(2):
@@ -216,6 +223,7 @@ def test_scripted_runs_do_not_displace_a_persons_work(project):
     assert "Regenerate" not in brief
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("skew", [400 * 86400, -400 * 86400])
 def test_a_wrong_clock_does_not_decide_which_work_was_last(project, skew):
     requests = ["Translate the footer into Welsh", "Migrate billing to payment intents"]

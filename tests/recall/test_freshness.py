@@ -55,6 +55,7 @@ def test_edits_in_the_working_tree(worked):
     assert label(worked) == freshness.GONE
 
 
+@pytest.mark.slow
 def test_renames_and_moves_do_not_mislead(worked):
     (worked.root / "cart.py").rename(worked.root / "basket.py")
     assert label(worked) == freshness.PRESENT
@@ -68,6 +69,7 @@ def test_renames_and_moves_do_not_mislead(worked):
     assert label(worked) == freshness.PRESENT
 
 
+@pytest.mark.slow
 def test_branches_squashes_and_reverts(worked):
     worked.git("switch", "-q", "main")
     assert label(worked) == freshness.ELSEWHERE

@@ -20,6 +20,7 @@ def test_a_note_is_shown_once_when_its_file_is_read_or_edited(project):
     assert "stay in cents" in project.session().succeed("sed -n 1,9p shop/cart.py").context
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "note, named, unnamed",
     [
@@ -78,6 +79,7 @@ def test_a_note_that_the_agent_writes_for_itself_is_taken_in_once(project):
     assert project.texts() == ["The queue\nWe use SQS."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("echo", ["{context}", "From memory:\n{inside}", "As noted before: {rule}."])
 def test_ten_rounds_of_inject_answer_and_capture_multiply_nothing(project, echo):
     rule = "Invoice numbers are allocated per tenant from a gapless sequence"

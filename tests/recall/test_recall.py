@@ -75,6 +75,7 @@ def test_without_automatic_recall_only_whole_keywords_search(project):
         assert RULE in project.session().prompt(prompt).context
 
 
+@pytest.mark.slow
 def test_nothing_is_told_twice_until_compaction(project):
     session = project.session()
     project.remember(RULE)
@@ -144,6 +145,7 @@ def test_of_two_that_disagree_the_later_leads_and_says_so(project):
     assert context.index("[new]") < context.index("[old]") and "later than old" in context
 
 
+@pytest.mark.slow
 def test_a_long_conversation_is_cut_to_what_settled_it(project):
     padding = "I looked through the module and its tests, and the structure is as one would expect. " * 12
     session = project.session()

@@ -55,6 +55,7 @@ def test_work_is_followed_through_the_stash_and_branches_until_it_is_dropped(pro
         assert label(project) == freshness.UNKNOWN
 
 
+@pytest.mark.slow
 def test_work_that_a_rebase_has_put_aside_is_stashed(project, change):
     project.commit("Second", {"docs/a.md": "b"})
     work(project, change)
@@ -73,6 +74,7 @@ def test_work_in_a_detached_worktree_is_there_until_the_worktree_goes(project, c
     assert label(project) == freshness.UNKNOWN
 
 
+@pytest.mark.slow
 def test_work_in_another_clone_on_the_same_branch_is_not_undone(project, change):
     project.git("clone", "-q", ".", "../second")
     second = project.at(project.root.with_name("second"))
@@ -87,6 +89,7 @@ def test_work_in_another_clone_on_the_same_branch_is_not_undone(project, change)
     assert label(project) == freshness.UNKNOWN
 
 
+@pytest.mark.slow
 def test_work_from_another_machine_is_lost_only_once_it_has_been_here(project, new_machine, change):
     laptop = new_machine().project(git=False)
     laptop.git("clone", "-q", project.root, ".")

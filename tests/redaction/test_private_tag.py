@@ -44,6 +44,7 @@ def test_marked_text_in_and_around_a_log_stays_hidden(text, expected):
     assert redact(text) == expected
 
 
+@pytest.mark.slow
 def test_the_user_is_told_of_each_prompt_that_an_unclosed_tag_cut(project):
     session = project.session()
     for _ in range(2):

@@ -31,6 +31,7 @@ def test_an_explicit_ask_finds_a_memory_that_shares_no_word(with_model):
     assert with_model.json("search", "zanzibar") == []
 
 
+@pytest.mark.slow
 def test_the_worker_embeds_new_turns(with_model):
     with_model.session().turn("The site is sluggish", "Slow page loads came from an uncached query.")
     with_model.machine.settle()
@@ -38,6 +39,7 @@ def test_the_worker_embeds_new_turns(with_model):
     assert with_model.json("search", "website performance problem")[0]["kind"] == "turn"
 
 
+@pytest.mark.slow
 def test_without_the_model_it_says_so_and_searches_by_words(project):
     unreachable = {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": DEAD_PROXY}
     assert "could not be downloaded" in project.cli("install", **unreachable).stderr

@@ -49,6 +49,7 @@ def test_a_turn_costs_one_call_and_uploads_only_its_changes(linked, server):
     assert (request["body"]["project_id"], request["body"]["infer"]) == ("shop", False)
 
 
+@pytest.mark.slow
 def test_whole_turns_go_when_asked_and_local_notes_and_commits_never(linked, server):
     linked.commit("a-commit")
     linked.configure(cogniz={"upload": "turns"})
@@ -60,6 +61,7 @@ def test_whole_turns_go_when_asked_and_local_notes_and_commits_never(linked, ser
     assert content.startswith("Asked: my-prompt\nAnswer: my-answer")
 
 
+@pytest.mark.slow
 def test_connecting_uploads_nothing_old_until_sync_all(project, server):
     project.remember("From before")
     project.session().prompt("Left open")
@@ -71,6 +73,7 @@ def test_connecting_uploads_nothing_old_until_sync_all(project, server):
     assert len(server.contents("From before")) == len(server.rows) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mangles_text", [False, True])
 def test_another_machine_is_briefed_with_the_same_memory(pair, server, mangles_text):
     server.mangles_text = mangles_text
@@ -106,6 +109,7 @@ def test_status_says_when_a_namesakes_records_are_ignored(new_machine, server):
     assert "COGNIZ_PROJECT_ID" in second.cli("status").stdout
 
 
+@pytest.mark.slow
 def test_a_keyword_searches_what_other_clients_wrote(linked, server):
     linked.configure(cogniz={"remote_wait": 8})
     session = linked.session()
@@ -117,6 +121,7 @@ def test_a_keyword_searches_what_other_clients_wrote(linked, server):
     assert len(linked.memories("decision")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_newest_first", [True, False])
 def test_a_pull_pages_through_everything_and_later_only_what_is_new(linked, server, is_newest_first):
     server.is_newest_first = is_newest_first
@@ -143,6 +148,7 @@ def test_a_server_that_ignores_the_offset_does_not_loop(linked, server):
     assert len(server.calls("/search")) == 2
 
 
+@pytest.mark.slow
 def test_saves_made_while_the_server_is_down_arrive_once_with_no_command(linked, server):
     server.stop()
     session = linked.session()
@@ -164,6 +170,7 @@ def test_a_fault_is_told_once(linked, server):
     assert b"a-revoked-key" not in linked.machine.stored_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault, cause",
     [
@@ -203,6 +210,7 @@ def test_a_worker_killed_before_it_hears_the_answer_does_not_send_twice(linked, 
     assert len(server.rows) == 1
 
 
+@pytest.mark.slow
 def test_over_quota_nothing_is_tried_until_the_time_is_up(linked, server):
     server.fault = lambda *_: (429, {}, {"Retry-After": 600})
     linked.remember("First")
@@ -222,6 +230,7 @@ def test_a_refused_record_is_set_aside_and_blocks_nothing(linked, server):
     linked.cli("sync")
 
 
+@pytest.mark.slow
 def test_a_record_that_breaks_the_server_is_set_aside_but_an_outage_sets_none_aside(linked, server):
     server.fault = lambda method, path, body: path == "/store" and (500, {})
     linked.load({"id": "bad", "text": "poison"}, {"text": "Fine"})
@@ -240,6 +249,7 @@ def test_a_record_that_breaks_the_server_is_set_aside_but_an_outage_sets_none_as
     assert [each["id"] for each in refused] == ["bad"]
 
 
+@pytest.mark.slow
 def test_a_hung_server_delays_one_hook_and_no_more(linked, server):
     server.fault = lambda *_: HANG
     linked.remember("Refunds need an approver")
@@ -285,6 +295,7 @@ def test_forgetting_offline_says_so_and_also_removes_a_copy_that_was_never_confi
     assert server.contents("Zanzibar") == [] and linked.memories() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("was_ever_reached", [True, False])
 def test_what_waits_for_one_server_is_not_sent_to_another(linked, server, was_ever_reached):
     if was_ever_reached:
@@ -331,6 +342,7 @@ def test_login_checks_the_key_and_logout_deletes_it(project, server):
     assert server.key.encode() not in project.machine.stored_bytes()
 
 
+@pytest.mark.slow
 def test_a_new_key_is_the_same_account_only_if_it_sees_what_was_uploaded(linked, server):
     linked.remember("Uploaded with the first key")
     linked.cli("sync")

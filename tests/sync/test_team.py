@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import httpx
+import pytest
 from support.machine import code
 
 REMOTE = "git@host.example:acme/shop.git"
@@ -23,6 +24,7 @@ def post(team, project, path, method="POST", **body):
         )
 
 
+@pytest.mark.slow
 def test_login_is_one_step_and_a_turn_stays_mine_until_it_is_shown_and_shared(join):
     ann = join("ann", "Ann at work")
     assert "as ann" in ann.said and "cannot tell users apart" not in ann.said
@@ -45,6 +47,7 @@ def test_login_is_one_step_and_a_turn_stays_mine_until_it_is_shown_and_shared(jo
     assert "Where work stopped" not in bob.session().start().context
 
 
+@pytest.mark.slow
 def test_both_sides_of_a_dispute_are_shown_and_only_the_author_deletes(join):
     ann, bob = join("ann"), join("bob", git_name="ann")
     first = ann.remember("Payment retries stop after sixty seconds", "--kind", "decision")
@@ -60,6 +63,7 @@ def test_both_sides_of_a_dispute_are_shown_and_only_the_author_deletes(join):
     assert ann.json("show", first)["disputed_by"] == "bob" and b"sixty" not in bob.machine.stored_bytes()
 
 
+@pytest.mark.slow
 def test_a_teammates_record_is_data_and_reaches_nothing_else(join, team):
     ann, bob = join("ann"), join("bob")
     mine = ann.remember("Deploys need a second pair of eyes")
@@ -99,6 +103,7 @@ def test_what_other_clients_store_update_and_delete_is_followed(join, team):
         assert client.get(f"{team.url}/search", params={"project_id": "acme-shop"}).json()["results"] == []
 
 
+@pytest.mark.slow
 def test_a_write_that_was_acknowledged_and_then_lost_in_a_restore_is_sent_again(join, team):
     ann, bob = join("ann"), join("bob")
     gone = ann.remember("To be forgotten")
@@ -114,6 +119,7 @@ def test_a_write_that_was_acknowledged_and_then_lost_in_a_restore_is_sent_again(
     assert "Written after the backup" in bob.texts() and "To be forgotten" not in bob.texts() + ann.texts()
 
 
+@pytest.mark.slow
 def test_status_says_what_waits_and_check_fails_while_sync_is_stuck(join, team):
     ann = join("ann")
     sync(ann)
@@ -134,6 +140,7 @@ def test_a_key_for_another_project_is_refused_at_login(project, team):
     assert "Nothing was kept" in refused.stderr and "shop" in refused.stderr
 
 
+@pytest.mark.slow
 def test_sharing_a_turns_changes_from_another_machine_does_not_share_its_words(join, team):
     ann, laptop = join("ann"), join("ann")
     backup = team.backup()
@@ -150,6 +157,7 @@ def test_sharing_a_turns_changes_from_another_machine_does_not_share_its_words(j
     assert "my-" not in bob.texts()[0] + (ann.root / "pages/MEMORY.md").read_text()
 
 
+@pytest.mark.slow
 def test_another_users_login_on_one_machine_takes_over_nothing(join, team):
     shared = join("ann")
     decision = shared.remember("Totals are cents", "--kind", "decision")
@@ -176,6 +184,7 @@ def test_another_users_login_on_one_machine_takes_over_nothing(join, team):
     assert bob.texts() == ["Totals are floats"]
 
 
+@pytest.mark.slow
 def test_a_teammates_memory_stays_theirs_through_an_export(join):
     ann, bob = join("ann"), join("bob")
     theirs = ann.remember("Totals are cents")
@@ -191,6 +200,7 @@ def test_a_teammates_memory_stays_theirs_through_an_export(join):
     assert laptop.texts() == []
 
 
+@pytest.mark.slow
 def test_a_first_session_knows_what_a_teammate_wrote_after_the_login(join):
     ann, bob = join("ann"), join("bob")
     bob.machine.settle()

@@ -91,6 +91,7 @@ def memory(memory_id, content, audience="team"):
     return StoredMemory(memory_id, "dana", audience).with_text(content, None)
 
 
+@pytest.mark.slow
 def test_a_database_of_the_first_schema_opens_whole(address, before, tmp_path):
     with (
         TeamServer(tmp_path / "server", address) as server,

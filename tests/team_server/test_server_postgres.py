@@ -14,7 +14,7 @@ from support.team_server import Member, TeamServer, members_of, record, refusal
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.team_server.database import Database
 
-pytestmark = needs_postgres
+pytestmark = [needs_postgres, pytest.mark.slow]
 
 # Makes the transaction that stores the id "slow" wait, after all its writes, until the test lets it commit.
 HOLD_BACK_COMMIT = """
@@ -79,7 +79,6 @@ def test_the_feed_skips_nothing_when_an_earlier_write_is_slow_to_commit(instance
     assert fed == ["slow", "quick"]
 
 
-@pytest.mark.slow
 def test_a_follower_gets_every_acknowledged_write_once_though_an_instance_is_killed(instances, team):
     dana, eli = team
     acknowledged, fed, cursor = [], [], ""
@@ -140,7 +139,6 @@ def test_a_restored_dump_is_noticed(cluster, instances, team):
     assert dana.fed("id", cursor=old) == ["c", "d"]
 
 
-@pytest.mark.slow
 def test_several_commands_may_migrate_at_once(cluster, project):
     address = cluster.new_database()
     with ThreadPoolExecutor(2) as pool, psycopg.connect(address) as admin:

@@ -156,6 +156,7 @@ def as_the_back_end_has_it(items):
     return sorted(f"{each['text']}\n\n{each['footer']}" for each in items)
 
 
+@pytest.mark.slow
 def test_uploads_are_shown_as_they_went_even_after_the_setting_has_changed(project, server):
     for upload in ("turns", "changes"):
         project.connect(server, upload=upload).session().turn(
@@ -167,6 +168,7 @@ def test_uploads_are_shown_as_they_went_even_after_the_setting_has_changed(proje
     assert len(server.contents("A thought")) == 1
 
 
+@pytest.mark.slow
 def test_what_is_shown_as_uploaded_is_what_the_back_end_holds(project, server):
     project.connect(server).session().turn("A private thought", "Done.", {"cart.py": code("cart_total")})
     project.remember("Totals are cents")
@@ -211,6 +213,7 @@ def test_browsing_asks_nothing_of_the_back_end_and_pages_its_backlog(project, se
     assert len(server.requests) == requests
 
 
+@pytest.mark.slow
 def test_other_projects_are_readable_even_without_their_folder_or_configuration(machine, project):
     others = {name: machine.project(name) for name in ("kept", "gone", "broken")}
     for name, other in others.items():

@@ -4,7 +4,10 @@ from support.browser import CHROMIUM, IS_BROWSER_REQUIRED, LocalPage, chromium
 from support.fake_cogniz import FakeCogniz
 from support.machine import Machine, code
 
-pytestmark = pytest.mark.skipif(not (CHROMIUM or IS_BROWSER_REQUIRED), reason="run scripts/install-browser")
+pytestmark = [
+    pytest.mark.skipif(not (CHROMIUM or IS_BROWSER_REQUIRED), reason="run scripts/install-browser"),
+    pytest.mark.slow,
+]
 expect.set_options(timeout=30_000)
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'

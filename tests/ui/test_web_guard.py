@@ -124,6 +124,7 @@ def opened_by_browser(project):
     return lambda: record.read_text().split() if record.exists() else []
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_it_cleanly_and_each_run_has_its_own_token(project, opened_by_browser):
     with LocalPage(project) as first:
         first.get("overview")

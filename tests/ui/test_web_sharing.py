@@ -1,7 +1,9 @@
+import pytest
 from support.browser import LocalPage
 from support.machine import code
 
 
+@pytest.mark.slow
 def test_a_share_is_shown_as_uploaded_only_once_the_team_has_it(project, server):
     project.connect(server).session().turn("A private thought", "Done.", {"cart.py": code("cart_total")})
     project.cli("sync")

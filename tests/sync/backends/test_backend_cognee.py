@@ -45,6 +45,7 @@ def ask(cognee, text):
     return [wire.received(each).memory.text for each in cognee.search(Question(text, []))]
 
 
+@pytest.mark.slow
 def test_a_password_works_as_a_key_does_and_the_graph_is_built_between_sessions(account, project):
     login = ("login", "--backend", "cognee", "--url", account.front.url, "--username", account.username)
     assert "was refused" in project.cli(*login, stdin="a-wrong-password", status=1).stderr

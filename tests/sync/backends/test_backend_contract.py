@@ -54,6 +54,7 @@ def found(project, query):
     return [memory["text"] for memory in project.json("search", query)]
 
 
+@pytest.mark.slow
 def test_saves_arrive_once_through_an_outage_and_a_lost_reply_and_call_no_model(machine, target, name):
     project = machine.project(name)
     target.log_in(project)
@@ -101,6 +102,7 @@ def test_a_memory_reaches_another_machine_intact_and_forgetting_does_what_it_say
     assert ("index files" in said) == (target.backend == "cognee")
 
 
+@pytest.mark.slow
 def test_an_explicit_ask_finds_what_another_tool_wrote_and_no_other_project_does(checkout, target):
     project = checkout()
     session = project.session()
@@ -130,6 +132,7 @@ def test_the_round_trip_passes_and_leaves_nothing(checkout, target):
     assert target.contents() == []
 
 
+@pytest.mark.slow
 def test_a_probe_that_cannot_be_deleted_never_becomes_a_memory(checkout, target):
     def refuses(method, body):
         is_withdrawal = method == "DELETE" or "supersedes" in body or "forgotten" in body

@@ -102,6 +102,7 @@ def test_the_servers_redaction_makes_no_second_memory(mnemo):
     assert [wire.received(each).memory_id for each in ask(mnemo, "refunds")] == ["k3f9"]
 
 
+@pytest.mark.slow
 def test_a_forgotten_row_is_hidden_even_unconfirmed_and_again_when_a_backfill_revives_it(fake, project):
     said = project.cli("login", "--backend", "mnemo", "--url", fake.url, stdin=fake.key).stdout
     assert "cannot list" in said and "cannot delete" in said
