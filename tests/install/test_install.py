@@ -40,6 +40,7 @@ def test_install_from_a_subfolder_registers_at_the_root_and_leaves_nothing_behin
     assert not (project.root / ".claude").exists()
 
 
+@pytest.mark.slow
 def test_a_moved_clones_commands_are_replaced(project):
     project.cli("install")
     path = project.root / ".claude/settings.local.json"

@@ -9,6 +9,7 @@ from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import starting_at
 
 
+@pytest.mark.slow
 def test_claude_codes_server_follows_a_move_and_uninstall_still_leaves_nothing(project):
     project.cli("install")
     moved = move(project, "moved")

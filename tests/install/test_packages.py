@@ -56,6 +56,7 @@ def test_neither_the_clone_nor_a_key_is_packed(machine, clone):
     assert project.git("-C", clone, "status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 @needs_npm
 def test_a_key_and_a_packager_that_come_later_are_noticed_and_the_users_files_stay_as_they_are(project):
     own = {".claude/.gitignore": "notes.md\n", ".claude/commands/ship.md": "Ship it."}
@@ -69,6 +70,7 @@ def test_a_key_and_a_packager_that_come_later_are_noticed_and_the_users_files_st
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_uninstall_takes_the_ignore_files_away(project):
     project.commit("Start", FILES)
     project.cli("install", "--agent", "claude", "--agent", "gemini")

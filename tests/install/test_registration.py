@@ -82,6 +82,7 @@ def test_files_and_folders_that_install_made_are_removed(project, scope):
     assert files_of(project.machine) == before
 
 
+@pytest.mark.slow
 def test_what_the_user_adds_afterwards_stays(project):
     project.cli("install", "--yes", "--agent", "kimi", "--agent", "codex")
     added = '# for the bell\n[[hooks]]\nevent = "Stop"\ncommand = "bell"\n'
@@ -116,6 +117,7 @@ def test_user_level_settings_need_consent_and_go_with_the_last_project(machine):
     assert not path.exists()
 
 
+@pytest.mark.slow
 def test_a_committed_settings_file_is_not_given_this_machines_paths(project):
     project.commit("Share settings", {".gemini/settings.json": "{}\n"})
     assert "is part of the repository" in project.cli("install", "--agent", "gemini").stdout
@@ -124,6 +126,7 @@ def test_a_committed_settings_file_is_not_given_this_machines_paths(project):
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

@@ -21,6 +21,7 @@ def dana(team):
         yield member
 
 
+@pytest.mark.slow
 def test_keys_are_made_listed_and_revoked_while_it_runs(team):
     admin = team.machine.project(git=False)
     (key,) = admin.cli("keys", "create", "dana", "--project", "shop", "--project", "blog").stdout.splitlines()
@@ -134,6 +135,7 @@ def test_a_busy_key_gets_429_and_others_do_not(tmp_path):
         answer(eli.get("/user-stats"))
 
 
+@pytest.mark.slow
 def test_a_kill_loses_nothing_and_a_restore_is_noticed(team, dana):
     old = dana.batch(record("a"))["receipt"]
     backup = team.backup()
