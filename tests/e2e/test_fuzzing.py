@@ -27,7 +27,7 @@ from cogniz_hooks.project.workspace import open_workspace
 from cogniz_hooks.redaction import redact
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Question, Target, backend_class
-from cogniz_hooks.sync.backends.http import Http, Reply
+from cogniz_hooks.sync.backends.http import Http, HttpReply
 from cogniz_hooks.sync.backends.team import TeamServer
 from cogniz_hooks.system.errors import Fault
 
@@ -197,7 +197,7 @@ REPLY = {
 def test_replies(monkeypatch, name, status, body, pause):
     headers = httpx.Headers({"Retry-After": "99" + pause.encode("ascii", "ignore").decode()})
     monkeypatch.setattr(Http, "__init__", lambda *_, **__: None)
-    monkeypatch.setattr(Http, "request", lambda *_, **__: Reply(status, headers, json.dumps(body), body))
+    monkeypatch.setattr(Http, "request", lambda *_, **__: HttpReply(status, headers, json.dumps(body), body))
     site = Target("http://127.0.0.1:9", "key", "shop", memo={"user": "ann"})
     backend = TeamServer(site, Http()) if name == "team" else backend_class(name)(site)
     record = wire.tombstone("7", "me")
