@@ -109,7 +109,9 @@ class Brief:
         if work and talk and work.is_open:
             records = [work]
             if talk.task.turns[0].session != work.task.turns[0].session or talk.is_open:
-                records.append(_Headline(talk.lead, talk.task.goal.title, heading))
+                talk.is_open = False
+                if talk.task.goal.title[:60] != work.task.goal.title[:60]:
+                    records.append(talk)
         elif talk and (talk.is_open or not work or talk.lead.session != work.lead.session):
             records = [talk]
         elif work:

@@ -169,7 +169,9 @@ def title_of(memory: Memory) -> str:
         return str(turn.Part(part.kind, text.strip().partition("\n")[0]))
     # A request that begins with a log is known by the words after it, if there are more than a few.
     if not own_words(text.partition("\n")[0]) and len(words := own_words(text)) > 2 * _SHORTEST_TITLE:
-        text = words
+        # Scraps of a terminal can pass for words, but seldom for a sentence without a colon.
+        sentences = [line for line in words.split("\n") if len(line.split()) > 5 and ": " not in line]
+        text = next((line for line in sentences if line in text), words)
     # "Implement this plan:" and "look at" only introduce the line after them.
     title = ""
     for line in text.split("\n"):

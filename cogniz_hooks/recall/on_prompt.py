@@ -20,6 +20,10 @@ from cogniz_hooks.store.sessions import Session
 CANDIDATES = 20
 
 _SLASH_COMMAND = r"\A/[\w:-]+(?!\S)"  # Its name says what to do, and only its arguments say what about.
+# Every link to the project's issues and pull requests begins alike, and says nothing until its last steps.
+_REPOSITORY_IN_A_LINK = (
+    r"https?://\S{1,100}?/(?:-/)?(?:issues|pull|merge_requests|actions|security|commit|blob)/"
+)
 _UNSURE = "Perhaps related:"
 _MARKED_WRONG = "marked wrong"
 _SPARE_RECORDS = 2  # To take the place of those that prove outdated.
@@ -50,6 +54,7 @@ class Recall:
             query = re.sub(_SLASH_COMMAND, "", query)
             if is_chore(query):
                 return []
+        query = re.sub(_REPOSITORY_IN_A_LINK, "", query)
         found = search(self._store, query, CANDIDATES, skip_rows=self._known_rows, similarities=similarities)
         passed = passing([hit.match for hit in found], query, occasion)
         return [hit for hit in found if hit.match in passed]

@@ -63,7 +63,7 @@ class TaskRecord(Record):
         lines = [_Line(0, goal.request, clip(goal.title, _SHORT))]
         if self.commit and not is_chore(self.commit.parts[0].head):
             lines.append(_Line(1, self.commit, clip(f"Committed: {self.commit.parts[0].head}", _SHORT)))
-        elif task is goal and (outcome := _gist(task.answer, _SHORT)):
+        elif (task is goal or not task.files) and (outcome := _gist(task.answer, _SHORT)):
             lines.append(_Line(1, self.lead, f"Answer: {outcome}"))
         elif task.files:  # The last answer is to some later request, and would not read as the outcome.
             lines.append(_Line(1, self.lead, clip(_listing("Changed", task.files[:2]), _SHORT)))

@@ -52,7 +52,9 @@ class Task:
         goal, files = self, set(self.files)
         for task in reversed(self.earlier):
             if not self.is_work():
-                is_related = not task.is_work()
+                if task.is_work():
+                    break
+                is_related = True
             elif self.branch in ("", *MAIN_BRANCHES) or task.branch != self.branch:
                 is_related = not files.isdisjoint(task.files)
             else:

@@ -263,3 +263,10 @@ def test_uncommitted_files_include_those_of_the_session_that_the_task_took_over_
     project.git("add", "rates.py")
     project.git("commit", "-qm", "Add the rate")
     assert "Uncommitted" not in project.session().start().context
+
+
+def test_a_request_that_begins_with_a_terminal_is_known_by_its_sentence(project):
+    terminal = "$ make deploy\nUsername for 'https://git.example': ann\nexit status 1\n\n"
+    request = "can we print the server's reason when a deploy fails?"
+    project.session().turn(terminal + request, "Printed.", {"deploy.py": code("reason")})
+    assert f"> Asked: {request}\n" in next_brief(project)

@@ -168,3 +168,16 @@ def test_the_words_of_asking_are_not_the_subject(project):
     for prompt in ("what did we decide about retries?", "how did we handle retries earlier?"):
         assert "Retries cap" in project.session().prompt(prompt).context
     assert project.session().prompt("Remember to run the tests when you are done").context == ""
+
+
+def test_a_link_to_one_issue_does_not_recall_work_on_another(project):
+    link = "https://forge.example/acme-corp/billing-gateway/issues"
+    project.load(
+        {
+            "kind": "turn",
+            "session": "old",
+            "text": f"Asked: see {link}/63\nAnswer: Retries now stop at 30 s.",
+        },
+        *({"text": f"Shelf {number} holds the teapots"} for number in range(30)),
+    )
+    assert project.session().prompt(f"see {link}/70").context == ""
