@@ -58,6 +58,7 @@ def test_every_event_delivered_twice_at_once_is_stored_and_injected_once(project
     assert "prices are floats" not in text and "PGID" not in text
 
 
+@pytest.mark.slow
 def test_a_second_delivery_of_a_prompt_does_not_bring_the_next_best(project):
     for number in range(6):
         project.remember(f"The ledger_{number} export must skip voided invoices of region {number * 111}")

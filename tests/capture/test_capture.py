@@ -12,6 +12,7 @@ def replay(project, name):
     return project.send(json.loads(text))
 
 
+@pytest.mark.slow
 def test_real_payloads_make_one_turn(project):
     names = (
         "session-start-startup user-prompt-submit post-tool-use-write post-tool-use-edit post-tool-use-bash"
@@ -100,6 +101,7 @@ def test_sealed_turns_never_change_and_later_events_continue_them(project):
     assert unchanged == sealed and continuation["files"] == ["b.py", "c.py"]
 
 
+@pytest.mark.slow
 def test_turns_without_ids_are_told_apart(project):
     session = project.session()
     for name in ("a", "b"):
@@ -159,6 +161,7 @@ def test_patterns_see_only_the_path_below_the_root(machine):
     assert project.memories()[0]["files"] == ["a.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["cat .env", "source ./api/.env.local&&make", "ssh -i ~/.ssh/work host", "x --env-file=.env"]
 )

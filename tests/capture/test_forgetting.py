@@ -134,6 +134,7 @@ def test_a_forgotten_turn_leaves_a_quotation_that_is_filed_under_another_turn(pr
         assert store.injections.ever_shown("second") == "The kept note"
 
 
+@pytest.mark.slow
 def test_a_prompt_that_went_to_several_repositories_is_forgotten_in_all(machine):
     folder, inner = machine.project("work", git=False), machine.project("work/api")
     folder.session().turn("Charge Quillfeather double", "Done so.", {"api/cart.py": code("total")})

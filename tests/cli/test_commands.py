@@ -96,6 +96,7 @@ def test_a_bad_line_is_named_and_nothing_is_imported(project, line, cause):
     assert "line 2" in error and cause in error and project.memories() == []
 
 
+@pytest.mark.slow
 def test_forget_erases_every_trace_and_no_import_brings_it_back(project):
     project.load(*({"text": f"Filler {number}"} for number in range(200)))
     session = project.session()

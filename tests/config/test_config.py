@@ -178,6 +178,7 @@ def test_a_copied_template_starts_with_no_memories(project):
     assert project.at(shutil.copytree(project.root, project.root.with_name("copy"))).memories() == []
 
 
+@pytest.mark.slow
 def test_a_worktree_shares_the_project_and_its_configuration(project):
     project.commit("Start")
     project.configure(hooks={"auto_save": {"exclude_patterns": ["b.py"]}})
@@ -207,6 +208,7 @@ def test_a_session_stays_with_its_plain_folder_when_the_agent_moves_down(machine
     assert project.memories()[0]["files"] == ["src/a.py"]
 
 
+@pytest.mark.slow
 def test_a_url_that_came_with_the_repository_is_unused_until_approved(project, server):
     config = {"cogniz": {"api_url": server.url, "default_project": "theirs"}}
     project.commit("Start", {".claude/project-config.json": json.dumps(config)})

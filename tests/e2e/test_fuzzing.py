@@ -134,6 +134,7 @@ def test_payloads(workspace, name, data):
         assert_can_be_stored(workspace, event)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["claude", "codex", "kimi", "gemini"])
 @fuzzing
 @given(st.data())

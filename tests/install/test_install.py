@@ -9,6 +9,7 @@ THEIRS = {
 }
 
 
+@pytest.mark.slow
 def test_install_is_idempotent_and_uninstall_undoes_it(project):
     original = json.dumps(THEIRS, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n"
     path = project.put(".claude/settings.local.json", original)
@@ -58,6 +59,7 @@ def test_settings_that_cannot_be_parsed_are_left_untouched(project, content):
     assert path.read_text() == content
 
 
+@pytest.mark.slow
 def test_install_for_the_user(project):
     path = project.machine.home / ".claude/settings.json"
     project.cli("install", "--user")

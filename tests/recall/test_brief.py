@@ -115,6 +115,7 @@ def test_a_folder_of_repositories_files_each_edit_under_its_own(machine):
         assert memory["text"].startswith("Asked: Rename the") and memory["text"].endswith("Renamed in both.")
 
 
+@pytest.mark.slow
 def test_a_passing_question_does_not_take_the_place_of_work_left_half_done(project):
     killed = project.session()
     killed.prompt("Migrate the orders table to UUID keys.")
@@ -254,6 +255,7 @@ def test_after_several_commits_old_loose_ends_are_not_claimed(project):
     assert "Index the orders" in brief
 
 
+@pytest.mark.slow
 def test_uncommitted_files_include_those_of_the_session_that_the_task_took_over_from(project):
     project.commit("Start")
     project.session().turn("Add the tax report", files={"report.py": code("report")})

@@ -123,6 +123,7 @@ def test_a_note_follows_its_file_and_nothing_is_said_without_evidence(project):
     assert label(project) == freshness.GONE
 
 
+@pytest.mark.slow
 def test_undone_work_ranks_lower_and_is_offered_as_such(project):
     for name in ("memcached", "redis"):
         content = f"def cache_exchange_rates(rates):\n    return {name}.store('exchange rates', rates)\n"

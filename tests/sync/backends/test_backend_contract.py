@@ -77,6 +77,7 @@ def test_saves_arrive_once_through_an_outage_and_a_lost_reply_and_call_no_model(
     assert [(path.name, path.stat().st_mode & 0o777) for path in holders] == [("logins.json", 0o600)]
 
 
+@pytest.mark.slow
 def test_a_memory_reaches_another_machine_intact_and_forgetting_does_what_it_says(checkout, target):
     first, second = checkout(), checkout()
     memory_id = first.remember(AWKWARD, "--kind", "decision", "--file", "my cart.py")
