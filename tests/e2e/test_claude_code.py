@@ -40,13 +40,20 @@ def test_work_of_one_session_is_known_in_the_next(machine):
     (turn,) = project.memories("turn")
     assert turn["files"] == ["cart.py"] and "no-such-ledger" in turn["text"]
 
-    project.git("worktree", "add", "-q", "../tree")
-    for folder in (project.root, project.root / "src", project.root.with_name("tree")):
+    for folder in (project.root, project.root / "src"):
         run = run_claude(project.at(folder), "hello", answer="Hi!")
         assert answer in run.injected("SessionStart")
         assert answer in run.requests[0]
         assert "Asked: Add a cart total." in run.requests[0]
         assert "cart.py" in run.injected("SessionStart")
+
+    # A worktree shares the memories, but is not briefed on another checkout's task.
+    project.git("worktree", "add", "-q", "../tree")
+    tree = project.at(project.root.with_name("tree"))
+    run = run_claude(tree, "How did we handle cart totals earlier?", answer="Thanks!")
+    assert "> Start" in run.injected("SessionStart")
+    assert answer not in run.injected("SessionStart")
+    assert answer in run.injected("UserPromptSubmit")
 
     project.configure(hooks={"session_start": {"enabled": False}})
     run = run_claude(project, "How did we handle cart totals earlier?", answer="Thanks!")
