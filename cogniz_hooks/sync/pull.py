@@ -68,7 +68,8 @@ def _take_teammates(run: SyncRun, arrival: wire.Received, proof: Proof) -> None:
 def _keep(run: SyncRun, memory: Memory, proof: Proof | None) -> None:
     held = run.store.memories.get(memory.id)
     is_edited = bool(proof and proof.is_edited)
-    if held and held.origin is Origin.TOOL and not proof:  # Other tools edit their memories in place.
+    # Other tools edit their memories in place.
+    if held and held.route is Route.REMOTE and memory.origin is Origin.TOOL and not proof:
         make_safe(run.workspace, memory)
         is_edited = memory.text != held.text
     is_shared_since = held is not None and memory.audience == TEAM and held.audience != TEAM
