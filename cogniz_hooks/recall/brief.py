@@ -8,11 +8,9 @@ from cogniz_hooks.model.memory import (
     HANDOFF,
     PROBLEM,
     RULE_KINDS,
-    TEAM,
     TURN,
     WRITTEN_KINDS,
     Memory,
-    Origin,
 )
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.project.workspace import Workspace
@@ -207,14 +205,10 @@ class Brief:
 
     def _notes(self, room: int) -> list[Record]:
         """What was written or shared lately. What was captured waits for a prompt that needs it."""
-        found = self._store.memories.newest_of([*_NOTE_KINDS, TURN], room + _SPARE, with_documents=False)
-        records = []
-        for memory in self._distinct(found):
-            is_chosen = memory.origin is not Origin.CAPTURE or (memory.owner and memory.audience == TEAM)
-            is_an_objection = memory.kind == PROBLEM and memory.supersedes  # It goes with what it objects to.
-            if is_chosen and not is_an_objection and memory.created_at > time.time() - STALE_AFTER:
-                records.append(self._note(memory, "Recent notes:", _NOTE_LENGTH))
-        return records[:room]
+        found = self._store.memories.chosen_since(time.time() - STALE_AFTER, [*_NOTE_KINDS, TURN], _SPARE)
+        # An objection goes with what it objects to.
+        notes = [each for each in self._distinct(found) if not (each.kind == PROBLEM and each.supersedes)]
+        return [self._note(memory, "Recent notes:", _NOTE_LENGTH) for memory in notes[:room]]
 
     def _commits(self, commit_ids: list[str], has_a_task: bool) -> list[Record]:
         heading = "Commits since:" if has_a_task else "Latest commits:"

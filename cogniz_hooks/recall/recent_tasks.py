@@ -17,6 +17,7 @@ STALE_AFTER = 14 * DAY
 _UNMERGED_FOR = 4 * DAY
 
 _SESSIONS_READ, _OTHER_SESSIONS_TRIED, _MOST_BRANCHES = 12, 3, 3
+_SESSIONS_COMPARED = 6
 
 
 class RecentTasks:
@@ -107,7 +108,7 @@ class RecentTasks:
         """A session of one turn, whose request is to the letter that of another such, was run by a script."""
         if len(task.session_turns) > 1:
             return False
-        for session in here:
+        for session in here[:_SESSIONS_COMPARED]:
             for other in self._tasks_of(session):
                 is_another = other is not task and len(other.session_turns) == 1
                 if is_another and other.turns[0].parts[0] == task.turns[0].parts[0] and other.answer:

@@ -161,12 +161,18 @@ class Memories:
         condition, arguments = selection.condition()
         return list(self._where(f"{condition} AND {_RECALLABLE} {_NEWEST_FIRST}", *arguments, limit))
 
-    def newest_of(self, kinds: Collection[str], limit: int, *, with_documents: bool = True) -> list[Memory]:
-        condition = f"kind = ? AND (? OR document = '') AND {_RECALLABLE} {_NEWEST_FIRST}"
+    def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
+        condition = f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}"
         found: list[Memory] = []
         for kind in kinds:  # A query for each, since only then can SQLite stop early in its index.
-            found += self._where(condition, kind, with_documents, limit)
+            found += self._where(condition, kind, limit)
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
+
+    def chosen_since(self, moment: float, kinds: Collection[str], limit: int) -> list[Memory]:
+        """What somebody wrote on purpose or a teammate shared, newest first. Documents are left out."""
+        is_chosen = "(origin != 'capture' OR (owner != '' AND audience = 'team')) AND document = ''"
+        condition = f"created_at > ? AND +kind IN ({_placeholders(kinds)}) AND {is_chosen} AND {_RECALLABLE}"
+        return list(self._where(f"{condition} {_NEWEST_FIRST}", moment, *kinds, limit))
 
     def turns_of(self, session: str, last: int = -1) -> list[Memory]:
         return self.of_session(session, TURN, last)

@@ -23,7 +23,7 @@ class Session:
 
 # In the state: the sessions that last saved something, newest first, each with whether a script ran it.
 _LIVE = "live sessions"
-_MOST_LIVE, _TURNS_SCANNED = 30, 400
+_MOST_LIVE, _TURNS_SCANNED = 30, 200
 _COLUMNS = [column.name for column in fields(Session)]
 
 

@@ -272,3 +272,9 @@ def test_a_request_that_begins_with_a_terminal_is_known_by_its_sentence(project)
     request = "can we print the server's reason when a deploy fails?"
     project.session().turn(terminal + request, "Printed.", {"deploy.py": code("reason")})
     assert f"> Asked: {request}\n" in next_brief(project)
+
+
+def test_a_recent_note_is_not_crowded_out_by_captured_turns(project):
+    project.remember("The staging database is reset on Mondays")
+    project.load(*({"kind": "turn", "text": f"Asked: Step {number}\nAnswer: Done"} for number in range(30)))
+    assert "reset on Mondays" in next_brief(project)
