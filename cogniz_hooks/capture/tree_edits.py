@@ -31,6 +31,7 @@ from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import MINUTE
+from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.files import read_inside, relative_to
 from cogniz_hooks.system.git import Checkout
 from cogniz_hooks.system.process import time_allowance
@@ -202,11 +203,12 @@ def _has_moved(checkout: Checkout, since: float) -> bool:
 
 def _uncommitted(checkout: Checkout) -> list[str]:
     """Empty if git takes too long to tell."""
-    with time_allowance(_GIT_SECONDS):
-        result = checkout.run("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
-    if result.status != 0:
+    try:
+        with time_allowance(_GIT_SECONDS):
+            changes = checkout.uncommitted("--ignore-submodules")
+    except GitFault:
         return []
-    return [entry[3:] for entry in result.output.split("\0")[:-1] if not entry.endswith("/")]
+    return [path for _, path in changes if not path.endswith("/")]
 
 
 def _changed_at(path: str, now: float) -> float:

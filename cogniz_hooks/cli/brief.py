@@ -35,9 +35,8 @@ def brief(as_json: bool) -> None:
 def next_brief(workspace: Workspace, store: Store) -> Quoted:
     """What a session that started now would be told."""
     coming = Brief(workspace, store, Session(""))
-    commit_ids = coming.commit_ids()
     if is_saving(workspace):
         with store.writing():
             note_checkout(workspace, store, time.time())
-        take_in(workspace, store, coming.ids_to_take_in(commit_ids))
-    return coming.quote(commit_ids)
+        take_in(workspace, store, coming.ids_to_take_in())
+    return coming.quote()

@@ -46,8 +46,9 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
     ):
         return ""
     reply = Reply(hook, first)
+    fingerprint = digest(text)
     for event in events:
-        event.fingerprint = digest(text)
+        event.fingerprint = fingerprint
         _dispatch(event, reply)
     return agent.reply(first, reply.context, reply.notice())
 

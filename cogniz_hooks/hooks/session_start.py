@@ -17,10 +17,9 @@ def brief_the_agent(run: HookRun) -> None:
     if not is_wanted:
         return
     brief = Brief(workspace, store, store.sessions.get(run.event.session))
-    commit_ids = brief.commit_ids()
-    if run.is_writable and run.is_saving and (unread := brief.ids_to_take_in(commit_ids)):
+    if run.is_writable and run.is_saving and (unread := brief.ids_to_take_in()):
         take_in(workspace, store, unread)
-    quoted = brief.quote(commit_ids)
+    quoted = brief.quote()
     if inject(run, quoted, BRIEF):
         loaded = f"{workspace.project.title}: loaded {counted(len(quoted.records), 'memory', 'memories')}"
         run.set_status(f"{loaded}; capture is paused" if is_paused(workspace) else loaded)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import cached_property
 
 from cogniz_hooks.model.memory import (
     COMMIT,
@@ -22,6 +23,7 @@ from cogniz_hooks.recall.task_record import TaskRecord
 from cogniz_hooks.recall.task_state import MAIN_BRANCHES, Task, tasks_in
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.text import clip
 
 _NOTE_KINDS = [kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF)]
@@ -48,9 +50,9 @@ class Brief:
             # A compacted session gets its own state back. A resumed one still has it.
             own_tasks = [task for task in tasks_in(own_turns) if task.title or task.is_work()]
             self._task = own_tasks[-1] if own_tasks else None
-        self._work_has_moved_on = False
 
-    def commit_ids(self) -> list[str]:
+    @cached_property
+    def _commit_ids(self) -> list[str]:
         """Those since work stopped here, or the last ones if it never began. Newest first."""
         checkout = self._workspace.checkout
         if not checkout or not self._workspace.settings.history.enabled or self._is_under_way:
@@ -67,28 +69,31 @@ class Brief:
         limits = ("--no-merges", "--ignore-missing", f"-{_MOST_COMMITS}")
         return checkout.ask("rev-list", *limits, "HEAD", *since, "--").split()
 
-    def ids_to_take_in(self, commit_ids: list[str]) -> list[str]:
+    @property
+    def _work_has_moved_on(self) -> bool:
+        """After this many commits, what a task left open is more likely done than forgotten."""
+        return len(self._commit_ids) >= _MOST_COMMITS
+
+    def ids_to_take_in(self) -> list[str]:
         """The commits that it may quote, which the worker may not have read yet."""
         own_head = self._store.sessions.get(self._task.turns[-1].session).head if self._task else ""
-        return [each for each in [*commit_ids, own_head] if each and not self._store.memories.is_known(each)]
+        ids = [*self._commit_ids, own_head]
+        return [each for each in ids if each and not self._store.memories.is_known(each)]
 
-    def quote(self, commit_ids: list[str]) -> Quoted:
+    def quote(self) -> Quoted:
         if not self._settings.load_recent_memories:
             return Quoted("", [])
         limit = self._settings.memory_limit
-        # After this many commits, what a task left open is more likely done than forgotten.
-        self._work_has_moved_on = len(commit_ids) >= _MOST_COMMITS
         records = self._where_work_stopped()[:limit]
-        has_a_task = any(isinstance(record, TaskRecord) for record in records)
+        shown = [record.task for record in records if isinstance(record, TaskRecord)]
         records += self._rules(limit - len(records))
         records += self._notes(min(limit - len(records), _MOST_NOTES))
         if not self._is_under_way:
-            shown = [record.task for record in records if isinstance(record, TaskRecord)]
             for task in self._recent.open_elsewhere(shown):
                 records.append(
                     _Headline(task.goal.turns[0], task.goal.title, "Open on other branches:", task.branch)
                 )
-        records += self._commits(commit_ids, has_a_task)
+        records += self._commits(has_a_task=bool(shown))
         told = self._store.injections.already_shown(self._session).shown
         records = [record for record in records if record.lead.id not in told]
         return quote(records, BRIEF_BUDGET, each=self._settings.context_length)
@@ -170,13 +175,13 @@ class Brief:
     def _uncommitted(self, paths: list[str]) -> list[str] | None:
         """Those of the paths that differ from the last commit. None where git cannot say."""
         checkout = self._workspace.checkout
-        if not checkout or not paths:
+        if not checkout:
             return None
         pathspecs = [f":(literal){path}" for path in paths[:_MOST_PATHS]]
-        result = checkout.run("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *pathspecs)
-        if result.status != 0:
+        try:
+            changed = {path for _, path in checkout.uncommitted("--", *pathspecs)}
+        except GitFault:
             return None
-        changed = {entry[3:] for entry in result.output.split("\0")}
         return [path for path in paths if path in changed]
 
     def _handoff(self) -> Memory | None:
@@ -210,10 +215,10 @@ class Brief:
         notes = [each for each in self._distinct(found) if not (each.kind == PROBLEM and each.supersedes)]
         return [self._note(memory, "Recent notes:", _NOTE_LENGTH) for memory in notes[:room]]
 
-    def _commits(self, commit_ids: list[str], has_a_task: bool) -> list[Record]:
+    def _commits(self, *, has_a_task: bool) -> list[Record]:
         heading = "Commits since:" if has_a_task else "Latest commits:"
         records: list[Record] = []
-        for memory in filter(None, map(self._store.memories.get, commit_ids)):
+        for memory in filter(None, map(self._store.memories.get, self._commit_ids)):
             subject = memory.parts[0].head
             if memory.kind == COMMIT and not (has_a_task and is_chore(subject)):
                 records.append(_Headline(memory, subject, heading))

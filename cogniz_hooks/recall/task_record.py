@@ -41,9 +41,10 @@ class TaskRecord(Record):
 
     def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
         room = min(room, self._length)
-        lines = self._closed_lines()
         if self.is_open:
             lines = [*self._goal_lines(), *self._done_lines(), *self._open_lines()]
+        else:
+            lines = self._closed_lines()
         kept: dict[_Line, str] = {}
         for line in sorted(lines, key=lambda line: line.rank):
             text = line.text if kept else clip(line.text, room - 2)

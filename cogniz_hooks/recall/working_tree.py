@@ -79,8 +79,7 @@ class WorkingTree:
         checkout = self._checkout
         if not checkout:
             return []
-        status = checkout.read("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
-        paths = [entry[3:] for entry in status.split("\0") if "D" not in entry[:2]]
+        paths = [path for letters, path in checkout.uncommitted("--ignore-submodules") if "D" not in letters]
         _, commit = self._last_read
         if checkout.head() not in (commit, ""):
             revisions = ["HEAD", f"^{commit}"] if commit else ["HEAD"]

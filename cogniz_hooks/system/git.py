@@ -153,6 +153,11 @@ class Checkout:
         """The file itself, or those in the folder. Raises GitFault if git cannot tell."""
         return self.read("ls-files", "-z", "--", f":(literal){path}").split("\0")[:-1]
 
+    def uncommitted(self, *options: str) -> list[tuple[str, str]]:
+        """The two status letters and the path of each file that differs from HEAD. Raises GitFault."""
+        status = self.read("status", "--porcelain", "-z", "-uall", "--no-renames", *options)
+        return [(entry[:2], entry[3:]) for entry in status.split("\0")[:-1]]
+
     def _head_line(self) -> str:
         return first_line(os.path.join(self.git_dir, "HEAD"))
 
