@@ -64,8 +64,7 @@ class Recorder:
 
     def record(self, step: Step) -> Memory | None:
         """Returns the memory that the step finished, if it finished one."""
-        identity = "\0".join((step.session, step.turn, step.call, step.kind, step.text))
-        if step.call and not self._store.sessions.claim_call(identity, step.at):
+        if step.call and not self._store.sessions.claim_call(step.identity, step.at):
             return None
         session = self._store.sessions.get(step.session)
         as_it_was = dict(vars(session))

@@ -57,6 +57,11 @@ class Step:
     evidence: Evidence = field(default_factory=dict)
     call: str = ""
 
+    @property
+    def identity(self) -> str:
+        """The same for each delivery of a tool call."""
+        return "\0".join((self.session, self.turn, self.call, self.kind, self.text))
+
 
 def step_for(workspace: Workspace, event: Event) -> Step | None:
     """None if nothing of the event is to be kept."""

@@ -110,7 +110,9 @@ def _save(run: HookRun, steps: list[Step]) -> None:
     store_access.catch_up(workspace, store, now=event.at, limit=_SPOOLED_AT_A_TIME)
     recorder = Recorder(workspace, store)
     tree_edits = TreeEdits(workspace, store, event)
-    if run.is_saving:
+    # A call that is delivered again must not be credited with what later calls have changed.
+    is_known_call = run.step and run.step.call and store.sessions.has_call(run.step.identity)
+    if run.is_saving and not is_known_call:
         steps[-1:-1] = tree_edits.steps()  # Before the event's own step, and after a prompt that it brings.
     with store.writing():
         finished = [recorder.record(step) for step in steps]

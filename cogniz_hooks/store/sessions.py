@@ -99,8 +99,15 @@ class Sessions:
 
     def claim_call(self, identity: str, at: float) -> bool:
         """False if this call has been delivered before."""
-        key = int(digest(identity, length=14), 16)
-        return bool(self._db.execute("INSERT OR IGNORE INTO calls VALUES (?, ?)", (key, at)).rowcount)
+        query = "INSERT OR IGNORE INTO calls VALUES (?, ?)"
+        return bool(self._db.execute(query, (_call_key(identity), at)).rowcount)
+
+    def has_call(self, identity: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM calls WHERE key = ?", (_call_key(identity),)).fetchone())
 
     def drop_calls_before(self, moment: float) -> None:
         self._db.execute("DELETE FROM calls WHERE at < ?", (moment,))
+
+
+def _call_key(identity: str) -> int:
+    return int(digest(identity, length=14), 16)

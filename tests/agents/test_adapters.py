@@ -137,27 +137,40 @@ def test_a_part_of_a_file_that_only_its_surroundings_show_to_be_secret_is_not_ke
     assert secret.encode() not in project.machine.stored_bytes()
 
 
-@pytest.mark.parametrize("hook", ["in time", "late", "killed"])
-def test_kimis_last_tool_call_is_kept_once_whenever_its_hook_ends(project, hook):
-    failure = recorded(project, "kimi", "post-tool-use-failure-bash")
-    call = {"toolCallId": failure["tool_call_id"]}
-    logged = [
-        {"type": "step.begin"},
-        {"type": "tool.call", "name": "Bash", "args": failure["tool_input"], **call},
-        {"type": "tool.result", "result": {"output": failure["error"]["message"], "isError": True}, **call},
-        {"type": "step.begin"},
-        {"type": "content.part", "part": {"text": "The check fails."}},
-    ]
-    log = project.machine.home / ".kimi-code/sessions/shop" / failure["session_id"] / "agents/main/wire.jsonl"
+@pytest.mark.parametrize(
+    "arrivals",
+    ["write edit failure stop", "failure edit write stop", "edit stop failure write", "stop"],
+)
+def test_kimis_tool_calls_are_kept_once_and_in_order_whenever_their_hooks_end(project, arrivals):
+    project.configure(hooks={"auto_save": {"min_content_length": 0}})
+    names = {"write": "post-tool-use-write", "edit": "post-tool-use-edit"}
+    names |= {"failure": "post-tool-use-failure-bash", "stop": "stop"}
+    payloads = {short: recorded(project, "kimi", name) for short, name in names.items()}
+    logged = []
+    for payload in (payloads["write"], payloads["edit"], payloads["failure"]):
+        call = {"toolCallId": payload["tool_call_id"]}
+        result = {"output": payload.get("tool_output")}
+        if "error" in payload:
+            result = {"output": payload["error"]["message"], "isError": True}
+        logged += [
+            {"type": "step.begin"},
+            {"type": "tool.call", "name": payload["tool_name"], "args": payload["tool_input"], **call},
+            {"type": "tool.result", "result": result, **call},
+        ]
+    logged += [{"type": "step.begin"}, {"type": "content.part", "part": {"text": "The check fails."}}]
+    session = payloads["stop"]["session_id"]
+    log = project.machine.home / ".kimi-code/sessions/shop" / session / "agents/main/wire.jsonl"
     log.parent.mkdir(parents=True)
     log.write_text(
         "".join(json.dumps({"type": "context.append_loop_event", "event": each}) + "\n" for each in logged)
     )
-    prompt, stop = (recorded(project, "kimi", name) for name in ("user-prompt-submit", "stop"))
-    for payload in [prompt, *{"in time": [failure, stop], "late": [stop, failure], "killed": [stop]}[hook]]:
-        send(project, "kimi", payload)
+    send(project, "kimi", recorded(project, "kimi", "user-prompt-submit"))
+    for name in arrivals.split():
+        send(project, "kimi", payloads[name])
     (text,) = project.texts("turn")
-    assert text.count("Failed: ") == 1 and text.endswith("\nAnswer: The check fails.")
+    labels = [line.partition(":")[0] for line in text.splitlines() if not line.startswith(" ")]
+    assert labels == ["Asked", "Changed", "Changed", "Failed", "Answer"]
+    assert text.index("+ def ") < text.index("round(sum(prices), 2)")
 
 
 def test_codex_sessions_in_code_mode_are_imported_for_their_own_project_only(machine):

@@ -36,12 +36,24 @@ _OUTPUT_GIVEN_TO_HOOKS = 2000
 
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:
+    """Kimi does not wait for tool hooks, so they can overtake each other, or be killed.
+
+    Each of them, and Stop, therefore brings the calls before it from the log. A call is stored once.
+    """
     name = text_in(payload, "hook_event_name") or default_name
+    session, call_id = id_in(payload, "session_id"), id_in(payload, "tool_call_id")
+    logged = []
     if name == "Stop":
-        return _end_of_turn(payload)
-    events = live_events(_actions(name, payload), NAME, name, payload)
+        logged = wire.steps_up_to_answer(session)
+        own = live_events([Answered(wire.answer_in(logged))], NAME, name, payload)
+    else:
+        own = live_events(_actions(name, payload), NAME, name, payload)
+    if name in ("PostToolUse", "PostToolUseFailure") and call_id:
+        logged = wire.steps_up_to_call(session, call_id)
+    for event in own:
+        event.call = call_id
+    events = [*_logged_calls(logged, name, payload), *own]
     for event in events:
-        event.call = id_in(payload, "tool_call_id")
         event.takes_context = event.shows_notices = event.carries_brief = name == "UserPromptSubmit"
     return events
 
@@ -93,17 +105,15 @@ def _tool_failure(tool: str, given: JsonObject, message: str) -> list[Action]:
     return []
 
 
-def _end_of_turn(payload: JsonObject) -> list[Event]:
-    """Kimi does not wait for tool hooks, so the last may be late or killed. A call is stored once."""
-    logged = wire.last_steps(id_in(payload, "session_id"))
+def _logged_calls(logged: list[JsonObject], name: str, payload: JsonObject) -> list[Event]:
     events = []
     for call, result in wire.calls_in(logged):
-        for event in live_events(logged_result(call, result, _OUTPUT_GIVEN_TO_HOOKS), NAME, "Stop", payload):
+        actions = logged_result(call, result, _OUTPUT_GIVEN_TO_HOOKS)
+        if not actions:
+            continue
+        for event in live_events(actions, NAME, name, payload):
             event.call = id_in(call, "toolCallId")
             events.append(event)
-    events += live_events([Answered(wire.answer_in(logged))], NAME, "Stop", payload)
-    for event in events:
-        event.takes_context = event.shows_notices = False
     return events
 
 

@@ -1,31 +1,38 @@
-"""The end of a session's log, which has what Kimi's Stop event lacks."""
+"""The end of a session's log, which has the order of Kimi's tool calls, and the answer that Stop lacks."""
 
 import os
+import time
+from collections.abc import Callable
 
 from cogniz_hooks.agents.payloads import last_lines
 from cogniz_hooks.system.files import names_in
 from cogniz_hooks.system.json_fields import JsonObject, object_in, parse_object, text_in
 
 _END_BYTES = 2_000_000
+_STEPS = 6
+_LOG_DELAY = 1.0  # The most seconds to wait for Kimi, which writes its log in the background.
 
 
 def user_folder() -> str:
     return os.environ.get("KIMI_CODE_HOME") or os.path.expanduser(os.path.join("~", ".kimi-code"))
 
 
-def last_steps(session: str) -> list[JsonObject]:
-    """The events of the turn's last two steps, in order: its last tool calls, and its answer."""
-    events: list[JsonObject] = []
-    steps = 0
-    for line in last_lines(_log_of(session), _END_BYTES):
-        if steps == 2 or line.startswith((b'{"type":"turn.ended"', b'{"type":"turn.prompt"')):
+def steps_up_to_call(session: str, call_id: str) -> list[JsonObject]:
+    """The events of the turn's last steps that came before a tool call's result."""
+
+    def has_the_call(events: list[JsonObject]) -> bool:
+        return any(event.get("toolCallId") == call_id for event in events)
+
+    earlier = []
+    for event in _once(has_the_call, session):
+        if event.get("type") == "tool.result" and event.get("toolCallId") == call_id:
             break
-        if b'"context.append_loop_event"' in line:
-            event = object_in(parse_object(line), "event")
-            events.append(event)
-            if event.get("type") == "step.begin":
-                steps += 1
-    return events[::-1]
+        earlier.append(event)
+    return earlier
+
+
+def steps_up_to_answer(session: str) -> list[JsonObject]:
+    return _once(answer_in, session)
 
 
 def answer_in(events: list[JsonObject]) -> str:
@@ -50,6 +57,30 @@ def calls_in(events: list[JsonObject]) -> list[tuple[JsonObject, JsonObject]]:
         elif event.get("type") == "tool.result" and call_id in calls:
             finished.append((calls[call_id], object_in(event, "result")))
     return finished
+
+
+def _once(is_complete: Callable[[list[JsonObject]], object], session: str) -> list[JsonObject]:
+    log, deadline = _log_of(session), time.monotonic() + _LOG_DELAY
+    events = _last_steps(log)
+    while events and not is_complete(events) and time.monotonic() < deadline:
+        time.sleep(0.02)
+        events = _last_steps(log)
+    return events
+
+
+def _last_steps(log: str) -> list[JsonObject]:
+    """In order, and of the turn under way alone."""
+    events: list[JsonObject] = []
+    steps = 0
+    for line in last_lines(log, _END_BYTES):
+        if steps == _STEPS or line.startswith((b'{"type":"turn.ended"', b'{"type":"turn.prompt"')):
+            break
+        if b'"context.append_loop_event"' in line:
+            event = object_in(parse_object(line), "event")
+            events.append(event)
+            if event.get("type") == "step.begin":
+                steps += 1
+    return events[::-1]
 
 
 def _log_of(session: str) -> str:
