@@ -17,18 +17,30 @@ from cogniz_hooks.model.memory import (
     MAX_TEXT_LENGTH,
     ME,
     NOTE,
+    RULE,
     TEAM,
     WRITTEN_KINDS,
     Memory,
     Origin,
+    Route,
     new_id,
+)
+from cogniz_hooks.model.rule import (
+    MAX_RULE_LENGTH,
+    MAX_SOURCE_LENGTH,
+    MAX_SOURCES,
+    MAX_TIE_LENGTH,
+    MAX_TIES,
+    Rule,
+    RuleState,
+    Source,
 )
 from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Evidence, evidence_of_file
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import read_inside, relative_to
-from cogniz_hooks.system.text import without_frames
+from cogniz_hooks.system.text import clip, one_line, without_frames
 
 _NAME_LENGTH, _EXTRA_LENGTH, _SAMPLED_LENGTH = 200, 4000, 20_000
 
@@ -48,6 +60,10 @@ def remember(
     """`files` are absolute, or relative to the workspace's folder."""
     if len(text) > MAX_TEXT_LENGTH:
         raise Fault(f"the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+    if kind == RULE or (supersedes and supersedes.rule and not supersedes.is_a_teammates):
+        raise Fault("a rule is written or replaced with `cogniz-hooks remember --kind rule`")
+    if workspace.is_personal:
+        audience = personal_audience(audience or (supersedes.audience if supersedes else None))
     memory = Memory(
         id=new_id(),
         kind=kind or NOTE,
@@ -68,14 +84,24 @@ def remember(
     if not memory.text:
         raise Fault("there is no text to remember")
     memory.evidence = _files_as_they_are(workspace, memory.files)
+    add_and_queue(workspace, store, memory)
+    return memory
+
+
+def personal_audience(asked: str | None) -> str:
+    if asked == TEAM:
+        raise Fault("what is kept everywhere is yours alone, and cannot be for the team")
+    return asked or ME
+
+
+def add_and_queue(workspace: Workspace, store: Store, memory: Memory) -> None:
     with store.writing():
         store.memories.add(memory)
         queue_upload(workspace, store, memory, happened_at=memory.created_at)
-        if supersedes and not workspace.connection and memory.audience != LOCAL:
+        if memory.supersedes and not workspace.connection and memory.audience != LOCAL:
             # Whoever has the old text must get the new, once the user is logged in again.
             for url in store.copies.urls_holding(memory.corrected_ids):
                 store.outbox.add(url, memory.id)
-    return memory
 
 
 def _make_a_correction(
@@ -84,19 +110,23 @@ def _make_a_correction(
     if audience not in (None, corrected.audience):
         raise Fault(f"a correction keeps the audience of what it corrects, here `{corrected.audience}`")
     memory.audience = corrected.audience
-    # Correcting an old version again corrects the one that stands, so that only one is left standing.
+    link_to_older(store, memory, corrected)
+    memory.files = memory.files or corrected.files
+    if not kind and corrected.kind in WRITTEN_KINDS and not corrected.rule:
+        memory.kind = corrected.kind
+
+
+def link_to_older(store: Store, memory: Memory, corrected: Memory) -> None:
+    """Correcting an old version again corrects the one that stands, so that only one is left standing."""
     latest = store.memories.standing_version(corrected, owner="")
     memory.supersedes = latest.id
     memory.earlier = [
         each for each in dict.fromkeys([corrected.id, *latest.corrected_ids]) if each != latest.id
     ]
-    memory.files = memory.files or corrected.files
-    if not kind and corrected.kind in WRITTEN_KINDS:
-        memory.kind = corrected.kind
 
 
-def make_safe(workspace: Workspace, memory: Memory) -> None:
-    """Redact every field, and hold it to the limits."""
+def make_safe(workspace: Workspace, memory: Memory, owner: str | None = None) -> None:
+    """Redact every field, and hold it to the limits. `owner` is given where a back end proves it."""
     memory.parts = _safe_parts(workspace, memory.parts)
     paths = (workspace.redact_line(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
@@ -108,8 +138,46 @@ def make_safe(workspace: Workspace, memory: Memory) -> None:
     memory.derives_from = [each for each in memory.derives_from if workspace.redact(each) == each]
     memory.extra = _safe_extra(workspace, memory.extra)
     memory.owner = "" if memory.author == workspace.author() else memory.author
+    if owner is not None:
+        memory.owner = owner
     # A date in the future would keep a memory at the top of every brief.
     memory.created_at = min(max(memory.created_at, 0), time.time())
+    if memory.rule:
+        memory.parts = turn.plain(clip(one_line(memory.text), MAX_RULE_LENGTH))
+        memory.rule = _as_far_as_trusted(workspace, memory, _safe_rule(workspace, memory.rule))
+
+
+def _safe_rule(workspace: Workspace, rule: Rule) -> Rule:
+    def safe_ties(ties: tuple[str, ...]) -> tuple[str, ...]:
+        lines = [workspace.redact_line(tie)[:MAX_TIE_LENGTH] for tie in ties[:MAX_TIES]]
+        return tuple(dict.fromkeys(filter(None, lines)))
+
+    sources = []
+    for source in rule.sources[:MAX_SOURCES]:
+        words = clip(one_line(without_frames(workspace.redact(source.words))), MAX_SOURCE_LENGTH)
+        at = source.at if 0 < source.at <= time.time() else 0
+        sources.append(
+            Source(words, workspace.redact_line(source.session), at, workspace.redact_line(source.turn))
+        )
+    return rule._replace(
+        commands=safe_ties(rule.commands),
+        files=safe_ties(rule.files),
+        sources=tuple(sources),
+        accepted_by=workspace.redact_line(rule.accepted_by)[:_NAME_LENGTH],
+    )
+
+
+def _as_far_as_trusted(workspace: Workspace, memory: Memory, rule: Rule) -> Rule:
+    """No record can claim this user's consent, unless it is their own from their personal back end."""
+    if memory.route is Route.HERE:
+        return rule
+    if not workspace.is_personal:
+        return rule.without_consent()
+    if memory.route is Route.REMOTE and not memory.owner and rule.state is not RuleState.RECEIVED:
+        return rule
+    # It would otherwise reach every project.
+    state = RuleState.PROPOSED if rule.is_in_force else rule.state
+    return rule.without_consent()._replace(state=state)
 
 
 def is_inside(path: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import LOCAL, TEAM, TURN, Memory, Origin
+from cogniz_hooks.model.rule import Rule, RuleState
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 
@@ -15,10 +16,19 @@ def uploadable(memory: Memory, *, uploads_turns: bool) -> Memory | None:
         return None
     if not memory.sealed or memory.is_a_teammates:
         return None
+    if memory.rule:
+        return _rule_to_upload(memory, memory.rule)
     if memory.origin is not Origin.CAPTURE or memory.audience == TEAM or uploads_turns:
         return memory
     changes = only_the_changes(memory)
     return changes if memory.kind == TURN and changes.parts else None
+
+
+def _rule_to_upload(memory: Memory, rule: Rule) -> Memory | None:
+    """The words that it rests on are talk from a session, and stay here."""
+    if rule.state in (RuleState.PROPOSED, RuleState.REJECTED):
+        return None
+    return replace(memory, rule=rule._replace(sources=()))
 
 
 def only_the_changes(memory: Memory) -> Memory:

@@ -25,6 +25,7 @@ _COMMANDS = {
     "brief": "brief:brief",
     "remember": "remember:remember",
     "handoff": "remember:handoff",
+    "rules": "rules:rules",
     "share": "share:share",
     "feedback": "feedback:feedback",
     "forget": "forget:forget",

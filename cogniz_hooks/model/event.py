@@ -34,6 +34,18 @@ class Planned(Action):
     text: str
 
 
+class SubagentStarted(Action):
+    pass
+
+
+@dataclass(eq=False, repr=False)
+class AboutToAct(Action):
+    """The agent is about to run a command or to change files. A rule can still stop it."""
+
+    command: str = ""
+    paths: list[str] = field(default_factory=list)  # Absolute, or from the event's folder.
+
+
 @dataclass(eq=False, repr=False)
 class Edited(Action):
     """`before` and `after` are the whole file where the agent tells it, else the parts in `replaced`."""
@@ -131,6 +143,7 @@ class Event:
     branch: str | None = None  # None means the branch that is checked out now.
     call: str = ""  # The agent's id for a tool call, by which a second delivery is known.
     duration: float | None = None  # Of a tool call, in seconds, where the agent tells it.
+    subagent: str = ""  # The id of the subagent that acts. It has its parent's session, but not its context.
     takes_context: bool = True
     shows_notices: bool = True
     carries_brief: bool = False  # Where the agent takes none at the start of a session.

@@ -6,11 +6,12 @@ from enum import Enum
 from typing import Any
 
 from cogniz_hooks.model import turn
+from cogniz_hooks.model.rule import Rule
 from cogniz_hooks.parsing.fingerprints import Evidence
 
 TURN, COMMIT, NOTE, HANDOFF = "turn", "commit", "note", "handoff"
 DECISION, ANTI_PATTERN, SOLUTION = "decision", "anti_pattern", "solution"
-PROBLEM, PROGRESS = "problem", "progress"
+PROBLEM, PROGRESS, RULE = "problem", "progress", "rule"
 WRITTEN_KINDS = (
     NOTE,
     DECISION,
@@ -23,6 +24,7 @@ WRITTEN_KINDS = (
     "pivot",
     "outcome",
     ANTI_PATTERN,
+    RULE,
 )
 KINDS = (TURN, COMMIT, *WRITTEN_KINDS)
 RULE_KINDS = (DECISION, ANTI_PATTERN)
@@ -76,6 +78,7 @@ class Memory:
     derives_from: list[str] = field(default_factory=list)  # Forgetting one of these forgets this too.
     document: str = ""  # Of a section of a Markdown file: a digest that names the file.
     evidence: Evidence | None = None  # For freshness. None where it has not been gathered.
+    rule: Rule | None = None  # Of a rule, and of nothing else.
     extra: dict[str, Any] = field(default_factory=dict)  # A later version's fields, passed on as they came.
 
     # The rest is this store's own, and does not travel.

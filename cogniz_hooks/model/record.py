@@ -16,12 +16,14 @@ from cogniz_hooks.model.memory import (
     MAX_LINKS,
     ME,
     NOTE,
+    RULE,
     SOLUTION,
     TURN,
     Memory,
     Origin,
     Route,
 )
+from cogniz_hooks.model.rule import rule_from_json, rule_to_json
 from cogniz_hooks.parsing.fingerprints import checked_evidence
 from cogniz_hooks.system.clock import from_iso, to_iso
 from cogniz_hooks.system.json_fields import JsonObject, object_in, text_in, texts_in
@@ -40,13 +42,14 @@ _KNOWN_FIELDS = {
     "derives_from",
     "evidence",
     "document",
+    "rule",
 }
 _ORIGINS = {origin.value: origin for origin in Origin}
 
 
 def summary_of(memory: Memory) -> JsonObject:
     """The fields that `--json` and the page show."""
-    return {
+    summary: JsonObject = {
         "id": memory.id,
         "kind": memory.kind,
         "text": memory.text,
@@ -64,6 +67,9 @@ def summary_of(memory: Memory) -> JsonObject:
         "task": memory.task or None,
         "derives_from": memory.derives_from,
     }
+    if memory.rule:
+        summary["rule"] = rule_to_json(memory.rule)
+    return summary
 
 
 def to_record(memory: Memory) -> JsonObject:
@@ -101,6 +107,8 @@ def from_record(record: JsonObject, route: Route) -> Memory:
     kind, audience, origin = text_in(record, "kind"), text_in(record, "audience"), text_in(record, "origin")
     memory.kind = kind if re.fullmatch(KIND_PATTERN, kind) else NOTE
     memory.audience = audience if audience in AUDIENCES else ME
+    if memory.kind == RULE:
+        memory.rule = rule_from_json(object_in(record, "rule"))
     part_kinds = texts_in(record, "parts")
     if memory.kind in (TURN, SOLUTION) or part_kinds not in ([], [turn.PLAIN]):
         memory.parts = _parts_of(memory.text, part_kinds)

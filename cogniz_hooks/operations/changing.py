@@ -56,6 +56,10 @@ def check_can_share(store: Store, memory: Memory) -> None:
     if store.memories.is_hidden(memory.id):
         standing = store.memories.standing_version(memory, memory.owner)
         raise Fault(f"{memory.short_id} has been corrected; share {standing.short_id} instead")
+    if memory.rule and not memory.rule.is_in_force:
+        raise Fault(
+            f"{memory.short_id} is not in force; `cogniz-hooks rules accept {memory.short_id}` comes first"
+        )
     if memory.origin is Origin.GIT:
         raise Fault("commits and switches of branch are never uploaded, since every clone has its own")
     if memory.is_a_teammates:
@@ -67,6 +71,8 @@ def check_can_share(store: Store, memory: Memory) -> None:
 def share(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
     """All of its text goes, whatever `cogniz.upload` says. Show it to the user first."""
     check_can_share(store, memory)
+    if workspace.is_personal:
+        notes.personal_audience(TEAM)
     url = workspace.connection.url if workspace.connection else store.remotes.last_reached_url()
     with store.writing():
         if store.memories.is_forgotten(memory.id):

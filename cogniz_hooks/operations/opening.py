@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.export_markdown import keep_pages_current
-from cogniz_hooks.project.workspace import Workspace, open_workspace
+from cogniz_hooks.project.workspace import Workspace, has_personal_store, open_workspace, personal_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.engine import SyncResult, synchronise
@@ -34,6 +34,34 @@ def opened(
         except sqlite3.OperationalError as error:
             warn(f"Some saves are still kept aside: {error}.")  # Reading must work all the same.
         yield workspace, store
+
+
+@contextmanager
+def opened_personal(project: Workspace | None = None) -> Iterator[tuple[Workspace, Store]]:
+    """The user's own store, made if there is none. The keys of `project` are redacted in it too."""
+    personal = personal_workspace()
+    if project:
+        personal.keys().extend(project.keys())
+    with opened(personal) as both:
+        yield both
+
+
+@contextmanager
+def holder_of(workspace: Workspace, store: Store, prefix: str) -> Iterator[tuple[Workspace, Store, Memory]]:
+    """A memory with the store that has it: the project's, or else the personal one."""
+    if _is_personal_id(store, prefix):
+        with opened_personal(workspace) as (personal, personal_store):
+            yield personal, personal_store, find_memory(personal_store, prefix)
+    else:
+        yield workspace, store, find_memory(store, prefix)
+
+
+def _is_personal_id(store: Store, prefix: str) -> bool:
+    prefix = prefix.strip().strip("[]")
+    if store.memories.starting_with(prefix, 1) or not has_personal_store():
+        return False
+    with opened_personal() as (_, personal):
+        return bool(personal.memories.starting_with(prefix, 1))
 
 
 def find_memory(store: Store, prefix: str) -> Memory:

@@ -12,7 +12,7 @@ from cogniz_hooks.capture.inheriting import forget_all, take_over_tombstones
 from cogniz_hooks.capture.store_access import PATIENT_WAIT, PLACE
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.backends import parked_address
-from cogniz_hooks.config.paths import SNAPSHOT_LOCK, in_home, in_project
+from cogniz_hooks.config.paths import PERSONAL, SNAPSHOT_LOCK, in_home, in_project
 from cogniz_hooks.project import handover, registry
 from cogniz_hooks.project.locate import starting_at
 from cogniz_hooks.project.workspace import Workspace
@@ -49,7 +49,8 @@ class ProjectSummary:
 def all_projects() -> list[ProjectSummary]:
     """The most recently used first."""
     known = registry.read()
-    found = [_described(each, known) for each in names_in(in_home("projects")) if handover.has_store(each)]
+    store_ids = [each for each in names_in(in_home("projects")) if each != PERSONAL]
+    found = [_described(each, known) for each in store_ids if handover.has_store(each)]
     return sorted(found, key=lambda project: project.last_memory_at or 0, reverse=True)
 
 

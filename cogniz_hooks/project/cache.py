@@ -60,6 +60,9 @@ def _fingerprint(place: Place) -> str:
         sources += [os.path.join(place.checkout.repository, "config"), os.path.expanduser("~/.gitconfig")]
         has_commits = os.path.isdir(os.path.join(place.checkout.repository, "logs"))
         root = f"repository {has_commits}"
+    elif place.is_personal:
+        sources.append(os.path.expanduser("~/.gitconfig"))
+        root = "personal"
     else:
         root = f"folder {_known_birth_time(place.root)}"
     return digest(__version__, root, *sources, *map(stamp, sources))

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.config.paths import PERSONAL, PRODUCT_ROOT, in_project
 from cogniz_hooks.system.files import ancestors, is_within, relative_to
 from cogniz_hooks.system.git import Checkout, checkout_at
 from cogniz_hooks.system.process import run
@@ -26,6 +26,10 @@ class Place(NamedTuple):
     def main_directory(self) -> str:
         """The same folder in the main checkout, so that worktrees map to their repository's project."""
         return os.path.normpath(os.path.join(self.main_root, relative_to(self.directory, self.root) or ""))
+
+    @property
+    def is_personal(self) -> bool:
+        return self.root == in_project(PERSONAL)
 
     def config_files(self) -> list[str]:
         """`.env`, then `project-config.json`. A worktree that lacks one uses the main checkout's."""
@@ -60,6 +64,11 @@ def starting_at(directory: str) -> Place:
     """Outside a repository, the folder that an agent starts in is the root."""
     place = _locate(os.path.realpath(directory))
     return place if place.checkout else Place(place.directory, place.directory, None)
+
+
+def personal_place() -> Place:
+    """The personal store belongs to no folder of the user's, so its own stands in for one."""
+    return Place(in_project(PERSONAL), in_project(PERSONAL), None)
 
 
 def is_our_clone(folder: str) -> bool:

@@ -7,11 +7,12 @@ from typing import Any
 
 from cogniz_hooks.config import globs, ledger, settings, trust
 from cogniz_hooks.config.connection import choose_connection, key_pointer, login_layer
-from cogniz_hooks.config.paths import in_home
+from cogniz_hooks.config.paths import PERSONAL, PERSONAL_NAME, in_home
 from cogniz_hooks.config.schema import Config, Mapping
 from cogniz_hooks.config.sources import Layer, flattened, read_dotenv, read_environment, read_json
-from cogniz_hooks.project.identity import Names, identify
+from cogniz_hooks.project.identity import Identity, Names, identify
 from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.git import run_git
 from cogniz_hooks.system.text import clean, one_line
 
 # A project's list must not silently lift the exclusions and mappings in the user's own file.
@@ -29,15 +30,19 @@ def build_settings(place: Place, subfolder_mapping: int | None) -> settings.Sett
     approved, questions = trust.withhold_unapproved(as_read, place.main_root)
     values = _merged([environment, *approved, *at_home])
 
-    mappings = _mappings(values)
+    mappings = [] if place.is_personal else _mappings(values)
     mapping = _mapping_of_root(place, mappings) if subfolder_mapping is None else mappings[subfolder_mapping]
     names = _names(place, values)
     # A name that awaits approval again, or whose folder is gone, has not been taken back.
     is_complete = names == _names(place, _merged([environment, *as_read, *at_home]))
     pattern = mapping.directory_pattern if mapping else ""
-    identity = identify(place, names, pattern, may_rename=is_complete and os.path.isdir(place.root))
+    if place.is_personal:
+        identity = Identity(PERSONAL, PERSONAL_NAME, is_named=True, git_remote="", member="")
+        choice = choose_connection([], login_layer(PERSONAL), [], [])
+    else:
+        identity = identify(place, names, pattern, may_rename=is_complete and os.path.isdir(place.root))
+        choice = choose_connection([environment, *approved], login_layer(identity.store_id), at_home, as_read)
 
-    choice = choose_connection([environment, *approved], login_layer(identity.store_id), at_home, as_read)
     file_types = values["hooks.auto_save.file_types"]
     title, directories = identity.name, None
     if mapping:
@@ -67,7 +72,7 @@ def build_settings(place: Place, subfolder_mapping: int | None) -> settings.Sett
         debug=values.get("debug", False),
         show_status=values["hooks.show_status"],
         adopts_folder_project=values["projects.auto-detect"],
-        markdown_folder=values.get("export.markdown", ""),
+        markdown_folder="" if place.is_personal else values.get("export.markdown", ""),
         mcp_audience=values["mcp.audience"],
         author=_author(place),
         keys=[key_pointer(layer) for layer in every_layer if "cogniz.api_key" in layer.values],
@@ -135,6 +140,8 @@ def _auto_save(section: Values) -> settings.AutoSave:
 
 def _author(place: Place) -> str:
     if place.checkout and (name := place.checkout.ask("config", "user.name")):
+        return one_line(clean(name))
+    if place.is_personal and (name := run_git(os.sep, "config", "--global", "user.name").output.strip()):
         return one_line(clean(name))
     try:
         return getpass.getuser()

@@ -1,9 +1,12 @@
 """A folder with its project and settings: what every operation starts from."""
 
+import os
+
 from cogniz_hooks.config.key_pointers import read_key
-from cogniz_hooks.config.paths import in_project
+from cogniz_hooks.config.paths import PERSONAL, in_project
 from cogniz_hooks.project.cache import load_settings
-from cogniz_hooks.project.locate import Place, locate
+from cogniz_hooks.project.locate import Place, locate, personal_place
+from cogniz_hooks.store.database import FILE_NAME
 from cogniz_hooks.system.text import clean, clip_middle, one_line, without_frames
 
 # Redacting megabytes to keep a few thousand characters would stall the agent.
@@ -15,6 +18,7 @@ class Workspace:
         self.place = place
         self.root = place.root
         self.checkout = place.checkout
+        self.is_personal = place.is_personal
         self.settings = load_settings(place)
         self.project = self.settings.project
         self.connection = self.settings.connection
@@ -72,3 +76,12 @@ def _ends(text: str) -> list[str]:
 
 def open_workspace(directory: str, started_in: str = "") -> Workspace:
     return Workspace(locate(directory, started_in))
+
+
+def personal_workspace() -> Workspace:
+    """That of the user's own store. Only a login that was made for it gives it a back end."""
+    return Workspace(personal_place())
+
+
+def has_personal_store() -> bool:
+    return os.path.exists(in_project(PERSONAL, FILE_NAME))

@@ -8,6 +8,7 @@ from cogniz_hooks.model.memory import (
     COMMIT,
     HANDOFF,
     PROBLEM,
+    RULE,
     RULE_KINDS,
     TURN,
     WRITTEN_KINDS,
@@ -26,7 +27,7 @@ from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.errors import GitFault
 from cogniz_hooks.system.text import clip
 
-_NOTE_KINDS = [kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF)]
+_NOTE_KINDS = [kind for kind in WRITTEN_KINDS if kind not in (*RULE_KINDS, HANDOFF, RULE)]
 _TASK_LENGTH, _RULE_LENGTH, _NOTE_LENGTH, _HANDOFF_LENGTH, _LINE_LENGTH = 800, 300, 200, 1000, 100
 _MOST_COMMITS, _MOST_NOTES, _MOST_PATHS = 3, 2, 200
 _SPARE = 10  # Read beyond a limit, since some will prove unfit.

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 
 from cogniz_hooks.model.memory import TURN, Memory
+from cogniz_hooks.model.rule import Rule
 from cogniz_hooks.model.tasks import task_of
 from cogniz_hooks.parsing.fingerprints import Evidence
 from cogniz_hooks.store.indexing import put_in_index, take_from_index
@@ -51,13 +52,18 @@ class Memories:
         """Store what can change: the parts and branch of an open turn, an audience, a back end's edit."""
         self._db.execute(
             """UPDATE memories SET parts = :parts, files = :files, evidence = :evidence, branch = :branch,
-            audience = :audience, is_bare = :is_bare, updated_at = :at WHERE row = :row""",
+            audience = :audience, is_bare = :is_bare, rule = :rule, updated_at = :at WHERE row = :row""",
             to_row(memory) | {"at": at, "row": memory.row},
         )
         if memory.sealed:
             self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
         if not self.is_hidden(memory.id):
             put_in_index(self._db, memory)
+
+    def set_rule(self, memory: Memory, rule: Rule) -> None:
+        take_from_index(self._db, memory)
+        memory.rule = rule
+        self.update(memory, memory.created_at)
 
     def set_evidence(self, memory_id: str, evidence: Evidence) -> None:
         self._db.execute("UPDATE memories SET evidence = ? WHERE id = ?", (json.dumps(evidence), memory_id))
@@ -167,6 +173,11 @@ class Memories:
         for kind in kinds:  # A query for each, since only then can SQLite stop early in its index.
             found += self._where(condition, kind, limit)
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
+
+    def rules(self) -> list[Memory]:
+        """In any state, newest first. Of those that a later version hides, only the rejected ones."""
+        is_listed = "NOT is_hidden OR json_extract(rule, '$.state') = 'rejected'"
+        return list(self._where(f"kind = 'rule' AND ({is_listed}) {_NEWEST_FIRST}", -1))
 
     def chosen_since(self, moment: float, kinds: Collection[str], limit: int) -> list[Memory]:
         """What somebody wrote on purpose or a teammate shared, newest first. Documents are left out."""

@@ -80,7 +80,7 @@ _FORMAT_2_TABLES = """
         origin TEXT NOT NULL, route TEXT NOT NULL, owner TEXT NOT NULL, disputed_by TEXT NOT NULL,
         task TEXT NOT NULL, supersedes TEXT NOT NULL, earlier TEXT NOT NULL, derives_from TEXT NOT NULL,
         files TEXT NOT NULL, parts TEXT NOT NULL, evidence TEXT NOT NULL, extra TEXT NOT NULL,
-        document TEXT NOT NULL);
+        document TEXT NOT NULL, rule TEXT NOT NULL);
     CREATE TABLE links (target TEXT NOT NULL, relation TEXT NOT NULL, row INTEGER NOT NULL,
         PRIMARY KEY (target, relation, row)) WITHOUT ROWID;
 """
@@ -96,7 +96,7 @@ _FORMAT_2_MEMORIES = """
             ELSE 'capture' END,
         CASE WHEN source IN ('file', 'remote') THEN source ELSE 'here' END,
         owner, disputed_by, '', supersedes, words_as_json(earlier), '[]', files, parts_as_json(kind, text),
-        coalesce(marks, 'null'), '{}', ''
+        coalesce(marks, 'null'), '{}', '', '{}'
         FROM old_memories LEFT JOIN evidence USING (row);
     INSERT INTO links SELECT of_id, 'supersedes', row FROM corrections;
     DROP TABLE old_memories;

@@ -21,7 +21,7 @@ def take_in(run: SyncRun, records: list[Incoming], *, was_listed: bool = False) 
             if is_foreign and not run.remote.has_foreign_records:
                 run.store.remotes.update(run.remote, has_foreign_records=True)
             if record.proof and not record.proof.is_mine:
-                if not is_foreign:
+                if not is_foreign and not run.workspace.is_personal:
                     _take_teammates(run, arrival, record.proof)
                 continue
             memory_id = "" if is_foreign else arrival.memory_id
@@ -75,9 +75,10 @@ def _keep(run: SyncRun, memory: Memory, proof: Proof | None) -> None:
     is_shared_since = held is not None and memory.audience == TEAM and held.audience != TEAM
     if run.store.memories.is_known(memory.id) and not (held and (is_edited or is_shared_since)):
         return
-    make_safe(run.workspace, memory)
+    proven_owner = None
     if proof:
-        memory.owner = "" if proof.is_mine else _name(run, proof)
+        proven_owner = "" if proof.is_mine else _name(run, proof)
+    make_safe(run.workspace, memory, proven_owner)
     if memory.owner and memory.session:  # So that it cannot join a conversation of someone else's.
         memory.session = f"{memory.owner}/{memory.session}"
     if not memory.text:
@@ -87,6 +88,8 @@ def _keep(run: SyncRun, memory: Memory, proof: Proof | None) -> None:
         run.received += 1
         return
     if is_edited or held.route is Route.REMOTE:
+        if held.rule and held.text != memory.text:  # The user accepted other words.
+            held.rule = held.rule.without_consent()
         held.parts = memory.parts
     # Another machine may have shared only the changes of a turn, whose words are then still private.
     if is_shared_since and (held.text == memory.text or not is_only_changes(memory)):

@@ -21,16 +21,10 @@ from cogniz_hooks.system.errors import ConfigFault
 
 
 def keep_up(workspace: Workspace, store: Store) -> None:
-    settings, checkout = workspace.settings, workspace.checkout
+    checkout = workspace.checkout
     reached: list[object] = [checkout.moved_at(), checkout.head()] if checkout else []
-    with suppress(OSError, ConfigFault):  # `doctor` names a settings file that cannot be used.
-        exclusions.keep_current(workspace.place)
-        registration.follow_move(workspace.place)
-    store.sessions.drop_calls_before(time.time() - DAY)
-    take_waiting_notes(workspace, store)
-    if settings.history.enabled and off_record.is_saving(workspace):
-        for items in past_imports(workspace, store, only_new=True).values():
-            list(items)
+    if not workspace.is_personal:
+        _follow_the_folder(workspace, store)
     drop_old_backups(store.path)
     if store.has_deleted_text():
         store.purge_deleted_text()
@@ -42,3 +36,14 @@ def keep_up(workspace: Workspace, store: Store) -> None:
             # These can take minutes. Newer work goes first, and they are taken up again after it.
             if store.jobs.waiting(UPKEEP) or not os.path.exists(store.path):
                 break
+
+
+def _follow_the_folder(workspace: Workspace, store: Store) -> None:
+    with suppress(OSError, ConfigFault):  # `doctor` names a settings file that cannot be used.
+        exclusions.keep_current(workspace.place)
+        registration.follow_move(workspace.place)
+    store.sessions.drop_calls_before(time.time() - DAY)
+    take_waiting_notes(workspace, store)
+    if workspace.settings.history.enabled and off_record.is_saving(workspace):
+        for items in past_imports(workspace, store, only_new=True).values():
+            list(items)

@@ -1,0 +1,261 @@
+"""Keep, propose, list, accept, edit and withdraw rules, in a project's store and in the personal one.
+
+Each function takes the workspace and store of the project, and opens the personal store where it needs it.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from cogniz_hooks.capture import notes
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.matter import are_on_one_matter, say_the_same
+from cogniz_hooks.model.memory import LOCAL, ME, RULE, TEAM, Memory, Origin, new_id
+from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_TIE_LENGTH, MAX_TIES, Rule, RuleState, Source
+from cogniz_hooks.operations.opening import after_a_change, holder_of, opened_personal
+from cogniz_hooks.project.workspace import Workspace, has_personal_store
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import clip, one_line
+
+
+class Draft(NamedTuple):
+    """A rule as someone asks for it."""
+
+    text: str
+    commands: Sequence[str] = ()
+    files: Sequence[str] = ()  # Patterns, from the project's root.
+    blocks: bool = False
+    everywhere: bool = False
+    sources: Sequence[Source] = ()
+
+
+class Entry(NamedTuple):
+    """A rule as it is stored."""
+
+    memory: Memory
+    everywhere: bool
+
+    @property
+    def rule(self) -> Rule:
+        return self.memory.rule or Rule()
+
+    def draft(self) -> Draft:
+        rule = self.rule
+        return Draft(self.memory.text, rule.commands, rule.files, rule.blocks, self.everywhere, rule.sources)
+
+
+class Outcome(NamedTuple):
+    entry: Entry
+    said: list[str]  # What the user should be told.
+
+
+def list_rules(workspace: Workspace, store: Store) -> list[Entry]:
+    """Those in force, proposed and rejected: the project's and then the personal ones, each newest first."""
+    entries = [Entry(memory, workspace.is_personal) for memory in store.memories.rules()]
+    if has_personal_store() and not workspace.is_personal:
+        with opened_personal() as (_, personal):
+            entries += [Entry(memory, True) for memory in personal.memories.rules()]
+    return [entry for entry in entries if entry.rule.state is not RuleState.WITHDRAWAL]
+
+
+def find_rule(workspace: Workspace, store: Store, prefix: str) -> Entry:
+    """The id of an earlier version leads to the latest."""
+    with holder_of(workspace, store, prefix) as (home, holder, memory):
+        latest = holder.memories.standing_version(memory, memory.owner)
+        if latest.rule and latest.rule.state is RuleState.WITHDRAWAL:
+            latest = holder.memories.get(latest.supersedes) or memory
+    if not latest.rule:
+        raise Fault(f"{latest.short_id} is not a rule; `cogniz-hooks rules` lists them")
+    return Entry(latest, home.is_personal)
+
+
+def keep(
+    workspace: Workspace,
+    store: Store,
+    draft: Draft,
+    *,
+    origin: Origin = Origin.USER,
+    agent: str = "",
+    audience: str | None = None,
+    replaces: Entry | None = None,
+) -> Outcome:
+    """Put a rule in force as the user's. For an agent's, the caller has checked that the user said so.
+
+    An agent's rule that would block, or would replace one that blocks, is only proposed.
+    """
+    with _home(workspace, store, draft.everywhere) as (home, holder):
+        memory = _new_rule(home, draft, RuleState.ACCEPTED, origin, agent)
+        memory.audience = _audience(home, origin, audience)
+        older = replaces.memory if replaces else _on_the_same_matter(holder, memory)
+        if origin is not Origin.USER and (draft.blocks or (older and older.rule and older.rule.blocks)):
+            return propose(workspace, store, draft, origin=origin, agent=agent)
+        said = _put_in_force(home, holder, memory, older)
+        return Outcome(Entry(memory, draft.everywhere), said + after_a_change(home, holder))
+
+
+def propose(
+    workspace: Workspace, store: Store, draft: Draft, *, origin: Origin = Origin.CAPTURE, agent: str = ""
+) -> Outcome:
+    """It reaches no agent and no back end. One that is known, in any state, stays as it is."""
+    with _home(workspace, store, draft.everywhere) as (home, holder):
+        memory = _new_rule(home, draft._replace(blocks=False), RuleState.PROPOSED, origin, agent)
+        for known in list_rules(workspace, store):
+            if say_the_same(known.memory.text, memory.text):
+                return Outcome(
+                    known, [f"{known.memory.short_id} says this, and is {known.rule.state.value}."]
+                )
+        holder.memories.add(memory)
+    said = f"It is only proposed, until the user runs `cogniz-hooks rules accept {memory.short_id}`."
+    return Outcome(Entry(memory, draft.everywhere), [said])
+
+
+def accept(workspace: Workspace, store: Store, entry: Entry, changed: Draft | None = None) -> Outcome:
+    """The user's own act. With `changed`, made from `entry.draft()`, it also edits or moves the rule."""
+    draft, memory = changed or entry.draft(), entry.memory
+    if memory.is_a_teammates and not entry.everywhere and draft != entry.draft():
+        raise Fault(
+            f"{memory.short_id} is {memory.owner}'s, so it cannot be changed, block, or apply elsewhere; "
+            "write your own with `cogniz-hooks remember --kind rule`"
+        )
+    if draft.everywhere != entry.everywhere:
+        outcome = keep(workspace, store, draft)
+        _end(workspace, store, entry, is_moved=True)
+        return outcome
+    with _home(workspace, store, entry.everywhere) as (home, holder):
+        is_current = not holder.memories.is_hidden(memory.id)
+        if draft == entry.draft() and is_current:
+            said = _accept_as_it_is(home, holder, memory, entry.rule)
+            return Outcome(entry, said + after_a_change(home, holder))
+    return keep(workspace, store, draft, audience=_audience_once_accepted(entry), replaces=entry)
+
+
+def reject(workspace: Workspace, store: Store, entry: Entry) -> list[str]:
+    """Turn down a proposal or a teammate's rule, or withdraw one's own. It is not proposed again."""
+    memory = entry.memory
+    if entry.rule.state is RuleState.REJECTED:
+        return [f"{memory.short_id} was rejected already."]
+    done = "Withdrew" if entry.rule.is_in_force else "Rejected"
+    said = _end(workspace, store, entry, is_moved=False)
+    if memory.is_a_teammates:
+        return [f"{memory.short_id} no longer applies to you. It stays {memory.owner}'s rule.", *said]
+    return [f"{done} {memory.short_id}. `cogniz-hooks rules accept {memory.short_id}` undoes that.", *said]
+
+
+@contextmanager
+def _home(workspace: Workspace, store: Store, everywhere: bool) -> Iterator[tuple[Workspace, Store]]:
+    if everywhere and not workspace.is_personal:
+        with opened_personal(workspace) as personal:
+            yield personal
+    else:
+        yield workspace, store
+
+
+def _new_rule(home: Workspace, draft: Draft, state: RuleState, origin: Origin, agent: str) -> Memory:
+    _check(draft)
+    accepted_by = home.author() if state is RuleState.ACCEPTED else ""
+    rule = Rule(
+        state, tuple(draft.commands), tuple(draft.files), draft.blocks, tuple(draft.sources), accepted_by
+    )
+    memory = Memory(
+        id=new_id(),
+        kind=RULE,
+        parts=turn.plain(draft.text),
+        created_at=time.time(),
+        origin=origin,
+        agent=agent,
+        author=home.author(),
+        audience=LOCAL,
+        rule=rule,
+    )
+    notes.make_safe(home, memory)
+    if not memory.text:
+        raise Fault("there is no text to remember")
+    return memory
+
+
+def _check(draft: Draft) -> None:
+    if (length := len(one_line(draft.text))) > MAX_RULE_LENGTH:
+        raise Fault(
+            f"a rule has at most {MAX_RULE_LENGTH} characters, not {length:,}; keep the rest as a note"
+        )
+    if draft.blocks and not (draft.commands or draft.files):
+        raise Fault("a rule that blocks needs a command or a file to refuse")
+    if max(len(draft.commands), len(draft.files)) > MAX_TIES:
+        raise Fault(f"a rule has at most {MAX_TIES} commands and {MAX_TIES} files")
+    for tie in (*draft.commands, *draft.files):
+        if not tie.strip() or len(tie) > MAX_TIE_LENGTH:
+            raise Fault(f"a rule's command or file must have 1 to {MAX_TIE_LENGTH} characters")
+
+
+def _audience(home: Workspace, origin: Origin, asked: str | None) -> str:
+    if home.is_personal:
+        return notes.personal_audience(asked)
+    if origin is not Origin.USER and asked != LOCAL and home.settings.mcp_audience != TEAM:
+        return ME  # The user has not seen it.
+    return asked or TEAM
+
+
+def _audience_once_accepted(entry: Entry) -> str:
+    """A proposal is kept local only because nobody has accepted it."""
+    was_accepted = bool(entry.rule.accepted_by) or entry.rule.is_in_force
+    if entry.memory.audience == LOCAL and not was_accepted:
+        return ME
+    return entry.memory.audience
+
+
+def _on_the_same_matter(holder: Store, memory: Memory) -> Memory | None:
+    """This user's rule in force that the new one replaces."""
+    for other in holder.memories.rules():
+        is_own = other.rule and other.rule.is_in_force and not other.owner and other.id != memory.id
+        if is_own and are_on_one_matter(other.text, memory.text):
+            return other
+    return None
+
+
+def _put_in_force(home: Workspace, holder: Store, memory: Memory, older: Memory | None) -> list[str]:
+    said = []
+    with holder.writing():
+        if older:
+            notes.link_to_older(holder, memory, older)
+            if older.rule and older.rule.state is RuleState.REJECTED:  # Or it would still be listed as such.
+                holder.memories.set_rule(older, older.rule._replace(state=RuleState.RECEIVED))
+            elif not say_the_same(older.text, memory.text):
+                said.append(f'It replaces {older.short_id}, "{clip(older.text, 80)}".')
+        notes.add_and_queue(home, holder, memory)
+    return said
+
+
+def _accept_as_it_is(home: Workspace, holder: Store, memory: Memory, rule: Rule) -> list[str]:
+    """It keeps its id."""
+    accepted = rule._replace(state=RuleState.ACCEPTED, accepted_by=home.author())
+    audience = _audience_once_accepted(Entry(memory, home.is_personal))
+    if audience == memory.audience:
+        with holder.writing():
+            holder.memories.set_rule(memory, accepted)
+        return []
+    with holder.writing():  # A proposal has been nowhere else, so it can be written anew.
+        holder.memories.remove(memory)
+        memory.rule, memory.audience, memory.created_at = accepted, audience, time.time()
+        return _put_in_force(home, holder, memory, _on_the_same_matter(holder, memory))
+
+
+def _end(workspace: Workspace, store: Store, entry: Entry, *, is_moved: bool) -> list[str]:
+    memory = entry.memory
+    with _home(workspace, store, entry.everywhere) as (home, holder):
+        with holder.writing():
+            if entry.rule.is_in_force and memory.audience != LOCAL and not memory.owner:
+                notes.add_and_queue(home, holder, _withdrawal_of(home, holder, memory))
+            state = RuleState.WITHDRAWAL if is_moved else RuleState.REJECTED
+            holder.memories.set_rule(memory, entry.rule._replace(state=state))
+        return after_a_change(home, holder)
+
+
+def _withdrawal_of(home: Workspace, holder: Store, memory: Memory) -> Memory:
+    """Records do not change on a back end, so other machines are sent a later version."""
+    draft = Draft(f"The rule {memory.short_id} has been withdrawn.")
+    withdrawal = _new_rule(home, draft, RuleState.WITHDRAWAL, Origin.USER, "")
+    withdrawal.audience = memory.audience
+    notes.link_to_older(holder, withdrawal, memory)
+    return withdrawal
