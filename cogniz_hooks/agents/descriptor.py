@@ -38,6 +38,16 @@ class HookEvent(NamedTuple):
     matcher: str = ""
 
 
+class Reopening(NamedTuple):
+    """How the agent is taken back into a session, or handed another's brief."""
+
+    resume: tuple[str, ...]  # The arguments before a session's id.
+    # The arguments before the first prompt of an interactive session. None if it takes no such prompt.
+    first_prompt: tuple[str, ...] | None = None
+    # Whether it still has the session of this id. None if that cannot be told.
+    has_session: Callable[[str], bool | None] = lambda session: None
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str  # Also its command.
@@ -50,6 +60,14 @@ class Agent:
     events: dict[str, HookEvent] | None = None
     timeout_units_per_second: int = 1
     trust_step: str = ""  # What the user must do in the agent before it runs hooks.
+    reopening: Reopening | None = None
+
+
+def has_transcript(folder: Path, pattern: str) -> bool | None:
+    """None where the folder is missing, since the agent may keep its files elsewhere."""
+    if not folder.is_dir():
+        return None
+    return any(folder.glob(pattern))
 
 
 def describe(name: str) -> Agent:

@@ -122,6 +122,7 @@ def import_session(
         answer = current.answer
         is_over = answer is not None and (answer.is_certain or time.time() - event.at > _QUIET_SECONDS)
         yield current.save(is_over=is_over)
+        store.sessions.note_folder(event.session, workspace.redact_line(workspace.place.directory))
         if answer and not is_over:
             current_stamp = ""
     store.state.set(key, Progress(current_stamp, offset, _READERS_VERSION))

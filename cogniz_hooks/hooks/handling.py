@@ -144,6 +144,8 @@ def _note_session(run: HookRun) -> None:
     if run.step and run.step.text:
         run.store.sessions.note_activity(session.id, is_scripted=event.is_scripted)
     session.last_event = event.fingerprint
+    if run.step and not session.folder:
+        session.folder = run.workspace.redact_line(event.started_in or event.cwd)
     run.store.sessions.save(session)
 
 

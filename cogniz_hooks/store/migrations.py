@@ -103,6 +103,7 @@ _FORMAT_2_MEMORIES = """
     DROP TABLE corrections;
     DROP TABLE evidence;
     ALTER TABLE remotes RENAME COLUMN key_mark TO key_digest;
+    ALTER TABLE sessions ADD COLUMN folder TEXT NOT NULL DEFAULT '';
     ALTER TABLE outbox RENAME COLUMN strikes TO failure_score;
     CREATE INDEX memories_by_time ON memories (created_at);
     CREATE INDEX memories_by_kind ON memories (kind, created_at);

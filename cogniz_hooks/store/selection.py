@@ -14,6 +14,8 @@ class Selection(NamedTuple):
     branch: str = ""
     file: str = ""  # A path from the project's root, a folder, or a path's last steps.
     since: float = 0
+    until: float = 0  # The first moment that is left out.
+    session: str = ""
 
     def condition(self) -> tuple[str, list[object]]:
         """An SQL condition on the table `memories`, and its arguments."""
@@ -26,6 +28,10 @@ class Selection(NamedTuple):
             tests[f"EXISTS ({in_files})"] = f"/{path}/"
         if self.since:
             tests["memories.created_at >= ?"] = self.since
+        if self.until:
+            tests["memories.created_at < ?"] = self.until
+        if self.session:
+            tests["memories.session = ? AND memories.session != ''"] = self.session
         return " AND ".join(tests) or "1", list(tests.values())
 
 

@@ -19,6 +19,7 @@ class Session:
     visited: str = ""  # A line each: the repositories below its folder that this turn worked in.
     is_briefed: bool = False
     last_event: str = ""  # A digest of its payload.
+    folder: str = ""  # Where it began, which is where its agent can resume it.
 
 
 # In the state: the sessions that last saved something, newest first, each with whether a script ran it.
@@ -51,6 +52,9 @@ class Sessions:
         self._db.execute(
             f"REPLACE INTO sessions ({', '.join(_COLUMNS)}) VALUES ({placeholders})", vars(session)
         )
+
+    def note_folder(self, session_id: str, folder: str) -> None:
+        self._db.execute("UPDATE sessions SET folder = ? WHERE id = ? AND folder = ''", (folder, session_id))
 
     def note_activity(self, session_id: str, *, is_scripted: bool) -> None:
         state = State(self._db)

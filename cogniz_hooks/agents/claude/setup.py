@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME
-from cogniz_hooks.agents.descriptor import SERVER_NAME, Agent, Format, Slot
+from cogniz_hooks.agents.descriptor import SERVER_NAME, Agent, Format, Reopening, Slot, has_transcript
 from cogniz_hooks.config.sources import parse_json
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
@@ -33,6 +33,11 @@ AGENT = Agent(
     user_slots=user_slots,
     project_slots=project_slots,
     trust_step="start Claude Code here and trust the folder",
+    reopening=Reopening(
+        resume=("--resume",),
+        first_prompt=(),
+        has_session=lambda session: has_transcript(user_folder() / "projects", f"*/{session}.jsonl"),
+    ),
 )
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cogniz_hooks.agents.codex import NAME
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
 from cogniz_hooks.config.schema import Variables
 
 
@@ -38,5 +38,10 @@ AGENT = Agent(
     trust_step=(
         "start `codex` here, and trust the folder and the hooks when it asks (or in /hooks); "
         "until then it skips them without a word"
+    ),
+    reopening=Reopening(
+        resume=("resume",),
+        first_prompt=(),
+        has_session=lambda session: has_transcript(user_folder() / "sessions", f"**/*{session}.jsonl*"),
     ),
 )

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
 from cogniz_hooks.agents.gemini import NAME
 
 _TOOLS = (
@@ -38,4 +38,9 @@ AGENT = Agent(
     },
     timeout_units_per_second=1000,
     trust_step="start `gemini` here and trust the folder",
+    reopening=Reopening(
+        resume=("--resume",),
+        first_prompt=("--prompt-interactive",),
+        has_session=lambda session: has_transcript(user_folder() / "tmp", f"*/chats/*{session[:8]}.json*"),
+    ),
 )

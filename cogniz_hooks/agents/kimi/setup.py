@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
 from cogniz_hooks.agents.kimi import NAME, wire
 
 _TOOLS = "^(Write|Edit|Bash|WebSearch|FetchURL|Agent|AskUserQuestion|mcp__.+)$"
@@ -34,4 +34,8 @@ AGENT = Agent(
         "PostCompact": HookEvent("PostCompact"),
         "SessionEnd": HookEvent("SessionEnd"),
     },
+    reopening=Reopening(
+        resume=("--session",),
+        has_session=lambda session: has_transcript(user_folder() / "sessions", f"*/{session}"),
+    ),
 )

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +37,7 @@ _REJECTED = "The user rejected permission to use this specific tool call with th
 
 def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
     for path in _databases():
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with _opened(path) as database:
             try:
                 sessions = _sessions(workspace, database)
             except sqlite3.Error as error:  # Another version's tables must not stop the other imports.
@@ -49,6 +49,21 @@ def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
                 if not is_read(store, key, updated_at):
                     events_from = partial(_events, database, session, origin.place.directory)
                     yield from import_session(origin, store, key, updated_at, events_from)
+
+
+def has_session(session: str) -> bool | None:
+    """None if there is no database that can be read."""
+    found = None
+    for path in _databases():
+        with suppress(sqlite3.Error), _opened(path) as database:
+            if database.execute("SELECT 1 FROM session WHERE id = ?", (session,)).fetchone():
+                return True
+            found = False
+    return found
+
+
+def _opened(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
 def _databases() -> list[Path]:

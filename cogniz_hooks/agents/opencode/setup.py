@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from cogniz_hooks.agents.descriptor import Agent, Format, Slot
-from cogniz_hooks.agents.opencode import NAME
+from cogniz_hooks.agents.descriptor import Agent, Format, Reopening, Slot
+from cogniz_hooks.agents.opencode import NAME, history
 
 
 def user_folder() -> Path:
@@ -21,4 +21,5 @@ AGENT = Agent(
     user_folder=user_folder,
     user_slots=lambda: _slots(user_folder()),
     project_slots=lambda place: _slots(Path(place.root, ".opencode")),
+    reopening=Reopening(resume=("--session",), first_prompt=("--prompt",), has_session=history.has_session),
 )
