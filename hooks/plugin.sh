@@ -9,7 +9,8 @@ python=$data/venv/bin/python
 if [ -f "$data/ready" ] && IFS= read -r prepared <"$data/ready" && [ "$prepared" = "$root" ] &&
     [ -x "$python" ] && [ ! "$root/constraints.txt" -nt "$data/ready" ]; then
     [ "$1" = mcp ] && exec "$python" -I -X utf8 -m cogniz_hooks mcp --agent claude
-    exec "$python" -I -X utf8 "$root/$1" --agent claude
+    set -- "$python" -I -X utf8 "$root/$1" --agent claude
+    . "$root/hooks/client.sh"
 fi
 
 [ "$1" = mcp ] && exec python3 -I "$root/hooks/plugin_stand_in.py"

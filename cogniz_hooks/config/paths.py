@@ -1,6 +1,7 @@
 """Where the product and its data are."""
 
 import os
+import sys
 
 # The clone's root, or site-packages for an installed wheel.
 PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
@@ -29,3 +30,11 @@ def bundled(*names: str) -> str:
     """`hooks/` and `hooks.json` are at the top of a clone, and inside the package in a wheel."""
     in_wheel = os.path.join(PRODUCT_ROOT, "cogniz_hooks", "bundled")
     return os.path.join(in_wheel if os.path.isdir(in_wheel) else PRODUCT_ROOT, *names)
+
+
+def hooks_folder() -> str:
+    """The environment of a clone inside a project has copies, which stay put when the project moves."""
+    copies = os.path.join(sys.prefix, "hooks")
+    if os.path.exists(os.path.join(copies, "auto-save.py")):
+        return copies
+    return bundled("hooks")

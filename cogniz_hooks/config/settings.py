@@ -5,6 +5,20 @@ from typing import Any, NamedTuple
 from cogniz_hooks.config.globs import Glob
 from cogniz_hooks.config.key_pointers import KeyPointer
 
+# The names of all our environment variables, for code that must not load the schema.
+VARIABLES = (
+    "COGNIZ_HOME",
+    "COGNIZ_API_KEY",
+    "COGNIZ_API_URL",
+    "COGNIZ_BACKEND",
+    "COGNIZ_USER_ID",
+    "COGNIZ_AGENT_ID",
+    "COGNIZ_DATASET",
+    "COGNIZ_PROJECT_ID",
+    "COGNIZ_DISABLE",
+    "COGNIZ_DEBUG",
+)
+
 
 class SessionStart(NamedTuple):
     enabled: bool

@@ -2,9 +2,8 @@
 
 import difflib
 import io
-import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,11 +12,11 @@ from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 
 from cogniz_hooks.config.schema import Account, Config, Variables, fields_of
+from cogniz_hooks.config.text_files import parse_json, read_text
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.text import clip, one_line
 
 ENVIRONMENT = "the environment"
-MAX_FILE_BYTES = 1_000_000
 
 _PREFIX = "COGNIZ_"
 _VARIABLE_KEYS = {name: f"cogniz.{name}" for name in Account.model_fields}
@@ -67,47 +66,6 @@ def read_json(path: Path) -> Layer:
 
     config = _validated(str(path), Config, parse_json(path, without_remarks))
     return Layer(str(path), flattened(config.model_dump(by_alias=True, exclude_unset=True)))
-
-
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """A missing file reads as an empty one."""
-    try:
-        if path.is_dir():  # `.env` is also a common name for a virtual environment.
-            return ""
-        if path.stat().st_size > limit:
-            raise ConfigFault(f"{path}: larger than the limit of {limit:,} bytes")
-        text = path.read_text(encoding="utf-8-sig")
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except UnicodeDecodeError:
-        text = "\0"
-    except OSError as error:
-        raise ConfigFault(f"{path}: {error.strerror}") from None
-    if "\0" in text:
-        raise ConfigFault(f"{path}: not UTF-8 text; save it as UTF-8")
-    return text
-
-
-def parse_json(path: Path, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> dict[str, Any]:
-    return parse_json_text(path, read_text(path), make_object)
-
-
-def parse_json_text(
-    path: Path, text: str, make_object: Callable[[list[tuple[str, Any]]], Any] = dict
-) -> dict[str, Any]:
-    try:
-        data = json.loads(text, object_pairs_hook=make_object) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        rest = text[error.pos :]
-        cause = error.msg
-        if rest.startswith(("//", "/*", "#")):
-            cause = "JSON has no comments"
-        elif rest.startswith(("}", "]")) and text[: error.pos].rstrip().endswith(","):
-            cause = "a comma before the closing bracket"
-        raise ConfigFault(f"{path}: not valid JSON at line {error.lineno}: {cause}") from None
-    if not isinstance(data, dict):
-        raise ConfigFault(f"{path}: must hold one JSON object")
-    return data
 
 
 def flattened(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:

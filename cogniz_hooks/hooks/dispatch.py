@@ -19,6 +19,7 @@ from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
 from cogniz_hooks.system.text import digest
 
 MAX_PAYLOAD_BYTES = 16_000_000
+RETRY = "--again"  # An option of the scripts, which hooks/client.sh gives.
 
 _DEFAULT_EVENTS = {
     "session-start": "SessionStart",
@@ -46,9 +47,10 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
     ):
         return ""
     reply = Reply(hook, first)
-    fingerprint = digest(text)
+    fingerprint = digest(text.strip())  # A shell drops the last newline.
     for event in events:
         event.fingerprint = fingerprint
+        event.is_retried = RETRY in options
         _dispatch(event, reply)
     return agent.reply(first, reply.context, reply.notice())
 

@@ -60,6 +60,8 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
         return
     with store:
         run = HookRun(workspace, store, event, reply, step, is_saving)
+        if event.is_retried:
+            _withdraw_injections(run)
         if event.carries_brief and not store.sessions.get(event.session).is_briefed:
             _brief(run)  # First, or the brief would take this very prompt for earlier work.
         try:
@@ -77,7 +79,7 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
         is_worker_needed = run.is_writable and launch.has_work(workspace, store)
     # Only now, so that the worker's start does not slow our own work.
     if is_worker_needed:
-        launch.start_worker(workspace)
+        launch.leave_to_worker(workspace)
 
 
 def _run_handler(run: HookRun) -> None:
@@ -97,6 +99,12 @@ def _run_handler(run: HookRun) -> None:
         from cogniz_hooks.importers.markdown.agent_notes import take_note_in_a_hook
 
         take_note_in_a_hook(run.workspace, run.store, run.event.agent, action.name, action.text, run.event.at)
+
+
+def _withdraw_injections(run: HookRun) -> None:
+    from cogniz_hooks.hooks.injecting import withdraw
+
+    withdraw(run)
 
 
 def _brief(run: HookRun) -> None:

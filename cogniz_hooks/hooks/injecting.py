@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import suppress
 
 from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.hooks.hook_run import HookRun
@@ -11,6 +12,8 @@ from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.system.text import counted
 
 BRIEF = "brief"
+
+_LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
 
 def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
@@ -29,6 +32,17 @@ def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     if reason != BRIEF:
         run.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
     return True
+
+
+def withdraw(run: HookRun) -> None:
+    """Take back what an earlier try at this event noted as told, since its reply never arrived."""
+    event, store = run.event, run.store
+    with suppress(sqlite3.OperationalError), store.writing(is_durable=False):
+        reasons = store.injections.withdraw(event.session, event.fingerprint, since=event.at - _LONGEST_TRY)
+        if BRIEF in reasons:
+            session = store.sessions.get(event.session)
+            session.is_briefed = False
+            store.sessions.save(session)
 
 
 def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:

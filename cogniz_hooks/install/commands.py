@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cogniz_hooks.agents import INSTALLED_ONLY
 from cogniz_hooks.agents.descriptor import Agent, HookEvent
-from cogniz_hooks.config.paths import bundled
+from cogniz_hooks.config.paths import bundled, hooks_folder
 from cogniz_hooks.system.json_fields import text_in
 
 SCRIPTS = ("session-start", "search-memories", "auto-save")
@@ -36,11 +36,15 @@ class Commands:
     is_installed_only: bool = False
 
     def script(self, name: str) -> list[str]:
-        # The environment of a clone inside a project has copies, which stay put when the project moves.
-        path = Path(sys.prefix, "hooks", f"{name}.py")
-        if not path.exists():
-            path = Path(bundled("hooks", f"{name}.py"))
-        return self._python(path.as_posix())
+        """Runs a hook in a process of its own."""
+        return self._python(Path(hooks_folder(), f"{name}.py").as_posix())
+
+    def hook_command(self, name: str) -> list[str]:
+        """Hands the event to the warm process, and otherwise runs the script."""
+        client = Path(hooks_folder(), "client.sh")
+        if sys.platform == "win32" or not client.exists():
+            return self.script(name)
+        return ["sh", str(client), *self.script(name)]
 
     def server(self) -> list[str]:
         return self._python("-m", "cogniz_hooks", "mcp")
@@ -56,7 +60,7 @@ class Commands:
             else:
                 continue
             (handler,) = group["hooks"]
-            command = shlex.join(self.script(_SCRIPT.findall(handler["command"])[0]))
+            command = shlex.join(self.hook_command(_SCRIPT.findall(handler["command"])[0]))
             on_failure = "true"
             # User-level hooks that act only in some projects must stay silent in the others.
             if name == "SessionStart" and not self.is_installed_only:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cogniz_hooks.agents.descriptor import Slot
-from cogniz_hooks.config.sources import read_text
+from cogniz_hooks.config.text_files import read_text
 from cogniz_hooks.install.commands import SCRIPTS, Commands
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import parse_object, texts_in

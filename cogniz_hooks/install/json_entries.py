@@ -3,7 +3,7 @@
 from typing import Any
 
 from cogniz_hooks.agents.descriptor import SERVER_NAME
-from cogniz_hooks.config.sources import parse_json_text
+from cogniz_hooks.config.text_files import parse_json_text
 from cogniz_hooks.install import json_text
 from cogniz_hooks.install.commands import is_ours
 from cogniz_hooks.install.entries import CommandsByEvent, SettingsEntry, command_of_server

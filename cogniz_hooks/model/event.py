@@ -149,3 +149,4 @@ class Event:
     carries_brief: bool = False  # Where the agent takes none at the start of a session.
     is_scripted: bool = False  # A program, not a person, runs the session.
     fingerprint: str = ""  # A digest of the payload.
+    is_retried: bool = False  # The warm process was given it, and did not answer.

@@ -74,6 +74,15 @@ class Injections:
             [(number, *quotation) for quotation in quotations],
         )
 
+    def withdraw(self, session_id: str, fingerprint: str, *, since: float) -> set[str]:
+        """Remove those made for the event with this fingerprint, and return their reasons."""
+        query = "SELECT number, reason FROM injections WHERE session = ? AND at >= ? AND instr(event, ?) = 1"
+        found = self._db.execute(query, (session_id, since, fingerprint)).fetchall()
+        for number, _ in found:
+            self._db.execute("DELETE FROM quotations WHERE injection = ?", (number,))
+            self._db.execute("DELETE FROM injections WHERE number = ?", (number,))
+        return {reason for _, reason in found}
+
     def quotations_from(self, session_id: str) -> list[Quotation]:
         """Of the memories that this session made."""
         query = """SELECT quotations.rowid, row, shown FROM memories JOIN quotations USING (row)

@@ -3,8 +3,12 @@
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
-from cogniz_hooks.config.paths import PRODUCT_ROOT, home
+from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
@@ -25,15 +29,34 @@ _WORKER = (
     "import sys; sys.path.insert(0, sys.argv[1]); from cogniz_hooks.worker import main; main(*sys.argv[2:])"
 )
 
+_collected: ContextVar[list[Place] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collecting_work() -> Iterator[list[Place]]:
+    """Inside this block `leave_to_worker` only lists the places, for a caller that forks its workers."""
+    places: list[Place] = []
+    token = _collected.set(places)
+    try:
+        yield places
+    finally:
+        _collected.reset(token)
+
+
+def leave_to_worker(workspace: Workspace) -> None:
+    """For work that nobody waits for."""
+    places = _collected.get()
+    if places is None:
+        start_worker(workspace)
+    elif is_free(workspace.data_path(SYNC_LOCK)):
+        places.append(workspace.place)
+
 
 def start_worker(workspace: Workspace) -> None:
     """A worker that holds the lock looks for work again after unlocking, so none is missed."""
     if is_free(workspace.data_path(SYNC_LOCK)):
         folders = (PRODUCT_ROOT, workspace.place.directory, workspace.root)
-        environment = dict(os.environ)
-        if environment.get("COGNIZ_HOME"):  # It may be relative, and the worker leaves this folder.
-            environment["COGNIZ_HOME"] = home()
-        start_detached([sys.executable, "-I", "-X", "utf8", "-c", _WORKER, *folders], environment)
+        start_detached([sys.executable, "-I", "-X", "utf8", "-c", _WORKER, *folders], dict(os.environ))
 
 
 def has_work(workspace: Workspace, store: Store) -> bool:

@@ -4,6 +4,7 @@ import faulthandler
 import os
 
 from cogniz_hooks.capture.store_access import catch_up, open_store
+from cogniz_hooks.config.paths import home
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
@@ -25,6 +26,8 @@ def main(directory: str, root: str) -> None:
     faulthandler.dump_traceback_later(HOUR, exit=True)
     # It must keep neither a pipe of the agent's open nor a folder of the user's in use.
     os.closerange(3, 1024)
+    if os.environ.get("COGNIZ_HOME"):  # It may be relative.
+        os.environ["COGNIZ_HOME"] = home()
     os.chdir(os.path.abspath(os.sep))
     place = Place(directory, root, checkout_at(root))
     workspace = Workspace(place)

@@ -1,11 +1,13 @@
 """A user's machine in a scratch folder: real processes, real git, and nothing inherited."""
 
+import fcntl
 import json
 import os
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +27,15 @@ def wait_for(condition, seconds=60):
         time.sleep(pause)
         pause = min(pause * 2, 0.3)
     return result
+
+
+def is_locked(path):
+    with suppress(FileNotFoundError), open(path) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 @dataclass
@@ -70,14 +81,24 @@ class Machine:
             project.git("remote", "add", "origin", remote)
         return project
 
-    def workers(self):
+    def processes(self, *marks):
+        """Those of this machine whose command line has one of the marks."""
         listing = subprocess.run(["ps", "-eww", "-o", "pid=,args="], capture_output=True).stdout
         lines = listing.decode(errors="replace").splitlines()
         return [
             int(line.split()[0])
             for line in lines
-            if "cogniz_hooks.worker" in line and f"{self.folder}/" in line
+            if any(mark in line for mark in marks) and f"{self.folder}/" in line
         ]
+
+    def workers(self):
+        """With the warm process's forks, and that process itself while it starts or has lost its owners."""
+        found = self.processes("cogniz_hooks.worker", "cogniz_hooks.warm_main")
+        serving = set()
+        for folder in self.data.glob("warm/*"):
+            if is_locked(folder / "owners.lock"):
+                serving.update(int(lane.name.split(".")[1]) for lane in folder.glob("lanes/[0-9]*"))
+        return [process for process in found if process not in serving]
 
     def settle(self):
         wait_for(lambda: not self.workers(), 90)

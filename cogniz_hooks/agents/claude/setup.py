@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME
 from cogniz_hooks.agents.descriptor import SERVER_NAME, Agent, Format, Reopening, Slot, has_transcript
-from cogniz_hooks.config.sources import parse_json
+from cogniz_hooks.config.text_files import parse_json
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
 from cogniz_hooks.system.json_fields import object_in

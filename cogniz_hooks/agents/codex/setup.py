@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cogniz_hooks.agents.codex import NAME
 from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
-from cogniz_hooks.config.schema import Variables
+from cogniz_hooks.config.settings import VARIABLES
 
 
 def user_folder() -> Path:
@@ -14,10 +14,9 @@ def user_folder() -> Path:
 
 def _slots(folder: Path) -> list[Slot]:
     # Codex gives a server only the variables that are named.
-    variables = [f"COGNIZ_{name.upper()}" for name in ("home", *Variables.model_fields)]
     return [
         Slot(folder / "hooks.json", Format.JSON_HOOKS, allows_bom=False),
-        Slot(folder / "config.toml", Format.TOML_SERVER, server_fields={"env_vars": variables}),
+        Slot(folder / "config.toml", Format.TOML_SERVER, server_fields={"env_vars": list(VARIABLES)}),
     ]
 
 

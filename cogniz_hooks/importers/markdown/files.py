@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.capture.filters import is_excluded
-from cogniz_hooks.config.sources import read_text
+from cogniz_hooks.config.text_files import read_text
 from cogniz_hooks.importers.markdown.document import MAX_FILE_BYTES, MarkdownDocument, Section, by_name
 from cogniz_hooks.importers.markdown.follow import SectionCounts, follow, take_over
 from cogniz_hooks.importers.markdown.git_versions import FileHistory, Version
-from cogniz_hooks.importers.markdown.sections import sections_of_file
 from cogniz_hooks.model.memory import Origin
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -135,6 +134,8 @@ def _checked_text(workspace: Workspace, path: Path, changed_at: float, *, is_fol
 
 
 def _sections(workspace: Workspace, key: str, text: str) -> dict[str, Section]:
+    from cogniz_hooks.importers.markdown.sections import sections_of_file  # It loads the parser.
+
     # The file is redacted whole, since a private block may span headings.
     redacted = workspace.redact(text.removeprefix("\ufeff"))
     return by_name(workspace, key, sections_of_file(redacted, key.rpartition("/")[2]))

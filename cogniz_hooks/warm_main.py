@@ -1,0 +1,39 @@
+"""The program of the warm process: what it loads, and what it does with a request."""
+
+import gc
+import importlib
+from functools import partial
+
+from cogniz_hooks import agents, worker
+from cogniz_hooks.hooks.dispatch import respond
+from cogniz_hooks.sync import launch
+from cogniz_hooks.warm.code import CodeWatch
+from cogniz_hooks.warm.folder import RunFolder
+from cogniz_hooks.warm.request import Request
+from cogniz_hooks.warm.server import Server
+
+# A hook or the worker imports these only once it needs them. Loaded here, they are there in every fork.
+_PRELOADED = (
+    "hooks.prompt",
+    "hooks.session_start",
+    "hooks.tool",
+    "recall.tool_records",
+    "worker.upkeep",
+    *(f"agents.{name}.{module}" for name in agents.AGENTS for module in ("history", "setup")),
+)
+
+
+def main(watch: CodeWatch) -> None:
+    for name in _PRELOADED:
+        importlib.import_module(f"cogniz_hooks.{name}")
+    gc.freeze()  # A collection in a fork would otherwise copy all that is loaded.
+    Server(RunFolder(), watch, _answer).run()
+
+
+def _answer(server: Server, request: Request) -> str:
+    name, *options = request.words
+    with launch.collecting_work() as places:
+        reply = respond(name.removesuffix(".py"), request.data, options)
+    for place in places:
+        server.fork(partial(worker.main, place.directory, place.root))
+    return reply

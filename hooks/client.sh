@@ -1,0 +1,74 @@
+#!/bin/sh
+# Hand a hook's event to the warm process, and otherwise run the hook itself.
+#
+#     sh client.sh PYTHON -I -X utf8 SCRIPT [OPTION]...
+#
+# cogniz_hooks/warm/ describes the folder, the lanes and the messages. The event and the environment go only
+# through pipes: never into a file, and never into a program's arguments.
+
+# Sets `folder` and `leader`, if this installation has a warm process that sees the world as we do.
+find_process() {
+    home=${COGNIZ_HOME:-"~/.cogniz-hooks"}
+    case $home in "~"/*) home=$HOME/${home#"~/"} ;; esac
+    for folder in "$home"/warm/*; do
+        [ -O "$folder/card" ] && { read -r leader && read -r bin && read -r hooks; } <"$folder/card" || continue
+        [ "$bin" -ef "${1%/*}" ] && [ "$hooks" -ef "${5%/*}" ] || continue
+        for kind in /ns/mnt /ns/pid /ns/net; do
+            [ ! -e /proc/self$kind ] || [ /proc/self$kind -ef "/proc/$leader$kind" ] || return 1
+        done
+        return 0
+    done
+    return 1
+}
+
+# Sets `lane`. Where all are taken, it asks for one more next time.
+take_lane() {
+    set -C
+    for lane in "$folder/lanes/$leader".*; do
+        true >"$lane/taken" && return 0
+    done
+    true >"$folder/crowded"
+    return 1
+}
+
+# Kills a process that neither answers nor gives signs of life. It is frozen, perhaps with a store locked.
+watch() {
+    trap 'kill $!; exit' TERM
+    sleep 2 &
+    while wait $! && rm "$lane/alive"; do
+        sleep 1 &
+    done
+    [ -p "$lane/reply" ] || exit
+    kill -s KILL -- "-$leader" || echo 1<>"$lane/reply"
+}
+
+# Prints the reply, or fails.
+exchange() {
+    # A pipe that we hold both ways can be opened one way without waiting for its other end.
+    command exec 3<>"$lane/request" 4>"$lane/request" 3<>"$lane/reply" 5<"$lane/reply" 3<&- || return 1
+    [ -p "$lane/request" ] || return 1
+    shift 4
+    script=${1##*/}
+    shift
+    watch >/dev/null 4>&- 5<&- &
+    { umask && printf '%s\0' "$PWD" "$script" "$@" "" && env -0 && printf '\0%s\0' "$event"; } >&4
+    exec 4>&-
+    IFS= read -r reply <&5 || reply=
+    kill $!
+    exec 5<&-
+    case $reply in
+    =*) printf %b "${reply#=}" ;;
+    *) return 1 ;;
+    esac
+}
+
+find_process "$@" 2>/dev/null || exec "$@"
+event=$(cat)
+trap '' PIPE
+# A larger event gets a process of its own, whose memory is given back when it ends.
+if [ ${#event} -le 1000000 ] && take_lane 2>/dev/null; then
+    exchange "$@" 2>/dev/null && exit 0
+    set -- "$@" --again
+fi
+printf %s "$event" | "$@"
+exit
