@@ -4,12 +4,12 @@ Newer versions write each thing that happened as an `item_completed`. Older ones
 and tell of some commands only in what was sent to the model.
 """
 
+import os
 import re
 import shlex
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote, urlsplit
 
 from cogniz_hooks.agents.apply_patch import MOST_FILES, edits_in, of_hunks
 from cogniz_hooks.agents.codex import NAME, typed
@@ -42,7 +42,7 @@ def events(file: BinaryIO, path: Path) -> Events:
         payload = object_in(row, "payload")
         cwd = text_in(object_in(payload, "item") or payload, "cwd") or text_in(session, "cwd")
         if cwd.startswith("file:///"):
-            cwd = url2pathname(urlsplit(cwd).path)
+            cwd = _path_of(cwd)
         for action in reader.read(offset, payload):
             event = Event(
                 action,
@@ -167,3 +167,11 @@ def _answers(questions: list[JsonObject], given_answers: JsonObject) -> list[Act
                 (text_in(question, "question"), [each.removeprefix("user_note: ") for each in choices])
             )
     return answers(pairs)
+
+
+def _path_of(url: str) -> str:
+    """urllib.request can do this, but brings 3 MB of TLS and HTTP into the warm process."""
+    path = unquote(urlsplit(url).path)
+    if os.name == "nt":
+        return os.path.normpath(path.removeprefix("/"))
+    return path

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
@@ -87,6 +86,8 @@ def events(file: BinaryIO, path: Path, cwd: str = "") -> Events:
 
 def _folders_by_hash(workspace: Workspace) -> dict[str, str]:
     """Older versions file sessions only under a hash of the folder where they ran."""
+    from hashlib import sha256  # It loads OpenSSL, which the warm process does without.
+
     folders = [workspace.place.directory]
     for root in roots_of(workspace):
         folders += [root, *(os.path.join(root, name) for name in names_in(root))]
