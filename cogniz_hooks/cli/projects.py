@@ -1,10 +1,12 @@
-"""The commands `projects`, `projects merge` and `projects remove`."""
+"""The commands `projects`, and its `merge`, `remove`, `join` and `stay`."""
 
 from dataclasses import asdict
 
 import click
 
+from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.operations.opening import sync_now, syncing_alone
 from cogniz_hooks.operations.projects import (
     ProjectSummary,
     all_projects,
@@ -13,6 +15,11 @@ from cogniz_hooks.operations.projects import (
     remove_project,
 )
 from cogniz_hooks.project.handover import take_notices
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.remotes import Remote
+from cogniz_hooks.store.splits import Splits
+from cogniz_hooks.sync import launch, meeting
 from cogniz_hooks.system.clock import age, to_iso
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import counted
@@ -27,7 +34,7 @@ _HEADS = ("PROJECT", "MEMORIES", "SIZE", "NEWEST", "FOLDER")
 @json_option
 @click.pass_context
 def projects(context: click.Context, as_json: bool) -> None:
-    """List the projects on this machine, merge two, or remove one."""
+    """List the projects on this machine, merge two, remove one, or join teammates'."""
     if context.invoked_subcommand:
         return
     found = all_projects()
@@ -73,6 +80,35 @@ def remove(name: str, yes: bool) -> None:
     remove_project(project)
     click.echo(f"Deleted {project.name} with any kept key, its {contents}.")
     click.echo("If its hooks are still installed, they start a new store.")
+
+
+@projects.command(epilog=examples("projects join acme-shop"))
+@click.argument("project_id", metavar="ID")
+def join(project_id: str) -> None:
+    """Sync this repository with your teammates' project on the back end, and send your memories there."""
+    with opened() as (workspace, store):
+        with syncing_alone(workspace):
+            meeting.join(workspace, store, _remote(workspace, store), project_id)
+        outcome = sync_now(workspace, store, by_hand=True)
+    click.echo(f"Joined {project_id}. Sent {outcome.sent}, received {outcome.received}.")
+    if outcome.fault:
+        raise Fault(f"{outcome.fault}. The rest is sent later")
+
+
+@projects.command(epilog=examples("projects stay"))
+def stay() -> None:
+    """Say that the projects which `status` offers to join are other repositories'."""
+    with opened() as (workspace, store):
+        remote = _remote(workspace, store)
+        Splits(store.state, remote).dismiss()
+    click.echo(f"This repository stays with {remote.project or workspace.project.name} on the back end.")
+
+
+def _remote(workspace: Workspace, store: Store) -> Remote:
+    remote = launch.remote_of(workspace, store)
+    if not remote:
+        raise Fault("no back end is set up; `cogniz-hooks login` adds one")
+    return remote
 
 
 def _amount(project: ProjectSummary) -> str:

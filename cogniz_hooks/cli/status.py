@@ -60,6 +60,5 @@ def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
             ("Not sent", f"{count:,} of your notes, from before the connection; `sync --all` sends them")
         )
     if facts["has_foreign_records"]:
-        advice = "if it is the same one, give both the same COGNIZ_PROJECT_ID"
-        rows.append(("Ignored", f"records of another repository with this name; {advice}"))
+        rows.append(("Ignored", "records of another repository with this name"))
     return rows + [("Fault", fault) for fault in facts["faults"]]

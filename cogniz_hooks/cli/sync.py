@@ -12,6 +12,7 @@ from cogniz_hooks.cli.terminal import examples, say
 from cogniz_hooks.operations.opening import sync_now
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.splits import Splits
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import counted
@@ -36,8 +37,11 @@ def sync(everything: bool) -> None:
         click.echo(f"Sent {outcome.sent}, received {outcome.received}, {waiting} undelivered.")
         for entry in store.outbox.set_aside(connection.url):
             say(f"{entry.memory_id} is set aside: {entry.refusal}")
+        splits = Splits(store.state, store.remotes.connect(connection.url, time.time())).warnings()
     if outcome.fault or waiting:
         raise Fault(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
+    if splits:
+        raise Fault(splits[0])
 
 
 def _explain_missing_backend(workspace: Workspace, store: Store) -> None:

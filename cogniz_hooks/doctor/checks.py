@@ -18,6 +18,7 @@ from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.store import salvage
 from cogniz_hooks.store.database import FILE_NAME, Store, explain, is_busy, is_damage
 from cogniz_hooks.store.remotes import Remote
+from cogniz_hooks.store.splits import Splits
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.backends.base import BadKey, OverQuota, RemoteFault, connect
 from cogniz_hooks.sync.run import describe, target_of
@@ -159,6 +160,9 @@ def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
         for entry in refused:
             fix = f"`cogniz-hooks sync` tries again; `cogniz-hooks forget {entry.memory_id}` drops it"
             yield Finding("backlog", FAULT, f"{entry.memory_id} is set aside: {entry.refusal}", fix)
+        for warning in Splits(store.state, remote).warnings():
+            detail, _, fix = warning.partition(". ")
+            yield Finding("team", FAULT, detail, fix)
     for url, count in waiting.items():
         yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
 

@@ -104,7 +104,13 @@ def after_a_change(workspace: Workspace, store: Store) -> list[str]:
 def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> SyncResult:
     """Sync in this process, once any worker is done."""
     assert workspace.connection
+    with syncing_alone(workspace):
+        return synchronise(workspace, store, workspace.connection, by_hand=by_hand)
+
+
+@contextmanager
+def syncing_alone(workspace: Workspace) -> Iterator[None]:
     with Lock(workspace.data_path(launch.SYNC_LOCK), _WAIT_FOR_THE_WORKER) as acquired:
         if not acquired:
             raise Fault("another sync is still running; try again shortly")
-        return synchronise(workspace, store, workspace.connection, by_hand=by_hand)
+        yield

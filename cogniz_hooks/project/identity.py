@@ -67,6 +67,10 @@ def folder_name(folder: str) -> str:
     return one_line(clean(os.path.basename(folder))).removesuffix(".git") or "root"
 
 
+def name_after_remote(remote: str) -> str:
+    return "-".join(remote.split("/")[1:][-2:])
+
+
 def _recognise_folder(known: Registry, place: Place) -> Member:
     member = _known_folder(known, place.root) or Member(_FOLDER + new_id())
     known.members[member.key] = member
@@ -150,7 +154,7 @@ def _note_address(known: Registry, member: Member, location: str, remote: str) -
 def _own_name(member: Member) -> str:
     """`owner-repo`, or else the folder's name."""
     if member.remote:
-        return "-".join(member.remote.split("/")[1:][-2:])
+        return name_after_remote(member.remote)
     parent, name = os.path.split(member.location)
     is_git_folder = name.startswith(".") and not member.key.startswith(_FOLDER)
     return folder_name(parent if is_git_folder else member.location)

@@ -38,6 +38,9 @@ class Copies:
     def drop(self, copy: Copy) -> None:
         self._db.execute("DELETE FROM copies WHERE url = ? AND remote_id = ?", (copy.url, copy.remote_id))
 
+    def drop_foreign(self, url: str) -> None:
+        self._db.execute("DELETE FROM copies WHERE url = ? AND memory_id = ''", (url,))
+
     def was_listed(self, url: str, remote_id: str) -> bool:
         query = "SELECT 1 FROM copies WHERE url = ? AND remote_id = ? AND was_listed"
         return bool(self._db.execute(query, (url, remote_id)).fetchone())

@@ -10,7 +10,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync import naming
+from cogniz_hooks.sync import meeting, naming
 from cogniz_hooks.sync.accounts import follow_account
 from cogniz_hooks.sync.backends.base import OverQuota, Question, RecordsLost, Refused, RemoteFault, connect
 from cogniz_hooks.sync.launch import NEAREST
@@ -96,12 +96,13 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
     run.save_memo()
     if remote.indexes_later != backend.indexes_later:
         store.remotes.update(remote, indexes_later=backend.indexes_later)
-    if not remote.project:
+    if not remote.project and not meeting.start_in_upstreams_project(run):
         adopted = ""
         if workspace.settings.adopts_folder_project:
             adopted = naming.folder_project_on_offer(workspace, backend)
         naming.fix_remote_project(workspace, store, remote, adopted)
-        backend.target.project = remote.project
+    backend.target.project = remote.project
+    meeting.look_for_teammates(run, by_hand=by_hand)
     if by_hand:
         store.outbox.retry_now(remote.url)
 

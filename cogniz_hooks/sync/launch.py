@@ -13,6 +13,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
+from cogniz_hooks.store.splits import Splits
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
@@ -105,6 +106,7 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
         if remote.fault:
             key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"
             found.append((key, f"sync is failing: {remote.fault}. Saves are kept here and sent later"))
+        found += [(warning, warning) for warning in Splits(store.state, remote).warnings()]
         for entry in store.outbox.set_aside(remote.url)[-1:]:
             message = (
                 f"the back end refused {entry.memory_id[:8]}: {entry.refusal}. See `cogniz-hooks status`"

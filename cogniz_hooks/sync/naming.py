@@ -12,13 +12,13 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import FORGET, STORE
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync.backends.base import Backend, Refused
-from cogniz_hooks.system.text import digest
+from cogniz_hooks.sync.repository import repository_of
 
 
 def folder_project_on_offer(workspace: Workspace, backend: Backend) -> str:
     """A remote project named after this folder, as older Cogniz hooks made them, if it is free to adopt."""
     project, folder = workspace.project, identity.folder_name(workspace.place.main_root)
-    if project.is_named or folder == project.name:
+    if project.is_named or folder == project.name or backend.tells_users_apart:
         return ""
     if registry.read().owner_of_remote_id(folder) not in ("", project.store_id):
         return ""
@@ -40,7 +40,7 @@ def fix_remote_project(workspace: Workspace, store: Store, remote: Remote, adopt
         if not known.owner_of_remote_id(remote_id):
             known.projects[project.store_id].remote_ids.append(remote_id)
     # Two machines can each derive one name for different repositories; a name that was chosen is shared.
-    origin = "" if remote_id == adopted else _origin(workspace)
+    origin = "" if remote_id == adopted else repository_of(workspace, store).origin
     store.remotes.update(remote, project=remote_id, origin=origin)
 
 
@@ -105,10 +105,3 @@ def move_with_former_remotes(store: Store, url: str, new_url: str) -> None:
 
 def _parked(url: str, remote_id: str) -> str:
     return parked_address(url, "project", quote(remote_id, safe=""))
-
-
-def _origin(workspace: Workspace) -> str:
-    source = workspace.project.git_remote
-    if not source and workspace.checkout:
-        source = workspace.checkout.ask("rev-list", "--max-parents=0", "--first-parent", "HEAD")
-    return digest(source, length=8) if source else ""

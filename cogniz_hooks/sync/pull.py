@@ -7,6 +7,7 @@ from cogniz_hooks.capture.notes import make_safe
 from cogniz_hooks.capture.upload_policy import is_only_changes
 from cogniz_hooks.model.memory import TEAM, Memory, Origin, Route
 from cogniz_hooks.store.outbox import DELETE
+from cogniz_hooks.sync import meeting
 from cogniz_hooks.sync.backends import wire
 from cogniz_hooks.sync.backends.base import Incoming, Proof
 from cogniz_hooks.sync.run import SyncRun
@@ -17,9 +18,7 @@ def take_in(run: SyncRun, records: list[Incoming], *, was_listed: bool = False) 
     arrivals = [wire.received(record) for record in records]
     with run.store.writing():
         for record, arrival in zip(records, arrivals, strict=True):
-            is_foreign = bool(arrival.repository) and run.remote.origin not in ("", arrival.repository)
-            if is_foreign and not run.remote.has_foreign_records:
-                run.store.remotes.update(run.remote, has_foreign_records=True)
+            is_foreign = meeting.is_a_signpost(run, arrival) or meeting.is_foreign(run, arrival)
             if record.proof and not record.proof.is_mine:
                 if not is_foreign and not run.workspace.is_personal:
                     _take_teammates(run, arrival, record.proof)

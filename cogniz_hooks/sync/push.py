@@ -63,7 +63,8 @@ def queue_again(run: SyncRun) -> None:
 def _upload_of(run: SyncRun, entry: OutboxEntry, memory: Memory | None) -> _Upload:
     if memory is None:
         return _Upload(entry, wire.tombstone(entry.memory_id, entry.audience), None)
-    record = wire.outgoing(memory, run.remote.origin, has_footer=not run.backend.is_idempotent)
+    has_footer = not run.backend.is_idempotent
+    record = wire.outgoing(memory, run.remote.origin, run.repository.history, has_footer=has_footer)
     return _Upload(entry, record, memory)
 
 

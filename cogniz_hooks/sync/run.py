@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 
 from cogniz_hooks.capture.upload_policy import is_only_changes, uploadable
 from cogniz_hooks.config.backends import url_in
@@ -13,6 +14,7 @@ from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync.backends.base import Backend, Target
+from cogniz_hooks.sync.repository import Repository, repository_of
 from cogniz_hooks.system.text import clip
 
 
@@ -25,6 +27,10 @@ class SyncRun:
     backend: Backend
     sent: int = 0
     received: int = 0
+
+    @cached_property
+    def repository(self) -> Repository:
+        return repository_of(self.workspace, self.store)
 
     def uploadable(self, memory_id: str) -> Memory | None:
         memory = self.store.memories.get(memory_id)

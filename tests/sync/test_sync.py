@@ -95,18 +95,8 @@ def test_like_named_repositories_on_two_machines_stay_apart(new_machine, server)
     )
     first.remember("Only for the first")
     first.cli("sync")
-    second.cli("sync")
+    second.cli("sync", status=1)
     assert second.memories() == []
-
-
-def test_status_says_when_a_namesakes_records_are_ignored(new_machine, server):
-    first, second = (
-        new_machine().project(remote=f"git@{host}.example:acme/shop").connect(server) for host in "ab"
-    )
-    first.remember("Of the first")
-    first.cli("sync")
-    second.cli("sync")
-    assert "COGNIZ_PROJECT_ID" in second.cli("status").stdout
 
 
 @pytest.mark.slow

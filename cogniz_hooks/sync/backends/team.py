@@ -43,6 +43,9 @@ class TeamServer(RestBackend):
         self.as_objects(field_in(answer, "changes"))
         return f"as {self.user}"
 
+    def projects(self) -> list[str]:
+        return [text_in(project, "project_id") for project in self.as_objects(self.call("GET", "/projects"))]
+
     def store_batch(self, records: list[Outgoing]) -> list[Receipt]:
         body = {
             "project_id": self.target.project,

@@ -48,9 +48,10 @@ class Received:
     memory: Memory | None  # None for a tombstone.
     audience: str = ME
     repository: str = ""  # A digest that tells apart two repositories with one project name.
+    history: str = ""  # Digests of the repository's first commit and of its path on its host.
 
 
-def outgoing(memory: Memory, repository: str, *, has_footer: bool = True) -> Outgoing:
+def outgoing(memory: Memory, repository: str, history: str = "", *, has_footer: bool = True) -> Outgoing:
     """`memory` is as the upload policy lets it go. Without a footer, the metadata carries everything."""
     facts = {
         "id": memory.id,
@@ -58,6 +59,7 @@ def outgoing(memory: Memory, repository: str, *, has_footer: bool = True) -> Out
         "at": f"{memory.created_at:.3f}",
         "audience": memory.audience,
         "origin": repository,
+        "history": history,
         **{name: getattr(memory, name) for name in _TEXT_FACTS},
         "earlier": " ".join(memory.corrected_ids[1:]),
     }
@@ -146,7 +148,7 @@ def _arrival(record: Incoming, text: str, facts: dict[str, str], files: list[str
         memory.created_at = record.stored_at or time.time()
     if not is_ours and memory.origin is Origin.USER:
         memory.origin = Origin.TOOL
-    return Received(memory.id, memory, memory.audience, text_in(facts, "origin"))
+    return Received(memory.id, memory, memory.audience, text_in(facts, "origin"), text_in(facts, "history"))
 
 
 def _later_fields(memory: Memory, room: int) -> str:
