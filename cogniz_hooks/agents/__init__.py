@@ -12,6 +12,7 @@ from typing import Any, Protocol, cast
 
 from cogniz_hooks.model.event import Event
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.files import ancestors, is_within
 
 AGENTS = ("claude", "codex", "opencode", "kimi", "gemini")
 DEFAULT_AGENT = "claude"
@@ -26,8 +27,25 @@ class Adapter(Protocol):
     def reply(self, event: Event, context: str, notice: str) -> str:
         """What the hook prints: `context` is for the model, and `notice` for the user."""
 
+    def refusal(self, event: Event, reason: str) -> str:
+        """What the hook prints to stop a call. Only an adapter that reports `AboutToAct` needs it."""
+
 
 def load(name: str) -> Adapter:
     if name not in AGENTS:
         raise Fault(f"unknown agent {name!r}; known: {', '.join(AGENTS)}")
     return cast(Adapter, importlib.import_module(f"{__name__}.{name}"))
+
+
+def instruction_files(name: str, root: str, directory: str) -> list[str]:
+    """Those that the agent reads by itself when it starts in `directory`, as far as its adapter tells.
+
+    That may define `instruction_files(folder)` and `user_instruction_files()`.
+    """
+    adapter = load(name)
+    paths: list[str] = getattr(adapter, "user_instruction_files", list)()
+    if in_folder := getattr(adapter, "instruction_files", None):
+        for folder in ancestors(directory):
+            if is_within(folder, root):
+                paths += in_folder(folder)
+    return paths

@@ -1,7 +1,7 @@
 """Turn the patches of Codex, and of OpenCode with some models, into edits."""
 
 from cogniz_hooks.agents.payloads import written
-from cogniz_hooks.model.event import Action, Edited
+from cogniz_hooks.model.event import AboutToAct, Action, Edited
 from cogniz_hooks.parsing.diffs import FileDiff, parse_diff
 
 MOST_FILES = 50
@@ -15,6 +15,11 @@ def edits_in(patch: str) -> list[Action]:
         else:
             edits.append(written(diff.path, "".join(f"{line}\n" for line in diff.added)))
     return edits
+
+
+def about_to_apply(patch: str) -> AboutToAct:
+    diffs = parse_diff(patch.replace("\r\n", "\n"))
+    return AboutToAct(paths=[path for diff in diffs for path in (diff.old_path, diff.path) if path])
 
 
 def of_hunks(path: str, lines: list[str]) -> Edited:

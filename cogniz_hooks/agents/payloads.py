@@ -117,6 +117,18 @@ def hook_output(event: Event, context: str, notice: str) -> str:
     return json.dumps(output)
 
 
+def denial(event: Event, reason: str) -> str:
+    """Claude Code's shape for refusing a call, which others take too. We never print its opposite."""
+    decision = {"hookEventName": event.name, "permissionDecision": "deny", "permissionDecisionReason": reason}
+    return json.dumps({"hookSpecificOutput": decision})
+
+
+def first_present(folder: str, *names: str) -> list[str]:
+    """For an agent that reads one of these files, and passes over the rest."""
+    paths = [os.path.join(folder, name) for name in names]
+    return [path for path in paths if os.path.isfile(path)][:1]
+
+
 def last_lines(path: str, size: int) -> list[bytes]:
     """The end of an agent's transcript, last line first. Empty if it cannot be read."""
     if not os.path.isfile(path):

@@ -6,13 +6,11 @@ import sqlite3
 
 from cogniz_hooks import agents
 from cogniz_hooks.capture import off_record
-from cogniz_hooks.hooks.handling import handle
 from cogniz_hooks.hooks.reply import Reply, append_to_debug_log
-from cogniz_hooks.hooks.repositories import handle_in_plain_folder
-from cogniz_hooks.model.event import Event
+from cogniz_hooks.model.event import AboutToAct, Event, SubagentStarted
 from cogniz_hooks.project.installed import is_installed
 from cogniz_hooks.project.locate import locate
-from cogniz_hooks.project.workspace import open_workspace
+from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
@@ -52,6 +50,8 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
         event.fingerprint = fingerprint
         event.is_retried = RETRY in options
         _dispatch(event, reply)
+    if reply.refusal:
+        return agent.refusal(first, reply.refusal)
     return agent.reply(first, reply.context, reply.notice())
 
 
@@ -62,10 +62,7 @@ def _dispatch(event: Event, reply: Reply) -> None:
     workspace, cause = None, ""
     try:
         workspace = open_workspace(event.cwd, event.started_in)
-        if workspace.checkout:
-            handle(workspace, event, reply)
-        else:
-            handle_in_plain_folder(workspace, event, reply)
+        _handle(workspace, event, reply)
     except ConfigFault as fault:
         reply.report(f"nothing is saved or recalled until this is fixed: {fault}", is_blocking=True)
     except Fault as fault:
@@ -78,6 +75,22 @@ def _dispatch(event: Event, reply: Reply) -> None:
         reply.report(f"memory is not working: {cause}. Run `cogniz-hooks doctor`", is_blocking=True)
     if workspace and workspace.settings.debug:
         append_to_debug_log(workspace.redact(reply.log_line()))
+
+
+def _handle(workspace: Workspace, event: Event, reply: Reply) -> None:
+    """What comes before a call saves nothing, and is quicker without the code that does."""
+    if isinstance(event.action, AboutToAct | SubagentStarted):
+        from cogniz_hooks.hooks.before_action import handle_before_action
+
+        handle_before_action(workspace, event, reply)
+    elif workspace.checkout:
+        from cogniz_hooks.hooks.handling import handle
+
+        handle(workspace, event, reply)
+    else:
+        from cogniz_hooks.hooks.repositories import handle_in_plain_folder
+
+        handle_in_plain_folder(workspace, event, reply)
 
 
 def _where_raised(error: Exception) -> str:

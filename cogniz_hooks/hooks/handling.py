@@ -23,6 +23,7 @@ from cogniz_hooks.model.event import (
     SessionStarted,
 )
 from cogniz_hooks.project.handover import take_notices
+from cogniz_hooks.project.personal import personal_store
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import MigrationDue, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
@@ -58,8 +59,8 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
     except (sqlite3.Error, OSError, StoreFault) as error:
         _spool(workspace, reply, steps, error)
         return
-    with store:
-        run = HookRun(workspace, store, event, reply, step, is_saving)
+    with store, personal_store(reply.report) as personal:
+        run = HookRun(workspace, store, event, reply, step, is_saving, personal=personal)
         if event.is_retried:
             _withdraw_injections(run)
         if event.carries_brief and not store.sessions.get(event.session).is_briefed:

@@ -11,7 +11,7 @@ from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.system.text import counted
 
-BRIEF = "brief"
+BRIEF, RULE = "brief", "rule"
 
 _LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
@@ -29,7 +29,7 @@ def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     ids = ", ".join(record.lead.short_id for record in quoted.records)
     run.reply.add_context(quoted.text)
     run.reply.log(f"injected {ids or 'nothing'} ({reason})")
-    if reason != BRIEF:
+    if reason not in (BRIEF, RULE):
         run.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
     return True
 
@@ -48,7 +48,7 @@ def withdraw(run: HookRun) -> None:
 def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
     event, store, is_brief = run.event, run.store, reason == BRIEF
     with store.writing(is_durable=False):
-        session, key = store.sessions.get(event.session), f"{event.fingerprint} {is_brief}"
+        session, key = store.sessions.get(event.session), f"{event.fingerprint} {is_brief} {reason == RULE}"
         if is_brief and event.carries_brief:
             if session.is_briefed:
                 return False
@@ -56,11 +56,16 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
             store.sessions.save(session)
         if not quoted.records:
             return True
-        if store.injections.has_answered(session, key, since=event.at - REDELIVERY_SECONDS):
+        context = run.context()
+        if store.injections.has_answered(context, key, since=event.at - REDELIVERY_SECONDS):
             return False
         pieces = [] if is_brief else StoredTurn(store, event.agent, session.id, session.turn).pieces
         turn_id = pieces[-1].id if pieces else ""
         at = max(time.time(), session.compacted_at)
-        injection = Injection(session.id, event.agent, reason, len(quoted.text), at, turn_id, key)
-        store.injections.add(injection, quoted.quotations(may_continue=is_brief))
+        injection = Injection(context.id, event.agent, reason, len(quoted.text), at, turn_id, key)
+        quotations = quoted.quotations(may_continue=is_brief)
+        store.injections.add(injection, quotations)
+    if run.personal and any(run.personal.memories.is_known(memory_id) for memory_id, *_ in quotations):
+        with run.personal.writing(is_durable=False):
+            run.personal.injections.add(injection, quotations)
     return True

@@ -18,6 +18,7 @@ class Reply:
         self.hook = hook
         self.context = ""
         self.status = ""
+        self.refusal = ""  # Why the call that the agent is about to make must not run.
         self._event = event
         self._faults: list[str] = []
         self._decisions = [f"{hook} {event.name}"]

@@ -11,6 +11,7 @@ from cogniz_hooks.hooks.handling import LOCK_WAIT, handle, is_saved
 from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Answered,
     CommandFailed,
     CommandPassed,
@@ -27,7 +28,7 @@ from cogniz_hooks.system.files import relative_to
 
 def handle_in_plain_folder(folder: Workspace, event: Event, reply: Reply) -> None:
     is_saving = is_saved(folder, event)
-    if is_saving and (inner := _repository_of(folder, event)):
+    if is_saving and (inner := repository_of(folder, event)):
         handle(inner, event, reply, opening=_visit(folder, inner, event))
         return
     handle(folder, event, reply)
@@ -44,16 +45,18 @@ def _visited(folder: Workspace, event: Event) -> list[str]:
         return []  # The user has been told of the fault.
 
 
-def _repository_of(folder: Workspace, event: Event) -> Workspace | None:
+def repository_of(folder: Workspace, event: Event) -> Workspace | None:
     """The repository below the folder in which the event took place, if that is another project."""
     action = event.action
+    if isinstance(action, AboutToAct) and action.paths:
+        action = FileRead(action.paths[0])
     if isinstance(action, Edited | FileRead):
         names = paths_in_project(folder, os.path.join(event.cwd, action.path))
         # The folder's own exclusions hold below it too.
         if not names or any(is_excluded(folder, name) for name in names):
             return None
         directory = os.path.dirname(os.path.join(folder.root, names[0]))
-    elif isinstance(action, CommandFailed | CommandPassed):
+    elif isinstance(action, CommandFailed | CommandPassed | AboutToAct):
         directory = event.cwd
         words = action.command.replace(";", " ").split()
         if len(words) > 1 and words[0] == "cd":

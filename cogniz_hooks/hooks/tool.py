@@ -4,7 +4,7 @@ import os
 
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model import turn
-from cogniz_hooks.model.event import CommandFailed, CommandPassed, Edited, FileRead
+from cogniz_hooks.model.event import AboutToAct, CommandFailed, CommandPassed, Edited, FileRead
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.recall.on_tool import fixes_for, notes_on_command, notes_on_file
@@ -14,8 +14,11 @@ _MOST_PATHS = 5
 
 
 def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> None:
-    rules = run.workspace.settings.search_memories
-    if not rules.enabled or not rules.automatic or not run.event.takes_context:
+    if not run.event.takes_context:
+        return
+    _remind_of_rules(run, action)
+    settings = run.workspace.settings.search_memories
+    if not settings.enabled or not settings.automatic:
         return
     fixes = []
     if isinstance(action, CommandFailed) and run.step:
@@ -26,9 +29,21 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
         from cogniz_hooks.hooks.injecting import inject
         from cogniz_hooks.recall.tool_records import quote_for_tool
 
-        session = run.store.sessions.get(run.event.session)
-        quoted = quote_for_tool(run.workspace, run.store, session, fixes, notes, subjects)
+        quoted = quote_for_tool(run.workspace, run.store, run.context(), fixes, notes, subjects)
         inject(run, quoted, "error" if fixes else "file or command")
+
+
+def _remind_of_rules(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> None:
+    is_read = isinstance(action, FileRead)
+    if (is_read or run.event.carries_rules) and any(
+        store.memories.has_tied_rules() for store in run.stores()
+    ):
+        from cogniz_hooks.hooks.rules import remind_of_rules
+
+        if isinstance(action, Edited | FileRead):
+            remind_of_rules(run, AboutToAct(paths=[action.path]), only_untold=is_read)
+        else:
+            remind_of_rules(run, AboutToAct(action.command), only_untold=False)
 
 
 def _notes(

@@ -34,8 +34,9 @@ class Planned(Action):
     text: str
 
 
+@dataclass(eq=False, repr=False)
 class SubagentStarted(Action):
-    pass
+    reads_instructions: bool = True  # Whether it is given CLAUDE.md or its like, as its parent is.
 
 
 @dataclass(eq=False, repr=False)
@@ -147,6 +148,7 @@ class Event:
     takes_context: bool = True
     shows_notices: bool = True
     carries_brief: bool = False  # Where the agent takes none at the start of a session.
+    carries_rules: bool = False  # After a call, where the agent takes no context before one.
     is_scripted: bool = False  # A program, not a person, runs the session.
     fingerprint: str = ""  # A digest of the payload.
     is_retried: bool = False  # The warm process was given it, and did not answer.

@@ -4,46 +4,22 @@ Each function takes the workspace and store of the project, and opens the person
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from cogniz_hooks.capture import notes
-from cogniz_hooks.model import turn
-from cogniz_hooks.model.matter import are_on_one_matter, say_the_same
+from cogniz_hooks.model import standing, turn
+from cogniz_hooks.model.matter import say_the_same
 from cogniz_hooks.model.memory import LOCAL, ME, RULE, TEAM, Memory, Origin, new_id
-from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_TIE_LENGTH, MAX_TIES, Rule, RuleState, Source
+from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_TIE_LENGTH, MAX_TIES, Rule, RuleState
+from cogniz_hooks.model.standing import Draft as Draft
+from cogniz_hooks.model.standing import Entry as Entry
 from cogniz_hooks.operations.opening import after_a_change, holder_of, opened_personal
 from cogniz_hooks.project.workspace import Workspace, has_personal_store
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip, one_line
-
-
-class Draft(NamedTuple):
-    """A rule as someone asks for it."""
-
-    text: str
-    commands: Sequence[str] = ()
-    files: Sequence[str] = ()  # Patterns, from the project's root.
-    blocks: bool = False
-    everywhere: bool = False
-    sources: Sequence[Source] = ()
-
-
-class Entry(NamedTuple):
-    """A rule as it is stored."""
-
-    memory: Memory
-    everywhere: bool
-
-    @property
-    def rule(self) -> Rule:
-        return self.memory.rule or Rule()
-
-    def draft(self) -> Draft:
-        rule = self.rule
-        return Draft(self.memory.text, rule.commands, rule.files, rule.blocks, self.everywhere, rule.sources)
 
 
 class Outcome(NamedTuple):
@@ -209,7 +185,7 @@ def _on_the_same_matter(holder: Store, memory: Memory) -> Memory | None:
     """This user's rule in force that the new one replaces."""
     for other in holder.memories.rules():
         is_own = other.rule and other.rule.is_in_force and not other.owner and other.id != memory.id
-        if is_own and are_on_one_matter(other.text, memory.text):
+        if is_own and standing.replaces(memory, other):
             return other
     return None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -215,19 +215,25 @@ def is_setting(word: str) -> bool:
 
 
 def _unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
+    innermost = [(), *layers(words)][-1]
+    return () if re.match(_WRAPPERS, " ".join(innermost[:3])) else innermost
+
+
+def layers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """The command, and then what each wrapper in it runs: `sudo pip install`, `pip install`."""
     while words:
         if is_setting(words[0]) or words[0] in _KEYWORDS:
             words = words[1:]
             continue
         program = re.sub(r"^.*\bbin/|^\./(?=gradlew|mvnw)|(?<=python)[\d.]+$|(?<=pip)[\d.]+$", "", words[0])
         words = (program, *words[1:])
+        yield words
         wrapper = re.match(_WRAPPERS, " ".join(words[:3]))
         if not wrapper:
             break
         words = words[len(wrapper[0].split()) :]
         while words and (words[0].startswith("-") or words[0][:1].isdigit()):
             words = words[2:] if words[0] in _OPTIONS_WITH_A_VALUE else words[1:]
-    return words
 
 
 def _asks_for_help(words: Sequence[str]) -> bool:

@@ -58,6 +58,23 @@ def split(line: str) -> list[Command]:
     return commands
 
 
+def substitutions(line: str) -> list[str]:
+    """The command lines inside `$(…)` and backticks, other than in single quotes or the body of a heredoc."""
+    found = []
+    for kind, word, _ in _tokens(line[:_LONGEST_INPUT]):
+        pattern, position = _SPECIAL, 0
+        while kind == "word" and (mark := re.compile(pattern).search(word, position)):
+            position = mark.end()
+            if mark[0] == '"':
+                pattern = _SPECIAL_IN_QUOTES if pattern is _SPECIAL else _SPECIAL
+            elif mark[0].startswith("`"):
+                found.append(mark[0].strip("`"))
+            elif mark[0] in ("$(", "<(", ">("):
+                position = _end_of_substitution(word, position, 1)
+                found.append(word[mark.end() : position - 1])
+    return found
+
+
 def on_one_line(line: str) -> str:
     """The same commands, without comments and the bodies of heredocs, and with long words cut short."""
     result = ""

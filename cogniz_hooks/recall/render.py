@@ -141,7 +141,7 @@ def quote_whole(records: list[Record]) -> Quoted:
         lead = record.lead
         text = clip(lead.text, MAX_CONTEXT_BYTES) if lead.is_a_teammates else lead.text
         record.excerpt = Excerpt(text, {lead.id: text}, is_whole=True)
-    return _framed(records)
+    return framed(records)
 
 
 def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[str, str]) -> Quoted:
@@ -157,7 +157,7 @@ def _fill(records: list[Record], budget: int, each: int | None, shown: Mapping[s
         record.excerpt = record.fill(allowed, shown)
         room -= quoted_length(record.excerpt.text)
         shares -= record.share
-    return _framed([record for record in records if record.excerpt.text])
+    return framed([record for record in records if record.excerpt.text])
 
 
 def _overhead(records: list[Record]) -> int:
@@ -166,7 +166,7 @@ def _overhead(records: list[Record]) -> int:
     return len(_OPENING + _CLOSING) + headings + sum(len(record.header()) + 2 for record in records)
 
 
-def _framed(records: list[Record]) -> Quoted:
+def framed(records: list[Record]) -> Quoted:
     if not records:
         return Quoted("", [])
     lines = []
@@ -180,8 +180,12 @@ def _framed(records: list[Record]) -> Quoted:
         else:
             lines.append(record.header())
             lines += [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
-    body = re.sub(_GUARDED_TAG, "‹", "\n".join(lines))
+    body = guarded("\n".join(lines))
     return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
+
+
+def guarded(text: str) -> str:
+    return re.sub(_GUARDED_TAG, "‹", text)
 
 
 def _first_files(files: list[str]) -> str:

@@ -56,7 +56,9 @@ class Injections:
         return found
 
     def ever_shown(self, session_id: str) -> str:
-        found = self._db.execute(f"SELECT shown FROM {_QUOTED} WHERE session = ?", (session_id,))
+        """Also to its subagents, whose ids follow the session's after a slash."""
+        is_its_own = "session = ?1 OR (session > ?1 || '/' AND session < ?1 || '0')"
+        found = self._db.execute(f"SELECT shown FROM {_QUOTED} WHERE {is_its_own}", (session_id,))
         return "\n".join(shown for (shown,) in found)
 
     def has_answered(self, session: Session, event: str, *, since: float) -> bool:

@@ -179,6 +179,10 @@ class Memories:
         is_listed = "NOT is_hidden OR json_extract(rule, '$.state') = 'rejected'"
         return list(self._where(f"kind = 'rule' AND ({is_listed}) {_NEWEST_FIRST}", -1))
 
+    def has_tied_rules(self) -> bool:
+        ties = "json_array_length(rule, '$.commands') + json_array_length(rule, '$.files')"
+        return self._exists(f"memories WHERE kind = 'rule' AND {_RECALLABLE} AND {ties}")
+
     def chosen_since(self, moment: float, kinds: Collection[str], limit: int) -> list[Memory]:
         """What somebody wrote on purpose or a teammate shared, newest first. Documents are left out."""
         is_chosen = "(origin != 'capture' OR (owner != '' AND audience = 'team')) AND document = ''"

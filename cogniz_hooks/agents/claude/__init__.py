@@ -2,12 +2,13 @@
 
 import os
 
-from cogniz_hooks.agents.apply_patch import of_hunks
+from cogniz_hooks.agents.apply_patch import about_to_apply, of_hunks
 from cogniz_hooks.agents.claude import words
 from cogniz_hooks.agents.payloads import (
     apparent_success,
     command_ended,
     content_in,
+    denial,
     hook_output,
     id_in,
     live_events,
@@ -17,6 +18,7 @@ from cogniz_hooks.agents.payloads import (
     written,
 )
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Action,
     Answered,
     Compacted,
@@ -29,6 +31,7 @@ from cogniz_hooks.model.event import (
     Prompted,
     SessionEnded,
     SessionStarted,
+    SubagentStarted,
     TaskChanged,
 )
 from cogniz_hooks.system.json_fields import JsonObject, number_in, object_in, objects_in, text_in, texts_in
@@ -40,7 +43,16 @@ _MOST_SOURCES = 5
 # `claude -p`, the SDKs and the GitHub action. Editors and the desktop app have names of their own.
 _SCRIPTED_ENTRY_POINTS = ("sdk-cli", "sdk-py", "sdk-ts", "claude-code-github-action")
 # Context from Stop would restart the turn.
-_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
+_TAKES_CONTEXT = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreToolUse",
+    "SubagentStart",
+)
+_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_WITHOUT_INSTRUCTIONS = ("Explore", "Plan")  # These subagents are not given CLAUDE.md.
 
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:
@@ -49,6 +61,7 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     for event in events:
         event.turn = id_in(payload, "prompt_id")
         event.call = id_in(payload, "tool_use_id")
+        event.subagent = id_in(payload, "agent_id")
         event.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
         event.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in _SCRIPTED_ENTRY_POINTS
         if (milliseconds := number_in(payload, "duration_ms")) is not None:
@@ -60,8 +73,20 @@ def reply(event: Event, context: str, notice: str) -> str:
     return hook_output(event, context if event.name in _TAKES_CONTEXT else "", notice)
 
 
+def refusal(event: Event, reason: str) -> str:
+    return denial(event, reason)
+
+
+def instruction_files(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")]
+
+
+def user_instruction_files() -> list[str]:
+    return [os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "CLAUDE.md")]
+
+
 def tool_result(tool: str, given: JsonObject, response: JsonObject) -> list[Action]:
-    if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
+    if tool in _EDITORS:
         edit = _edit(tool, given, response)
         if _is_note(edit.path) and not edit.replaced:
             return [NoteWritten(edit.path.replace("\\", "/").rpartition("/")[2], edit.after)]
@@ -99,6 +124,10 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
         return [SessionStarted(compacted=payload.get("source") == "compact")]
     if name == "UserPromptSubmit" and not payload.get("agent_id"):
         return [Prompted(words.typed(text_in(payload, "prompt")))]
+    if name == "PreToolUse":
+        return [_about_to_call(tool, given)]
+    if name == "SubagentStart" and payload.get("agent_type") != "":
+        return [SubagentStarted(reads_instructions=payload.get("agent_type") not in _WITHOUT_INSTRUCTIONS)]
     if name == "PostToolUse":
         return tool_result(tool, given, object_in(payload, "tool_response"))
     if name == "PostToolUseFailure" and not payload.get("is_interrupt"):
@@ -116,6 +145,14 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
     if name == "SessionEnd":
         return [SessionEnded()]
     return []
+
+
+def _about_to_call(tool: str, given: JsonObject) -> AboutToAct:
+    if tool in _EDITORS:
+        return AboutToAct(paths=[text_in(given, "file_path") or text_in(given, "notebook_path")])
+    if tool == "apply_patch":  # Codex runs the plugin's hooks as they are.
+        return about_to_apply(text_in(given, "command"))
+    return AboutToAct(text_in(given, "command") if tool in _SHELLS else "")
 
 
 def _edit(tool: str, given: JsonObject, response: JsonObject) -> Edited:

@@ -2,9 +2,11 @@
 
 import os
 
-from cogniz_hooks.agents.apply_patch import edits_in
+from cogniz_hooks.agents.apply_patch import about_to_apply, edits_in
 from cogniz_hooks.agents.payloads import (
     command_ended,
+    denial,
+    first_present,
     hook_output,
     id_in,
     last_lines,
@@ -13,12 +15,14 @@ from cogniz_hooks.agents.payloads import (
     subagents_report,
 )
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Action,
     Answered,
     Event,
     Prompted,
     SessionEnded,
     SessionStarted,
+    SubagentStarted,
     ToolCalled,
 )
 from cogniz_hooks.parsing.error_lines import reports_failure
@@ -27,7 +31,7 @@ from cogniz_hooks.system.json_fields import JsonObject, object_in, parse_object,
 
 NAME = "codex"
 
-_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PostToolUse")
+_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart")
 _TRANSCRIPT_ENDS = (200_000, 8_000_000)  # A row holds the command's output, which is rarely long.
 _HEADER_BYTES = 8000
 _TURN_BYTES = 2_000_000
@@ -54,6 +58,7 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
         event.is_scripted = is_scripted
         if not payload.get("agent_id"):  # A subagent has turns of its own, but works for the user's.
             event.turn = id_in(payload, "turn_id")
+        event.subagent = id_in(payload, "agent_id")
         event.call = id_in(payload, "tool_use_id")
         if name == "Stop" and isinstance(event.action, ToolCalled):
             event.duration = DAY  # It ran at some time in the turn.
@@ -62,6 +67,18 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
 
 def reply(event: Event, context: str, notice: str) -> str:
     return hook_output(event, context if event.name in _TAKES_CONTEXT else "", notice)
+
+
+def refusal(event: Event, reason: str) -> str:
+    return denial(event, reason)
+
+
+def instruction_files(folder: str) -> list[str]:
+    return first_present(folder, "AGENTS.override.md", "AGENTS.md")
+
+
+def user_instruction_files() -> list[str]:
+    return instruction_files(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
 
 
 def typed(message: str) -> str:
@@ -74,6 +91,13 @@ def typed(message: str) -> str:
 
 
 def _actions(name: str, payload: JsonObject) -> list[Action]:
+    if name == "PreToolUse":
+        tool, command = text_in(payload, "tool_name"), text_in(object_in(payload, "tool_input"), "command")
+        if tool == "apply_patch":
+            return [about_to_apply(command)]
+        return [AboutToAct(command if tool == "Bash" else "")]
+    if name == "SubagentStart":
+        return [SubagentStarted()]
     if name == "PostToolUse":
         return _tool_result(payload)
     if name == "SessionStart":

@@ -29,8 +29,10 @@ AGENT = Agent(
     events={
         "SessionStart": HookEvent("SessionStart"),
         "UserPromptSubmit": HookEvent("UserPromptSubmit"),
+        "PreToolUse": HookEvent("PreToolUse", "Bash|apply_patch"),
         "PostToolUse": HookEvent("PostToolUse", "Bash|apply_patch"),
         "Stop": HookEvent("Stop"),
+        "SubagentStart": HookEvent("SubagentStart"),
         "SubagentStop": HookEvent("SubagentStop"),
         "SessionEnd": HookEvent("SessionEnd"),
     },

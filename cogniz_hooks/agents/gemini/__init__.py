@@ -1,5 +1,6 @@
 """Gemini CLI's hook payloads and replies."""
 
+import json
 import os
 
 from cogniz_hooks.agents.payloads import (
@@ -14,6 +15,7 @@ from cogniz_hooks.agents.payloads import (
     written,
 )
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Action,
     Answered,
     Edited,
@@ -49,12 +51,28 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     events = live_events(_actions(name, payload), NAME, name, payload)
     for event in events:
         event.call = id_in(payload, "timestamp")  # Gemini has no ids, but an event's hooks get one time.
+        event.takes_context = name != "BeforeTool"
+        event.carries_rules = name == "AfterTool"
         event.started_in = os.environ.get("GEMINI_PROJECT_DIR", "")
     return events
 
 
 def reply(event: Event, context: str, notice: str) -> str:
     return hook_output(event, context if event.name in _TAKES_CONTEXT else "", notice)
+
+
+def refusal(event: Event, reason: str) -> str:
+    return json.dumps({"decision": "deny", "reason": reason})
+
+
+def instruction_files(folder: str) -> list[str]:
+    return [os.path.join(folder, "GEMINI.md")]
+
+
+def user_instruction_files() -> list[str]:
+    return [
+        os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini", "GEMINI.md")
+    ]
 
 
 def typed(prompt: str) -> str:
@@ -96,6 +114,11 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
     if name == "AfterTool" and not response.get("error"):
         given, display = object_in(payload, "tool_input"), object_in(response, "returnDisplay")
         return tool_result(text_in(payload, "tool_name"), given, text_in(response, "llmContent"), display)
+    if name == "BeforeTool":
+        tool, given = text_in(payload, "tool_name"), object_in(payload, "tool_input")
+        if tool in ("write_file", "replace"):
+            return [AboutToAct(paths=[text_in(given, "file_path")])]
+        return [AboutToAct(text_in(given, "command") if tool == "run_shell_command" else "")]
     if name == "SessionStart":
         return [SessionStarted()]
     if name == "BeforeAgent":

@@ -32,6 +32,7 @@ AGENT = Agent(
     events={
         "SessionStart": HookEvent("SessionStart"),
         "UserPromptSubmit": HookEvent("BeforeAgent"),
+        "PreToolUse": HookEvent("BeforeTool", "^(write_file|replace|run_shell_command)$"),
         "PostToolUse": HookEvent("AfterTool", _TOOLS),
         "Stop": HookEvent("AfterAgent"),
         "SessionEnd": HookEvent("SessionEnd"),

@@ -6,6 +6,8 @@ from cogniz_hooks.agents.payloads import (
     apparent_success,
     command_ended,
     content_in,
+    denial,
+    first_present,
     id_in,
     live_events,
     mcp_call,
@@ -15,6 +17,7 @@ from cogniz_hooks.agents.payloads import (
     written,
 )
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Action,
     Answered,
     Edited,
@@ -62,6 +65,14 @@ def reply(event: Event, context: str, notice: str) -> str:
     if not event.takes_context:
         return ""
     return "\n".join(text for text in (context, notice) if text)
+
+
+def refusal(event: Event, reason: str) -> str:
+    return denial(event, reason)
+
+
+def instruction_files(folder: str) -> list[str]:
+    return first_present(folder, "AGENTS.md")
 
 
 def logged_result(call: JsonObject, result: JsonObject, length: int | None = None) -> list[Action]:
@@ -119,6 +130,10 @@ def _logged_calls(logged: list[JsonObject], name: str, payload: JsonObject) -> l
 
 def _actions(name: str, payload: JsonObject) -> list[Action]:
     tool, given = text_in(payload, "tool_name"), object_in(payload, "tool_input")
+    if name == "PreToolUse":
+        if tool in ("Write", "Edit"):
+            return [AboutToAct(paths=[text_in(given, "path")])]
+        return [AboutToAct(text_in(given, "command") if tool == "Bash" else "")]
     if name == "PostToolUse":
         return _tool_result(tool, given, text_in(payload, "tool_output"))
     if name == "PostToolUseFailure":

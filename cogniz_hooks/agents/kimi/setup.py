@@ -28,6 +28,7 @@ AGENT = Agent(
     events={
         "SessionStart": HookEvent("SessionStart"),
         "UserPromptSubmit": HookEvent("UserPromptSubmit"),
+        "PreToolUse": HookEvent("PreToolUse", "^(Write|Edit|Bash)$"),
         "PostToolUse": HookEvent("PostToolUse", _TOOLS),
         "PostToolUseFailure": HookEvent("PostToolUseFailure", "^Bash$"),
         "Stop": HookEvent("Stop"),

@@ -2,10 +2,11 @@
 
 import json
 
-from cogniz_hooks.agents.apply_patch import edits_in
+from cogniz_hooks.agents.apply_patch import about_to_apply, edits_in
 from cogniz_hooks.agents.payloads import (
     answers,
     command_ended,
+    first_present,
     id_in,
     joined_text,
     live_events,
@@ -15,6 +16,7 @@ from cogniz_hooks.agents.payloads import (
     written,
 )
 from cogniz_hooks.model.event import (
+    AboutToAct,
     Action,
     Answered,
     Compacted,
@@ -24,6 +26,7 @@ from cogniz_hooks.model.event import (
     Found,
     Prompted,
     SessionStarted,
+    SubagentStarted,
     TaskChanged,
 )
 from cogniz_hooks.system.json_fields import JsonObject, field_in, object_in, objects_in, text_in
@@ -46,6 +49,8 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
         event.call = id_in(given, "callID")
         event.turn = id_in(object_in(object_in(payload, "output"), "message"), "id")
         event.takes_context = name in _TAKES_CONTEXT
+        event.carries_rules = name == "tool.execute.after"
+        event.subagent = session if payload.get("parent") else ""
         # The brief joins the conversation, where it survives a resume.
         event.carries_brief = event.takes_context and not payload.get("parent")
     return events
@@ -55,6 +60,14 @@ def reply(event: Event, context: str, notice: str) -> str:
     if not context and not notice:
         return ""
     return json.dumps({"context": context, "notice": notice})
+
+
+def refusal(event: Event, reason: str) -> str:
+    return json.dumps({"refusal": reason})
+
+
+def instruction_files(folder: str) -> list[str]:
+    return first_present(folder, "AGENTS.md")
 
 
 def typed(parts: list[JsonObject]) -> str:
@@ -99,8 +112,10 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
     given, result = object_in(payload, "input"), object_in(payload, "output")
     if name == "tool.execute.after":
         return tool_result(text_in(given, "tool"), object_in(given, "args"), result)
+    if name == "tool.execute.before":
+        return [_about_to_call(text_in(given, "tool"), object_in(result, "args"))]
     if payload.get("parent"):  # What a subagent is asked and answers is not the user's conversation.
-        return []
+        return [SubagentStarted()] if name == "chat.message" else []
     if name == "chat.message":
         return [Prompted(typed(objects_in(result, "parts")))]
     if name == "session.idle":
@@ -110,6 +125,14 @@ def _actions(name: str, payload: JsonObject) -> list[Action]:
     if name == "session.created":
         return [SessionStarted()]
     return []
+
+
+def _about_to_call(tool: str, given: JsonObject) -> AboutToAct:
+    if tool in ("write", "edit"):
+        return AboutToAct(paths=[text_in(given, "filePath")])
+    if tool == "apply_patch":
+        return about_to_apply(text_in(given, "patchText"))
+    return AboutToAct(text_in(given, "command") if tool == "bash" else "")
 
 
 def _task(todo: JsonObject) -> Action:

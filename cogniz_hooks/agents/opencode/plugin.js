@@ -1,4 +1,4 @@
-// Written by `cogniz-hooks install`, which replaces it. It forwards events, and never throws.
+// Written by `cogniz-hooks install`, which replaces it. It forwards events, and throws only to refuse a call.
 import { execFile } from "node:child_process"
 
 const COMMANDS = {}
@@ -20,9 +20,9 @@ export const CognizHooks = async ({ directory, client }) => {
     const whole = { ...payload, cwd: directory, parent: parents[session] }
     return (queue = queue
       .then(async () => {
-        const { context, notice } = JSON.parse(await run(script, whole))
+        const { context, notice, refusal } = JSON.parse(await run(script, whole))
         if (notice) client?.tui?.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
-        return context
+        return refusal ?? context
       })
       .catch(() => {}))
   }
@@ -38,6 +38,11 @@ export const CognizHooks = async ({ directory, client }) => {
       const part = { id: `${output.parts.at(-1).id}m`, sessionID, messageID: id, type: "text", synthetic: true }
       if (text) output.parts.push({ ...part, text })
     }),
+    "tool.execute.before": async (input, output) => {
+      if (!["bash", "write", "edit", "apply_patch"].includes(input?.tool)) return
+      const refusal = await send("auto-save", input.sessionID, { hook: "tool.execute.before", input, output })
+      if (refusal) throw new Error(refusal)
+    },
     "tool.execute.after": safely(async (input, output) => {
       const isOwnTool = typeof output.output === "string" // The result of an MCP tool is not needed.
       const payload = { hook: "tool.execute.after", input, output: isOwnTool ? output : { content: [] } }
