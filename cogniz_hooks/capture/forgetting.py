@@ -10,9 +10,11 @@ from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, O
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import SEARCH
 from cogniz_hooks.store.outbox import DELETE, FORGET
+from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.system.text import digest
 
 _SHORTEST_TELLING_LINE = 20  # A shorter one, such as "Fix a typo", may well be written again.
+_MOST_COMPARED = 1000
 
 
 class Forgotten(NamedTuple):
@@ -21,7 +23,7 @@ class Forgotten(NamedTuple):
 
 
 def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten:
-    """Follow it with `Store.purge_deleted_text`.
+    """Follow it with `erasing.erase`.
 
     `tombstone_at` is the back end that told us of the forgetting, if one did.
     """
@@ -50,11 +52,21 @@ def keep_its_lines_out(store: Store, forgotten: Memory) -> None:
     if forgotten.kind != COMMIT and not forgotten.document:
         return
     telling = [line for line in forgotten.text.split("\n") if len(line) >= _SHORTEST_TELLING_LINE]
-    lines = off_record.line_digests("\n".join(telling))
-    for other in store.memories.every():
-        if other.kind == COMMIT or other.document:
-            lines -= off_record.line_digests(other.text)
-    off_record.keep_lines_out(store, lines)
+    only_its_own = [line for line in telling if not _is_in_another_import(store, line)]
+    off_record.keep_lines_out(store, off_record.line_digests("\n".join(only_its_own)))
+
+
+def _is_in_another_import(store: Store, line: str) -> bool:
+    """Whether a commit or document that is still remembered has the line too, as many have a trailer."""
+    terms, digests = terms_of(line), off_record.line_digests(line)
+    if not terms or not digests:
+        return False
+    for row in store.index.rows_with(terms, _MOST_COMPARED):
+        other = store.memories.at_rows([row]).get(row)
+        is_imported = other and (other.kind == COMMIT or other.document)
+        if other and is_imported and digests <= off_record.line_digests(other.text):
+            return True
+    return False
 
 
 def lasting_id(commit: Memory) -> str:
@@ -69,7 +81,9 @@ def erase_quotations(store: Store, memory: Memory) -> None:
         quoted = store.memories.at_rows([quotation.row])[quotation.row]
         telling_words = words - _words(quoted.text)
         kept = [line for line in quotation.shown.split("\n") if not _words(line) & telling_words]
-        store.injections.rewrite(quotation, "\n".join(kept))
+        if "\n".join(kept) != quotation.shown:
+            store.injections.rewrite(quotation, "\n".join(kept))
+            store.injections.erase_passages(quoted.id, only_in=quotation.injection)
 
 
 def _bar_retelling(store: Store, memory: Memory) -> None:

@@ -76,6 +76,10 @@ def covers_live(event: Event) -> bool:
     return not event.turn and os.path.exists(under_way)
 
 
+def covers_last_request(agent: str, session: str) -> bool:
+    return os.path.exists(_flag(agent, session, _LAST_REQUEST))
+
+
 def covers(event: Event) -> bool:
     """Whether a turn from a transcript was off the record. Where hooks got no turn ids, its session is."""
     return any(os.path.exists(_flag(event.agent, event.session, turn)) for turn in (event.turn, ""))

@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict
 
+from cogniz_hooks.capture import erasing
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.recorder import Recorder
 from cogniz_hooks.capture.steps import Step
@@ -32,11 +33,12 @@ def spooled(workspace: Workspace) -> list[str]:
 
 
 def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int | None = None) -> None:
-    """Note where the project is and a newly configured back end, and apply the saves that had to wait."""
+    """Note where the project is and a newly configured back end, and finish what had to wait."""
     folder = workspace.place.main_directory if workspace.project.directories else workspace.place.main_root
     if store.state.get(PLACE) != [workspace.project.name, folder]:
         store.state.set(PLACE, [workspace.project.name, folder])
     take_over_tombstones(workspace.project.store_id, store)
+    erasing.resume(store)
     if workspace.connection:
         remote = store.remotes.connect(workspace.connection.url, now or time.time())
         if remote.is_ahead_of(time.time()):

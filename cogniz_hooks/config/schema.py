@@ -139,7 +139,7 @@ class AutoSaveSection(ConfigSection):
     exclude_patterns: list[Pattern] = []
     """Added to the [built-in ones](privacy.md#what-is-never-kept). As in `.gitignore`, from the project's
     root. `!pattern` overrides a built-in one."""
-    min_content_length: int = Field(default=50, ge=0)
+    min_content_length: int = Field(default=0, ge=0)
     """A shorter edit keeps its file name but no excerpt."""
     max_content_length: int = Field(default=2000, ge=1)
     """Where an excerpt is cut."""

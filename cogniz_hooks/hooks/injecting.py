@@ -4,14 +4,17 @@ import sqlite3
 import time
 from contextlib import suppress
 
+from cogniz_hooks.capture.off_record import covers_last_request
 from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.hooks.hook_run import HookRun
-from cogniz_hooks.model.event import REDELIVERY_SECONDS
+from cogniz_hooks.model import turn
+from cogniz_hooks.model.event import REDELIVERY_SECONDS, Prompted, SessionStarted
 from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.store.injections import Injection
-from cogniz_hooks.system.text import counted
+from cogniz_hooks.store.sessions import Session
+from cogniz_hooks.system.text import counted, digest
 
-BRIEF, RULE = "brief", "rule"
+BRIEF, BRIEF_AFTER_COMPACTION, RULE = "brief", "brief after compaction", "rule"
 
 _LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
@@ -59,13 +62,28 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
         context = run.context()
         if store.injections.has_answered(context, key, since=event.at - REDELIVERY_SECONDS):
             return False
-        pieces = [] if is_brief else StoredTurn(store, event.agent, session.id, session.turn).pieces
-        turn_id = pieces[-1].id if pieces else ""
         at = max(time.time(), session.compacted_at)
-        injection = Injection(context.id, event.agent, reason, len(quoted.text), at, turn_id, key)
+        injection = Injection(context.id, event.agent, reason, len(quoted.text), at, event=key)
         quotations = quoted.quotations(may_continue=is_brief)
-        store.injections.add(injection, quotations)
+        store.injections.add(_with_its_cause(run, session, injection), quotations, quoted.passages())
     if run.personal and any(run.personal.memories.is_known(memory_id) for memory_id, *_ in quotations):
         with run.personal.writing(is_durable=False):
             run.personal.injections.add(injection, quotations)
     return True
+
+
+def _with_its_cause(run: HookRun, session: Session, injection: Injection) -> Injection:
+    event, action = run.event, run.event.action
+    if injection.reason == BRIEF:
+        # Some agents take the brief only with the prompt that follows.
+        is_compacted = action.compacted if isinstance(action, SessionStarted) else bool(session.compacted_at)
+        return injection._replace(reason=BRIEF_AFTER_COMPACTION) if is_compacted else injection
+    if not event.turn and covers_last_request(event.agent, session.id):
+        return injection  # The session's turn is one from before the pause.
+    pieces = StoredTurn(run.store, event.agent, session.id, event.turn or session.turn).pieces
+    if isinstance(action, Prompted):
+        if not pieces or not run.step:
+            return injection
+        return injection._replace(turn_id=pieces[-1].id, prompt_digest=digest(run.step.text))
+    prompted = [piece for piece in pieces if turn.of_kind(piece.parts, turn.ASKED)] or pieces
+    return injection._replace(turn_id=prompted[-1].id) if prompted else injection

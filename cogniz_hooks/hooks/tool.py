@@ -30,7 +30,8 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
         from cogniz_hooks.recall.tool_records import quote_for_tool
 
         quoted = quote_for_tool(run.workspace, run.store, run.context(), fixes, notes, subjects)
-        inject(run, quoted, "error" if fixes else "file or command")
+        has_a_fix = any(record.lead in fixes for record in quoted.records)
+        inject(run, quoted, "error" if has_a_fix else "file or command")
 
 
 def _remind_of_rules(run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.capture.off_record import covers_last_request, is_paused
 from cogniz_hooks.model.memory import (
     HANDOFF,
     KINDS,
@@ -86,9 +86,10 @@ class Tools:
                     kept.append(memory)
                     room -= len(memory.text)
             kept.sort(key=lambda memory: memory.created_at)
-            text = self.tell(store, quote_whole(labelled(workspace, store, kept)), "MCP get")
-        left_out = ", ".join(memory.short_id for memory in asked.values() if memory not in kept)
-        return f"{text}\nToo long to add; ask again for: {left_out}" if left_out else text
+            quoted = quote_whole(labelled(workspace, store, kept))
+            if left_out := ", ".join(memory.short_id for memory in asked.values() if memory not in kept):
+                quoted = quoted._replace(text=f"{quoted.text}\nToo long to add; ask again for: {left_out}")
+            return self.tell(store, quoted, "MCP get")
 
     def remember(
         self, text: str, kind: WrittenKind = "", files: tuple[str, ...] = (), supersedes: str = ""
@@ -150,8 +151,10 @@ class Tools:
             with store.writing(is_durable=False):
                 injection = Injection(_NO_SESSION, self._agent, reason, len(quoted.text), time.time())
                 if turn := self._turn_under_way(store):
-                    injection = injection._replace(session=turn.session, turn_id=turn.id)
-                store.injections.add(injection, quoted.quotations(may_continue=True))
+                    injection = injection._replace(session=turn.session)
+                    if not covers_last_request(turn.agent, turn.session):
+                        injection = injection._replace(turn_id=turn.id)
+                store.injections.add(injection, quoted.quotations(may_continue=True), quoted.passages())
         return quoted.text
 
     def _turn_under_way(self, store: Store) -> Memory | None:

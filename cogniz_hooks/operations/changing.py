@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-from cogniz_hooks.capture import forgetting, notes
+from cogniz_hooks.capture import erasing, forgetting, notes
 from cogniz_hooks.config.backends import backend_in
 from cogniz_hooks.model.memory import COMMIT, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
 from cogniz_hooks.operations.opening import after_a_change, sync_now
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.store.database import FILE_NAME, Store
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.salvage import files_set_aside
 from cogniz_hooks.sync.backends.base import backend_class
@@ -124,10 +124,11 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
     memory = store.memories.get(memory_id)
     corrected_ids = memory.corrected_ids if memory else []
     hidden_ids = [each for each in corrected_ids if store.memories.is_hidden(each)]
-    forgotten = forgetting.forget(store, memory_id)
-    if memory:
-        forgetting.keep_its_lines_out(store, memory)
-    is_purged = store.purge_deleted_text()
+    with erasing.about_to_delete(store), store.writing():
+        forgotten = forgetting.forget(store, memory_id)
+        if memory:
+            forgetting.keep_its_lines_out(store, memory)
+    is_erased = erasing.erase(store)
     said = [f"Forgot {memory_id}."]
     for derived in forgotten.derived:
         said.append(f"Forgot {derived.id} too, a {derived.kind} that was made from it.")
@@ -142,8 +143,8 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
     refusals = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory_id)}
     for url in sorted(forgotten.urls):
         said += _fate_of_the_copy(url, refusals.get(url))
-    if not is_purged:
-        said.append("A copy survives in the store's log, until the process that is reading it ends.")
+    if not is_erased:
+        said.append("Nothing can recall it now. Its last traces are being erased from the store's files.")
     for path in files_set_aside(store.path):
         said.append(f"A copy may survive in {path}, which was set aside as damaged.")
     if memory:
@@ -178,16 +179,15 @@ def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
 def _forget_in_other_stores(store: Store, memory: Memory) -> list[str]:
     """A turn that worked in several repositories is in the store of each. Other copies are only named."""
     said = []
-    for path in Path(store.path).parent.parent.glob(f"*/{FILE_NAME}"):
-        if path.samefile(store.path):
-            continue
+    for path in map(Path, erasing.other_stores(store)):
         try:
             with Store(str(path), _WAIT_FOR_ANOTHER_STORE) as other:
                 if not other.memories.get(memory.id):
                     continue
                 if memory.kind == TURN:
-                    forgetting.forget(other, memory.id)
-                    other.purge_deleted_text()
+                    with erasing.about_to_delete(other):
+                        forgetting.forget(other, memory.id)
+                    erasing.erase(other)
                     said.append(f"Forgot the same turn in {path.parent.name}.")
                 else:
                     said.append(f"A copy survives in the project {path.parent.name}; forget it there too.")

@@ -14,6 +14,7 @@ from cogniz_hooks.recall.excerpt import (
     quoted_length,
     title_of,
 )
+from cogniz_hooks.store.injections import Passage
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.text import FRAME_NOTE, FRAME_TAG, MAX_CONTEXT_BYTES, clip, one_line
 
@@ -50,6 +51,7 @@ class Record:
     freshness: str = ""
     remarks: list[str] = field(default_factory=list)
     excerpt: Excerpt = field(default_factory=Excerpt)  # Set by `quote`.
+    block: str = ""  # Its header and excerpt as the agent gets them. Set by `quote`.
 
     def __post_init__(self) -> None:
         self.memories = self.memories or [self.lead]
@@ -83,6 +85,10 @@ class Record:
         excerpt.add(memory.id, "… " + clip(sentence, room - len(excerpt.text) - 3))
         return excerpt
 
+    def source_ids(self) -> list[str]:
+        """The memories that its block tells of, the lead first."""
+        return list(dict.fromkeys([self.lead.id, *self.excerpt.shown]))
+
     def header(self) -> str:
         lead = self.lead
         kind = "conversation" if len(self.memories) > 1 else lead.kind
@@ -114,6 +120,17 @@ class Quoted(NamedTuple):
             for memory_id in dict.fromkeys([record.lead.id, *record.matched, *excerpt.shown]):
                 found.append((memory_id, is_settled, excerpt.shown.get(memory_id, "")))
         return found
+
+    def passages(self) -> list[Passage]:
+        """The text, cut so that `forget` can take a record out of it."""
+        passages = []
+        rest = self.text
+        for record in sorted(self.records, key=lambda record: self.text.find(record.block)):
+            if not record.block or record.block not in rest:  # Then any word may be of any record.
+                return [Passage(self.text, [each for one in self.records for each in one.source_ids()])]
+            before, _, rest = rest.partition(record.block)
+            passages += [Passage(before), Passage(record.block, record.source_ids())]
+        return [passage for passage in (*passages, Passage(rest)) if passage.text]
 
 
 def quote(
@@ -174,13 +191,15 @@ def framed(records: list[Record]) -> Quoted:
     for record in records:
         if record.heading != heading:
             heading = record.heading
-            lines.append(one_line(heading))
+            lines.append(guarded(one_line(heading)))
         if record.is_one_line:
-            lines.append(f"{record.header()} > {one_line(record.excerpt.text)}")
+            block = f"{record.header()} > {one_line(record.excerpt.text)}"
         else:
-            lines.append(record.header())
-            lines += [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
-    body = guarded("\n".join(lines))
+            quoted_lines = [f"> {line}".rstrip() for line in record.excerpt.text.splitlines()]
+            block = "\n".join([record.header(), *quoted_lines])
+        record.block = guarded(block)
+        lines.append(record.block)
+    body = "\n".join(lines)
     return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
 
 

@@ -67,12 +67,18 @@ def worded(
         lines.append(f"`cogniz-hooks rules` lists {counted(left_out, 'more rule')}.")
     body = guarded("\n".join(lines))
     text = f"<{RULES_TAG}>\n{body}\n</{RULES_TAG}>\n{data.text}".strip()
-    return Quoted(text, [*map(_record, own), *data.records])
+    return Quoted(text, [*map(_instruction, own), *data.records])
 
 
 def _line(entry: Entry) -> str:
     where = f" (for {', '.join(entry.rule.files)})" if entry.rule.files else ""
     return f"- {entry.memory.text}{where} [{entry.memory.short_id}]"
+
+
+def _instruction(entry: Entry) -> Record:
+    record = _record(entry)
+    record.block = guarded(_line(entry))
+    return record
 
 
 def _record(entry: Entry) -> Record:

@@ -26,6 +26,8 @@ def make_backup(path: str, format_number: int) -> None:
         copy.execute("PRAGMA secure_delete = ON")
         # What agents were told repeats other memories' text, and a restore can do without it.
         copy.execute("UPDATE quotations SET shown = ''")
+        if format_number >= 2:
+            copy.execute("UPDATE injections SET passages = '[]'")
         copy.commit()
         copy.execute("VACUUM")
         copy.execute("PRAGMA journal_mode = WAL")

@@ -27,6 +27,9 @@ FORMAT = len(MIGRATIONS)
 # A store of this size migrates in about the time of an ordinary hook run.
 _SMALL_STORE_BYTES = 1_000_000
 _LONGEST_MIGRATION = 600
+_WAIT_FOR_READERS_MS = 2000
+# In the state: the last deletion of which only the log may still hold a trace.
+_REWRITTEN_AFTER = "erasing:rewritten after"
 _UNREADABLE = ("unsupported file format", "Could not decode", "no such table", "vtable constructor")
 
 
@@ -95,14 +98,15 @@ class Store:
 
     def purge_deleted_text(self) -> bool:
         """Clear it out of the index, free space, backups and the log. False if a reader holds the log."""
-        with self.writing():
-            last_deletion = self.state.get(HAS_DELETED_TEXT)
-            self.index.compact()
-            backup.copy_tombstones(self.path, self.db)
-        backup.drop_backups_holding(self.path, self.memories.forgotten_ids())
-        self.db.execute("VACUUM")
-        is_log_held = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        if is_log_held:
+        last_deletion = self.state.get(HAS_DELETED_TEXT)
+        if not last_deletion or self.state.get(_REWRITTEN_AFTER) != last_deletion:
+            backup.drop_backups_holding(self.path, self.memories.forgotten_ids())
+            with self.writing():
+                backup.copy_tombstones(self.path, self.db)
+                self.index.compact()
+            self.db.execute("VACUUM")
+            self.state.set(_REWRITTEN_AFTER, last_deletion)
+        if not self._empty_the_log():
             return False
         with self.writing():
             if self.state.get(HAS_DELETED_TEXT) == last_deletion:
@@ -115,6 +119,21 @@ class Store:
         for _ in self.memories.every():  # Raises if a text was overwritten.
             pass
         return "" if verdict == "ok" else verdict
+
+    def size(self) -> int:
+        """In bytes, with what is still in the log."""
+        pages, page_size = self.db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
+        return int(pages * page_size)
+
+    def _empty_the_log(self) -> bool:
+        """It keeps writers out while it waits for readers, so it does not wait long."""
+        (usual_wait,) = self.db.execute("PRAGMA busy_timeout").fetchone()
+        self.db.execute(f"PRAGMA busy_timeout = {min(usual_wait, _WAIT_FOR_READERS_MS)}")
+        try:
+            is_held, _, _ = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {usual_wait}")
+        return not is_held
 
     def _format(self) -> int:
         version: int = self.db.execute("PRAGMA user_version").fetchone()[0]
@@ -133,8 +152,7 @@ class Store:
                 time.sleep(0.01)
 
     def _migrate_under_lock(self, is_hurried: bool) -> None:
-        pages, page_size = self.db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
-        if is_hurried and pages * page_size > _SMALL_STORE_BYTES:
+        if is_hurried and self.size() > _SMALL_STORE_BYTES:
             raise MigrationDue("the store is being upgraded")
         lock_path = os.path.join(os.path.dirname(self.path), "migration.lock")
         with Lock(lock_path, 0 if is_hurried else _LONGEST_MIGRATION) as acquired:

@@ -1,6 +1,8 @@
 """What each session has been told, and what was said of the memories afterwards."""
 
+import json
 import sqlite3
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,6 +25,14 @@ class Quotation(NamedTuple):
     rowid: int
     row: int  # The memory's.
     shown: str
+    injection: int
+
+
+class Passage(NamedTuple):
+    """A stretch of the exact text that an agent was given: one record, or our own words between records."""
+
+    text: str  # Empty once one of its sources has been forgotten.
+    sources: Sequence[str] = ()  # The ids of the memories that it draws on, here or in another store.
 
 
 class Injection(NamedTuple):
@@ -35,6 +45,7 @@ class Injection(NamedTuple):
     at: float
     turn_id: str = ""  # The prompt is kept only in its turn, where `forget` finds it.
     event: str = ""  # Tells a hook's event that is delivered again.
+    prompt_digest: str = ""  # Tells which of the turn's messages it answered, if it answered one.
     number: int = 0
 
 
@@ -65,12 +76,14 @@ class Injections:
         query = "SELECT 1 FROM injections WHERE session = ? AND at >= ? AND event = ?"
         return bool(self._db.execute(query, (session.id, max(session.compacted_at, since), event)).fetchone())
 
-    def add(self, injection: Injection, quotations: list[tuple[str, bool, str]]) -> None:
+    def add(
+        self, injection: Injection, quotations: list[tuple[str, bool, str]], passages: Sequence[Passage] = ()
+    ) -> None:
         """Each quotation is a memory's id, whether it needs no second mention, and what was shown of it."""
-        insert = (
-            "INSERT INTO injections VALUES (NULL, :session, :agent, :turn_id, :event, :at, :reason, :size)"
-        )
-        number = self._db.execute(insert, injection._asdict()).lastrowid
+        insert = """INSERT INTO injections (session, agent, turn_id, event, at, reason, size, prompt_digest)
+            VALUES (:session, :agent, :turn_id, :event, :at, :reason, :size, :prompt_digest)"""
+        number = self._db.execute(insert, injection._asdict()).lastrowid or 0
+        self.keep_passages(number, passages)
         self._db.executemany(
             "INSERT INTO quotations SELECT ?1, row, ?3, ?4 FROM memories WHERE id = ?2",
             [(number, *quotation) for quotation in quotations],
@@ -82,12 +95,48 @@ class Injections:
         found = self._db.execute(query, (session_id, since, fingerprint)).fetchall()
         for number, _ in found:
             self._db.execute("DELETE FROM quotations WHERE injection = ?", (number,))
+            self._db.execute("DELETE FROM passage_sources WHERE injection = ?", (number,))
             self._db.execute("DELETE FROM injections WHERE number = ?", (number,))
         return {reason for _, reason in found}
 
+    def passages(self, number: int) -> list[Passage]:
+        """Joined, they are the injection's exact text. Version 0.1 kept none."""
+        (stored,) = self._db.execute("SELECT passages FROM injections WHERE number = ?", (number,)).fetchone()
+        return [Passage(text, sources) for text, sources in json.loads(stored)]
+
+    def keep_passages(self, number: int, passages: Sequence[Passage]) -> None:
+        self._write_passages(number, passages)
+        for memory_id in {source for passage in passages for source in passage.sources}:
+            self._db.execute("INSERT OR IGNORE INTO passage_sources VALUES (?, ?)", (memory_id, number))
+            # It may have been forgotten since it was read.
+            if self._db.execute("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)).fetchone():
+                self.erase_passages(memory_id, only_in=number)
+
+    def erase_passages(self, memory_id: str, *, only_in: int = 0) -> None:
+        """Empty those that draw on the memory, in every injection or only in the one of that number."""
+        listed = "FROM passage_sources WHERE memory_id = ?1 AND ?2 IN (0, injection)"
+        for (number,) in self._db.execute(f"SELECT injection {listed}", (memory_id, only_in)).fetchall():
+            passages = self.passages(number)
+            for place, passage in enumerate(passages):
+                if memory_id in passage.sources:
+                    passages[place] = passage._replace(text="")
+            self._write_passages(number, passages)
+        self._db.execute(f"DELETE {listed}", (memory_id, only_in))
+
+    def borrowed_among(self, memory_ids: Collection[str]) -> list[str]:
+        """Those that were quoted here out of another store."""
+        query = """SELECT DISTINCT memory_id FROM passage_sources
+            WHERE memory_id IN (SELECT value FROM json_each(?))
+            AND NOT EXISTS (SELECT 1 FROM memories WHERE id = memory_id)"""
+        return [memory_id for (memory_id,) in self._db.execute(query, (json.dumps(list(memory_ids)),))]
+
+    def _write_passages(self, number: int, passages: Sequence[Passage]) -> None:
+        stored = json.dumps(passages, ensure_ascii=False)
+        self._db.execute("UPDATE injections SET passages = ? WHERE number = ?", (stored, number))
+
     def quotations_from(self, session_id: str) -> list[Quotation]:
         """Of the memories that this session made."""
-        query = """SELECT quotations.rowid, row, shown FROM memories JOIN quotations USING (row)
+        query = """SELECT quotations.rowid, row, shown, injection FROM memories JOIN quotations USING (row)
             WHERE session = ? AND session != ''"""
         return [Quotation(*values) for values in self._db.execute(query, (session_id,))]
 

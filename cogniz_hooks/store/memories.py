@@ -9,6 +9,7 @@ from cogniz_hooks.model.rule import Rule
 from cogniz_hooks.model.tasks import task_of
 from cogniz_hooks.parsing.fingerprints import Evidence
 from cogniz_hooks.store.indexing import put_in_index, take_from_index
+from cogniz_hooks.store.injections import Injections
 from cogniz_hooks.store.rows import COLUMNS, from_row, to_row
 from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.selection import Selection
@@ -84,6 +85,7 @@ class Memories:
         take_from_index(self._db, memory)
         for table in ("memories", "vectors", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
+        Injections(self._db).erase_passages(memory.id)
         self._db.executemany("DELETE FROM links WHERE (target, relation, row) = (?, ?, ?)", _links_of(memory))
         self._settle_versions(memory)
 

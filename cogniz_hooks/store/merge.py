@@ -8,7 +8,7 @@ from cogniz_hooks.store.database import Store
 # Their rows refer to nothing that a store numbers for itself. Where both have a row, the target's stays.
 _PLAIN_TABLES = ("tombstones", "copies", "remotes", "sessions", "turn_owners", "calls", "moves")
 _OUTBOX_COLUMNS = "url, memory_id, action, audience, queued_at, may_have_arrived"
-_INJECTION_COLUMNS = "session, agent, turn_id, event, at, reason, size"
+_INJECTION_COLUMNS = "session, agent, turn_id, event, at, reason, size, prompt_digest"
 
 
 def merge_stores(source: Store, target: Store) -> None:
@@ -59,8 +59,9 @@ def _merge_injections(source: Store, target: Store, new_rows: dict[int, int]) ->
     for number, *fields in source.db.execute(f"SELECT number, {_INJECTION_COLUMNS} FROM injections"):
         if tuple(fields) in present:
             continue
-        insert = f"INSERT INTO injections ({_INJECTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        new_number = target.db.execute(insert, fields).lastrowid
+        insert = f"INSERT INTO injections ({_INJECTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        new_number = target.db.execute(insert, fields).lastrowid or 0
+        target.injections.keep_passages(new_number, source.injections.passages(number))
         quotations = "SELECT row, is_settled, shown FROM quotations WHERE injection = ?"
         for row, is_settled, shown in source.db.execute(quotations, (number,)):
             if row in new_rows:

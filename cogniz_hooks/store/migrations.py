@@ -112,6 +112,13 @@ _FORMAT_2_MEMORIES = """
     CREATE INDEX open_memories ON memories (updated_at) WHERE NOT sealed;
 """
 
+_FORMAT_2_INJECTIONS = """
+    ALTER TABLE injections ADD COLUMN prompt_digest TEXT NOT NULL DEFAULT '';
+    ALTER TABLE injections ADD COLUMN passages TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE passage_sources (memory_id TEXT NOT NULL, injection INTEGER NOT NULL,
+        PRIMARY KEY (memory_id, injection)) WITHOUT ROWID
+"""
+
 # Format 1 lost a share that was made while logged out.
 _FORMAT_2_LOST_SHARES = """
     INSERT OR IGNORE INTO outbox (url, memory_id, action, audience, queued_at)
@@ -142,6 +149,7 @@ def _format_2(db: sqlite3.Connection) -> None:
     db.create_function("words_as_json", 1, lambda words: json.dumps(words.split()))
     db.create_function("parts_as_json", 2, _parts_as_json)
     _run(db, _FORMAT_2_TABLES + _FORMAT_2_MEMORIES + _FORMAT_2_LOST_SHARES)
+    _run(db, _FORMAT_2_INJECTIONS)
     for key, sections in db.execute("SELECT key, value FROM state WHERE key GLOB 'document:*'").fetchall():
         # Each section is listed with the digest of its text, and then the ids of its versions.
         for memory_id in re.findall(r"[0-9a-f]{24}", sections):

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from cogniz_hooks.capture import erasing
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -53,8 +54,8 @@ def synchronise(
         note_success(store, remote)
         for former in naming.former_remotes(store, remote.url):
             _serve_former_remote(workspace, store, connection, former)
-    if has_erased := store.has_deleted_text():
-        store.purge_deleted_text()
+    has_erased = store.has_deleted_text()
+    erasing.erase(store)
     if has_erased or (run and run.received):
         store.jobs.add(UPKEEP, "", time.time())
     return SyncResult(run.sent, run.received, remote.fault) if run else SyncResult(0, 0, remote.fault)

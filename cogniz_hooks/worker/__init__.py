@@ -3,6 +3,7 @@
 import faulthandler
 import os
 
+from cogniz_hooks.capture.erasing import erase_patiently
 from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.project.locate import Place
@@ -19,16 +20,11 @@ from cogniz_hooks.system.lock import Lock
 
 # Hooks hold a lock for an instant to see whether it is free.
 _LOCK_WAIT = 0.05
+_ERASERS_WAIT = 0.5  # Less than a hook's, which may be waiting behind it.
 
 
 def main(directory: str, root: str) -> None:
-    # Whatever hangs, this process ends. Its work is in the store, for the next one.
-    faulthandler.dump_traceback_later(HOUR, exit=True)
-    # It must keep neither a pipe of the agent's open nor a folder of the user's in use.
-    os.closerange(3, 1024)
-    if os.environ.get("COGNIZ_HOME"):  # It may be relative.
-        os.environ["COGNIZ_HOME"] = home()
-    os.chdir(os.path.abspath(os.sep))
+    _detach()
     place = Place(directory, root, checkout_at(root))
     workspace = Workspace(place)
     if not os.path.exists(workspace.data_path(FILE_NAME)):
@@ -41,6 +37,24 @@ def main(directory: str, root: str) -> None:
             workspace = Workspace(place)
             if workspace.data_path(FILE_NAME) != store.path:
                 return
+
+
+def erase(store_path: str) -> None:
+    """A process of its own, which waits for no sync or import and needs no folder or configuration."""
+    _detach()
+    if os.path.exists(store_path):
+        with Store(store_path, _ERASERS_WAIT) as store:
+            erase_patiently(store)
+
+
+def _detach() -> None:
+    # Whatever hangs, this process ends. Its work is in the store, for the next one.
+    faulthandler.dump_traceback_later(HOUR, exit=True)
+    # It must keep neither a pipe of the agent's open nor a folder of the user's in use.
+    os.closerange(3, 1024)
+    if os.environ.get("COGNIZ_HOME"):  # It may be relative.
+        os.environ["COGNIZ_HOME"] = home()
+    os.chdir(os.path.abspath(os.sep))
 
 
 def _sync_if_due(workspace: Workspace, store: Store) -> bool:

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from itertools import chain
 
-from cogniz_hooks.capture import off_record
+from cogniz_hooks.capture import erasing, off_record
 from cogniz_hooks.importers.markdown.agent_notes import take_waiting_notes
 from cogniz_hooks.install import exclusions, registration
 from cogniz_hooks.operations.export_markdown import keep_pages_current
@@ -26,8 +26,7 @@ def keep_up(workspace: Workspace, store: Store) -> None:
     if not workspace.is_personal:
         _follow_the_folder(workspace, store)
     drop_old_backups(store.path)
-    if store.has_deleted_text():
-        store.purge_deleted_text()
+    erasing.erase(store)
     try:
         keep_pages_current(workspace, store)
     finally:

@@ -72,7 +72,17 @@ def test_a_task_notification_is_not_the_users_prompt(project):
     assert memory["files"] == ["a.py", "b.py"] and "internal" not in memory["text"]
 
 
-def test_a_short_edit_keeps_its_file_name_but_no_excerpt(project):
+def test_a_short_edit_keeps_its_excerpt(project):
+    project.put("conf.py", "retries = 5\n")
+    session = project.session()
+    session.prompt("Retry less")
+    session.edit("conf.py", "5", "3")
+    session.stop()
+    assert "- retries = 5\n  + retries = 3" in project.texts()[0]
+
+
+def test_an_edit_under_the_configured_length_keeps_its_file_name_but_no_excerpt(project):
+    project.configure(hooks={"auto_save": {"min_content_length": 50}})
     project.session().turn("Set the flag", files={"flag.py": "tiny_marker = 1\n"})
     (memory,) = project.memories()
     assert memory["files"] == ["flag.py"] and "tiny_marker" not in memory["text"]

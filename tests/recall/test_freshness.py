@@ -83,6 +83,7 @@ def test_branches_squashes_and_reverts(worked):
 
 
 def test_a_one_line_edit_is_judged_though_it_has_no_excerpt(project):
+    project.configure(hooks={"auto_save": {"min_content_length": 50}})
     project.put("conf.py", "retries = 5\n")
     session = project.session()
     session.prompt("Count money retries")

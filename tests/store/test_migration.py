@@ -93,7 +93,10 @@ def test_every_other_table_is_as_it_was(old_store):
     before = {table: ask(old_store, f"SELECT * FROM {table}") for table in tables}
     with Store(str(old_store), 1) as store:
         assert store.damage() == ""
-    assert {table: ask(old_store, f"SELECT * FROM {table}") for table in tables} == before
+    for table, rows in before.items():
+        # A format may add columns.
+        now = ask(old_store, f"SELECT * FROM {table}")
+        assert [new[: len(old)] for old, new in zip(rows, now, strict=True)] == rows
 
 
 @pytest.mark.parametrize(

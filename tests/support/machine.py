@@ -263,5 +263,4 @@ class Session:
 
 
 def code(marker):
-    """Long enough to be kept with an excerpt."""
     return f"def {marker}(prices):\n    return round(sum(prices), 2)  # whole cents\n"
