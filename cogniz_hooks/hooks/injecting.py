@@ -19,6 +19,12 @@ BRIEF, BRIEF_AFTER_COMPACTION, RULE = "brief", "brief after compaction", "rule"
 _LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
 
+def note_refusal(run: HookRun, quoted: Quoted) -> None:
+    """The reason for refusing a call reaches the agent too, and the user should be able to look it up."""
+    with suppress(sqlite3.Error):
+        _claim(run, quoted, "refusal")
+
+
 def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     """False if the agent gets nothing of it."""
     if not run.reply.has_room_for(quoted.text) or not (quoted.records or reason == BRIEF):

@@ -4,12 +4,12 @@ import os
 
 from cogniz_hooks import agents
 from cogniz_hooks.hooks.hook_run import HookRun
-from cogniz_hooks.hooks.injecting import RULE, inject
+from cogniz_hooks.hooks.injecting import RULE, inject, note_refusal
 from cogniz_hooks.model.event import AboutToAct, SubagentStarted
 from cogniz_hooks.model.standing import Entry, overriding
 from cogniz_hooks.parsing import ties
 from cogniz_hooks.recall.instructions import Instructions
-from cogniz_hooks.recall.render import Quoted, guarded
+from cogniz_hooks.recall.render import Quoted, Record, guarded
 from cogniz_hooks.recall.rules import AT_THIS_CALL, STANDING, fit_in_brief, rules_in, worded
 from cogniz_hooks.system.files import relative_to
 
@@ -36,6 +36,7 @@ def apply_rules(run: HookRun) -> None:
         text = " ".join(f"{entry.memory.text} [{entry.memory.short_id}]" for entry in blocking)
         run.reply.refusal = guarded(f"Refused by the user's rule: {text}. Do not work around it.")
         run.reply.log(f"refused by {blocking[0].memory.short_id}")
+        note_refusal(run, Quoted(run.reply.refusal, [Record(entry.memory) for entry in blocking]))
     elif run.event.takes_context:
         inject(run, worded(entries, AT_THIS_CALL), RULE)
 
