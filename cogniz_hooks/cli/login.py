@@ -107,7 +107,10 @@ def _presumed_backend(workspace: Workspace, url: str | None) -> str:
 def _approved_url(workspace: Workspace, backend: str, given: str | None, *, yes: bool) -> str:
     url = _checked_url(given or workspace.project.configured_urls[backend]) or backends.default_url(backend)
     if not url:
-        raise Fault(f"{backend} has no default address; give yours with --url")
+        problem = f"{backend} has no default address; give yours with --url"
+        if hosted_url := backends.BACKENDS[backend].hosted_url:
+            problem += f", or --url {hosted_url} for its hosted platform"
+        raise Fault(problem)
     if (owner := backends.hosted_at(url)) not in ("", backend):
         raise Fault(f"{url} is hosted {owner}, not {backend}; give --backend {owner}, or another --url")
     url = backends.api_root(backend, url)

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 NO_BACKEND = "none"
 DEFAULT_BACKEND = "cogniz"
+MEM0_PLATFORM_KEY_PREFIX = "m0-"
 # The settings that name a part of a service. The last goes with a password, so only `login` sets it.
 SCOPES, USERNAME = ("user_id", "agent_id", "dataset"), "username"
 
@@ -21,7 +22,8 @@ class BackendKind(NamedTuple):
     client: str  # The class that speaks to it, as `module:name`.
     api_path: str = ""
     default_url: str = ""
-    key_prefix: str = ""  # Of the keys that it issues.
+    hosted_url: str = ""  # Of its makers' own service, which is the default only if `default_url` says so.
+    key_prefixes: tuple[str, ...] = ()  # Of the keys that it issues.
     may_be_open: bool = True  # It can be run without keys.
     options: Mapping[str, OptionFormat] = {}
 
@@ -33,12 +35,14 @@ BACKENDS = {
         "cogniz_hooks.sync.backends.cogniz:Cogniz",
         api_path="/wp-json/memory/v1",
         default_url="https://cogniz.online/wp-json/memory/v1",
-        key_prefix="mp_",
+        hosted_url="https://cogniz.online",
+        key_prefixes=("mp_",),
         may_be_open=False,
     ),
     "mem0": BackendKind(
         "cogniz_hooks.sync.backends.mem0:Mem0",
-        key_prefix="m0sk_",
+        hosted_url="https://api.mem0.ai",
+        key_prefixes=("m0sk_", MEM0_PLATFORM_KEY_PREFIX),
         options={"user_id": _MEM0_ID, "agent_id": _MEM0_ID},
     ),
     "mnemo": BackendKind(
@@ -65,7 +69,7 @@ def default_url(backend: str) -> str:
 def issuer_of(key: str) -> str:
     """The back end that a key evidently belongs to, if any."""
     for name, kind in BACKENDS.items():
-        if kind.key_prefix and key.startswith(kind.key_prefix):
+        if key.startswith(kind.key_prefixes):
             return name
     return ""
 
@@ -74,7 +78,7 @@ def hosted_at(url: str) -> str:
     """The back end whose own hosted service is on that host, if any."""
     host = (urlsplit(url).hostname or "").removeprefix("www.").rstrip(".")
     for name, kind in BACKENDS.items():
-        if host == urlsplit(kind.default_url).hostname:
+        if host == urlsplit(kind.hosted_url).hostname:
             return name
     return ""
 

@@ -41,6 +41,11 @@ class Copies:
     def drop_foreign(self, url: str) -> None:
         self._db.execute("DELETE FROM copies WHERE url = ? AND memory_id = ''", (url,))
 
+    def memory_id_of(self, url: str, remote_id: str) -> str:
+        query = "SELECT memory_id FROM copies WHERE url = ? AND remote_id = ?"
+        row = self._db.execute(query, (url, remote_id)).fetchone()
+        return str(row[0]) if row else ""
+
     def was_listed(self, url: str, remote_id: str) -> bool:
         query = "SELECT 1 FROM copies WHERE url = ? AND remote_id = ? AND was_listed"
         return bool(self._db.execute(query, (url, remote_id)).fetchone())

@@ -18,6 +18,10 @@ def take_in(run: SyncRun, records: list[Incoming], *, was_listed: bool = False) 
     arrivals = [wire.received(record) for record in records]
     with run.store.writing():
         for record, arrival in zip(records, arrivals, strict=True):
+            known = run.store.copies.memory_id_of(run.remote.url, record.remote_id)
+            if record.may_be_cut and known not in ("", arrival.memory_id):
+                arrival.memory_id = known  # It has lost our id, and would pass for another tool's.
+                continue
             is_foreign = meeting.is_a_signpost(run, arrival) or meeting.is_foreign(run, arrival)
             if record.proof and not record.proof.is_mine:
                 if not is_foreign and not run.workspace.is_personal:

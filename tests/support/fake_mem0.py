@@ -9,6 +9,7 @@ _SCOPES = ("user_id", "agent_id", "run_id")
 _SWALLOWED = ("id", "data", "hash", "role", "created_at", *_SCOPES)
 _STORED_AT = "2026-03-04T10:11:12.123456+00:00"
 _UNKNOWN = 502, {"detail": "Upstream provider error.", "code": "unknown", "request_id": "1"}
+_BAD_REQUEST = 502, {"detail": "Provider rejected the request as malformed.", "code": "provider_bad_request"}
 
 
 class FakeMem0(FakeService):
@@ -20,6 +21,7 @@ class FakeMem0(FakeService):
         self.model_calls = 0
         self.is_old = False  # From before `infer`.
         self.index_misses = False
+        self.longest_embedded = 32_000  # Characters, for its default embedder's 8,192 tokens.
         super().__init__()
 
     def add(self, text, metadata=None, **ids):
@@ -55,6 +57,8 @@ class FakeMem0(FakeService):
         for text in (each["content"] for each in body["messages"] if each["role"] != "system"):
             if "\0" in text:
                 return _UNKNOWN
+            if len(text) > self.longest_embedded:
+                return _BAD_REQUEST
             if self.is_old or body.get("infer", True):
                 self.model_calls += 1
                 text = f"User says {text[:20]}"
@@ -71,6 +75,8 @@ class FakeMem0(FakeService):
         filters = body.get("filters", {})
         if refusal := _bad_scope(filters) or (not body["query"].strip() and (400, {"detail": "Empty query"})):
             return refusal
+        if len(body["query"]) > self.longest_embedded:
+            return _BAD_REQUEST
         rows = [] if self.index_misses else self._where(filters)
         scored = [row | {"score": cosine(body["query"], row["memory"])} for row in rows]
         near = [row for row in scored if row["score"] >= body.get("threshold", 0.1)]

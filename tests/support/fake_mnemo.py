@@ -22,6 +22,9 @@ class FakeMnemo(FakeService):
         self.token_agent = None  # Makes the token a scoped one.
         self.is_paused = False
         self.has_embedder = True
+        self.says_healthy = True  # Its report is cached, and covers only the first of its embedders.
+        self.longest_embedded = math.inf
+        self.unrelated_cosine = 0  # About 0.5 with its default embedder.
         self.is_cached = False
         self.ids_follow_text = False  # As from 4.18.3.
         super().__init__()
@@ -35,14 +38,15 @@ class FakeMnemo(FakeService):
         rows = (row for row in self.rows.values() if row["is_indexed"] and row["category"] != "session_log")
         return [row["summary"] for row in rows if holding in row["summary"]]
 
-    def backfill(self):
+    def backfill(self, cut=4000):
         for row in self.rows.values():
-            row["is_indexed"] = True
+            if not row["is_indexed"]:
+                row.update(is_indexed=True, indexed_text=row["summary"][:cut])
 
     def answer(self, request):
         if request.route == "GET /health":
-            health = {"status": "ok" if self.has_embedder else "degraded", "version": "4.15.0"}
-            return 200, health | {"reasoning": {"healthy": True}, "embedding": {"healthy": self.has_embedder}}
+            health = {"status": "ok" if self.says_healthy else "degraded", "version": "4.15.0"}
+            return 200, health | {"reasoning": {"healthy": True}, "embedding": {"healthy": self.says_healthy}}
         if self.key and request.headers["X-API-KEY"] != self.key:
             return 401, "Unauthorized"
         agent_id = request.body.get("agent_id", "")
@@ -72,22 +76,36 @@ class FakeMnemo(FakeService):
         inputs = f"{body['session_id']}:{body.get('timestamp') or uuid.uuid4()}"
         row_id = hashlib.sha256((inputs + summary * self.ids_follow_text).encode()).hexdigest()[:16]
         for old in body.get("supersedes", []):
-            self.rows.get((agent_id, old), {})["is_indexed"] = False
-        state = {"summary": summary, "category": category, "is_indexed": self.has_embedder}
+            self.rows.get((agent_id, old), {}).update(is_indexed=False, is_superseded=True)
+        is_indexed = self.has_embedder and len(summary) <= self.longest_embedded
+        state = {"summary": summary, "category": category, "is_indexed": is_indexed, "indexed_text": summary}
         self.rows[agent_id, row_id] = body | state
         return {"status": "archived", "memory_id": row_id}
 
     def _chunks(self, body):
         self.model_calls += body.get("expand") is not False
-        hidden, chunks = body.get("exclude_categories", ["session_log"]), []
+        hidden = body.get("exclude_categories", ["session_log"])
+        indexed, on_disk = [], []
         for (agent_id, row_id), row in self.rows.items():
             if agent_id != body["agent_id"] or row["category"] in hidden:
                 continue
-            distance = math.sqrt(max(2 - 2 * cosine(body["prompt"], row["summary"]), 0))
+            if row.get("age_days", 0) > body.get("max_age_days", math.inf):
+                continue
+            similarity = cosine(body["prompt"], row["indexed_text"])
+            similarity += self.unrelated_cosine * (1 - similarity)
             facts = "" if self.is_cached else "\n" + "\n".join(row.get("key_facts", []))
-            chunk = {"content": row["summary"] + facts, "relevance": 1 / (1 + distance), "age_days": 2.0}
+            chunk = {"content": row["indexed_text"] + facts, "age_days": row.get("age_days", 0)}
+            chunk |= {"memory_id": row_id, "category": row["category"], "relevance": similarity}
             if row["is_indexed"]:
-                chunks.append(chunk | {"memory_id": row_id, "category": row["category"]})
+                distance = math.sqrt(max(2 - 2 * similarity, 0))
+                indexed.append(chunk | {"cache_tier": "VEC", "relevance": 1 / (1 + distance)})
+            elif similarity >= 0.4 and not row.get("is_superseded"):
+                on_disk.append(chunk | {"cache_tier": "L3"})
             if row.get("projects_referenced"):
-                chunks.append(chunk | {"memory_id": None, "category": None})
-        return sorted(chunks, key=lambda chunk: -chunk["relevance"])[: body.get("max_results", 5)]
+                indexed.append(chunk | {"cache_tier": "L1", "memory_id": None, "category": None})
+        return sorted(indexed or on_disk, key=_worth, reverse=True)[: body.get("max_results", 5)]
+
+
+def _worth(chunk):
+    importance = 1 if chunk["category"] == "doctrine" else 0.75
+    return 0.55 * chunk["relevance"] + 0.2 * 0.5 ** (chunk["age_days"] / 30) + 0.15 * importance

@@ -10,6 +10,7 @@ from cogniz_hooks.sync.backends import base, wire
 from support.cognee_account import CogneeAccount
 from support.fake_cogniz import LOSE_REPLY, FakeCogniz
 from support.fake_mem0 import FakeMem0
+from support.fake_mem0_platform import FakeMem0Platform
 from support.fake_mnemo import FakeMnemo
 from support.fake_service import Relay
 from support.team_server import Member
@@ -70,6 +71,12 @@ def mem0(name):
 
 
 @contextmanager
+def mem0_platform(name):
+    with FakeMem0Platform() as fake:
+        yield _of_a_fake("mem0", fake, name, "POST /v3/memories/add/")
+
+
+@contextmanager
 def mnemo(name):
     with FakeMnemo() as fake:
         yield _of_a_fake("mnemo", fake, name, "POST /writeback")
@@ -100,6 +107,8 @@ def client_of(backend, url, key, project="shop", **options):
     service = base.backend_class(backend)(
         base.Target(url, key, project, options=options, was_listed=listed.__contains__)
     )
+    if backend == "mem0":
+        service = service.most_capable(ask_again=False)
 
     def pull(*, everything=False):
         texts = []

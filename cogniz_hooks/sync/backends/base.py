@@ -118,7 +118,8 @@ class Incoming:
     stored_at: float | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     proof: Proof | None = None
-    is_near: bool = True  # False for a search result that is below the back end's floor of relevance.
+    is_near: bool = True  # False for a search result that the back end did not find near in meaning.
+    may_be_cut: bool = False  # The back end may have cut off its end, and with that its footer.
 
 
 @dataclass

@@ -32,6 +32,7 @@ from cogniz_hooks.system.text import digest
 _SIGN = "cogniz-hooks:"
 _FOOTER = re.compile(r"((?: [a-z]+=[^\s=]+)+)\s*")
 _TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes")
+_HEADER_FACTS = ("id", "kind", "at", "audience", "origin", "project")
 _FORGOTTEN = "forgotten"
 _MAX_FOOTER_FILES = 2500
 _MAX_CONTENT, _ROOM_FOR_A_SCOPE = 50_000, 100
@@ -101,6 +102,25 @@ def footer_of(content: str) -> tuple[str, dict[str, str]]:
     if not sign or not footer:
         return content, {}
     return text, dict(pair.split("=") for pair in footer[1].split())
+
+
+def with_header(content: str) -> str:
+    """Repeat the footer's main facts in a first line, for a back end that may cut off the end."""
+    _, facts = footer_of(content)
+    pairs = [f"{name}={facts[name]}" for name in _HEADER_FACTS if name in facts]
+    return f"{_SIGN} {' '.join(pairs)}\n{content}"
+
+
+def without_header(content: str) -> str:
+    """The content as it was. If its footer was cut, the header takes that place."""
+    header, _, rest = content.partition("\n")
+    before, facts = footer_of(header)
+    if before or "id" not in facts or not rest.strip():
+        return content
+    if facts.items() <= footer_of(rest)[1].items():
+        return rest
+    text = rest.partition(f"\n\n{_SIGN} id=")[0]
+    return f"{text.rstrip()}…\n\n{header}"
 
 
 def search_term(memory_id: str) -> str:

@@ -28,7 +28,7 @@ def name():
     return f"shop-{secrets.token_hex(3)}"
 
 
-@pytest.fixture(params=["team", "cogniz", "mem0", "mnemo", "cognee"])
+@pytest.fixture(params=["team", "cogniz", "mem0", "mem0_platform", "mnemo", "cognee"])
 def target(request, name):
     servers = (
         [request.getfixturevalue(f"{request.param}_server")] if request.param in ("team", "cognee") else []

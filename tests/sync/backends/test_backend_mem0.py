@@ -105,6 +105,17 @@ def test_a_bad_record_is_told_from_an_outage(fake, mem0, reply, fault):
     assert raised.type is fault and fake.key not in str(raised.value) and "private" not in str(raised.value)
 
 
+def test_a_text_beyond_the_embedders_limit_is_refused_for_good(mem0):
+    with pytest.raises(Refused, match="does not take this text"):
+        mem0.store(outgoing("A long story. " * 3000))
+
+
+def test_an_embedder_that_takes_no_text_at_all_is_not_the_records_fault(fake, mem0):
+    fake.longest_embedded = 0
+    with pytest.raises(UnclearFault):
+        mem0.store(outgoing("Retries cap at 60s"))
+
+
 def test_deleting_twice_is_fine_but_an_odd_id_or_a_proxys_404_is_not(fake, mem0):
     remote_id = mem0.store(outgoing("Retries cap at 60s"))
     fake.fail_next(f"DELETE /memories/{remote_id}", (404, "Not here"))

@@ -52,11 +52,50 @@ def test_projects_that_are_set_to_one_agent_neither_overwrite_nor_see_each_other
 
 
 @pytest.mark.parametrize("state", [{"is_paused": True}, {"has_embedder": False}])
-def test_a_write_that_would_be_dropped_or_unsearchable_is_an_outage(fake, mnemo, state):
+def test_a_write_that_would_be_dropped_or_unsearchable_is_an_outage_whatever_its_health_says(
+    fake, mnemo, state
+):
     vars(fake).update(state)
     with pytest.raises(RemoteFault) as raised:
         mnemo.store(outgoing("Changed a.py", kind=TURN))
-    assert raised.type is RemoteFault and fake.rows == {}
+    assert raised.type is RemoteFault
+
+
+def test_a_working_fallback_embedder_takes_uploads(fake, mnemo):
+    fake.says_healthy = False
+    assert mnemo.store(outgoing("Retries cap at 60s"))
+
+
+def test_a_row_that_was_not_indexed_is_neither_stored_nor_found(fake, mnemo):
+    fake.longest_embedded = 10
+    with pytest.raises(UnclearFault, match="does not find it"):
+        mnemo.store(outgoing("Retries cap at 60s", "k3f9"))
+    assert ask(mnemo, fake.calls("POST /writeback")[0].body["summary"]) == []
+
+
+def test_a_long_text_keeps_its_id_and_its_project_wherever_it_is_cut(fake, mnemo):
+    text = "Refunds need an approver. " * 30
+    remote_id = mnemo.store(outgoing(text, "k3f9", files=["cart.py"]))
+    row = fake.rows["shop", remote_id]
+    assert wire.received(ask(mnemo, "refunds")[0]).memory.text == text.strip()
+    with client_of("mnemo", fake.url, fake.key, "blog", agent_id="shop") as blog:
+        for cut in range(500, len(row["summary"]), 23):
+            row["is_indexed"] = False
+            fake.backfill(cut)
+            memory = wire.received(ask(mnemo, "refunds")[0]).memory
+            assert (memory.id, memory.created_at) == ("k3f9", 1_772_619_072)
+            assert ask(blog, "refunds") == []
+
+
+@pytest.mark.parametrize("others", [0, 1, 12])
+@pytest.mark.parametrize("unrelated_cosine", [0, 0.55])
+def test_what_is_near_is_judged_against_the_embedders_own_noise(fake, mnemo, unrelated_cosine, others):
+    fake.unrelated_cosine = unrelated_cosine
+    for number in range(others):
+        fake.add(f"Parcels leave dock{number} daily", "shop", category="doctrine")
+    right = fake.add("Refunds above five hundred euros always need someone senior", "shop", age_days=90)
+    assert [each.remote_id for each in ask(mnemo, "reimbursements") if each.is_near] == [right]
+    assert not any(each.is_near for each in ask(mnemo, "zanzibar"))
 
 
 @pytest.mark.parametrize(
@@ -83,8 +122,10 @@ def test_a_scoped_token_is_checked_against_its_agent(fake, mnemo):
         mnemo.check_key()
 
 
-def test_results_have_a_floor_one_identity_and_our_own_time(fake, mnemo):
-    fake.add("Refunds need an approver", "shop", key_facts=["Above 500"], projects_referenced=["shop"])
+def test_results_have_one_identity_and_our_own_time(fake, mnemo):
+    fake.add(
+        "Refunds need an approver", "shop", key_facts=["Above 500"], projects_referenced=["shop"], age_days=2
+    )
     fake.add("Refunds were discussed", "shop", category="session_log")
     mnemo.store(outgoing("Parcels leave daily", "k3f9"))
     theirs, ours = ask(mnemo, "refunds approver")
@@ -117,3 +158,27 @@ def test_a_forgotten_row_is_hidden_even_unconfirmed_and_again_when_a_backfill_re
     assert project.json("search", "Zanzibar codename") == []
     project.machine.settle()
     assert fake.contents() == [] and len(fake.rows) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_header", [True, False], ids=["written now", "written by 0.1"])
+def test_a_long_row_that_a_backfill_cuts_is_no_second_memory_and_stays_forgotten(fake, project, has_header):
+    project.cli("login", "--backend", "mnemo", "--url", fake.url, stdin=fake.key)
+    project.configure(cogniz={"remote_wait": 8})
+    memory_id = project.remember("Refunds need an approver. " * 200)
+    project.cli("sync")
+    (row,) = fake.rows.values()
+    if not has_header:
+        row["summary"] = wire.without_header(row["summary"])
+    row["is_indexed"] = False
+    fake.backfill()
+    project.cli("search", "reimbursements")
+    project.machine.settle()
+    assert len(project.memories()) == 1
+    project.cli("forget", memory_id)
+    project.cli("sync")
+    fake.backfill()
+    project.cli("search", "reimbursements")
+    project.machine.settle()
+    assert project.memories() == []
+    assert fake.contents() == []
