@@ -5,6 +5,7 @@ import time
 from typing import NamedTuple
 
 from cogniz_hooks.capture import off_record
+from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
 from cogniz_hooks.store.database import Store
@@ -90,7 +91,8 @@ def _bar_retelling(store: Store, memory: Memory) -> None:
     off_record.bar_summaries(memory.agent, memory.session)
     for item_id in turn.todo_items(memory.parts):
         off_record.bar_todo_item(memory.agent, memory.session, item_id)
-    store.jobs.finish(store.jobs.waiting(SEARCH))  # A question that waits for the back end may be its prompt.
+    for kind in (SEARCH, Connection(is_personal=True).job(SEARCH)):
+        store.jobs.finish(store.jobs.waiting(kind))  # A question that waits for a back end may be its prompt.
 
 
 def _queue_deletions(store: Store, memory_id: str, memory: Memory | None, tombstone_at: str) -> set[str]:

@@ -125,8 +125,13 @@ def link_to_older(store: Store, memory: Memory, corrected: Memory) -> None:
     ]
 
 
-def make_safe(workspace: Workspace, memory: Memory, owner: str | None = None) -> None:
-    """Redact every field, and hold it to the limits. `owner` is given where a back end proves it."""
+def make_safe(
+    workspace: Workspace, memory: Memory, owner: str | None = None, *, is_personal: bool = False
+) -> None:
+    """Redact every field, and hold it to the limits.
+
+    `owner` is given where a back end settles it, and `is_personal` where that is the user's own back end.
+    """
     memory.parts = _safe_parts(workspace, memory.parts)
     paths = (workspace.redact_line(path).replace("\\", "/") for path in memory.files[:MAX_FILES])
     memory.files = [path for path in dict.fromkeys(paths) if is_inside(path)]
@@ -144,7 +149,7 @@ def make_safe(workspace: Workspace, memory: Memory, owner: str | None = None) ->
     memory.created_at = min(max(memory.created_at, 0), time.time())
     if memory.rule:
         memory.parts = turn.plain(clip(one_line(memory.text), MAX_RULE_LENGTH))
-        memory.rule = _as_far_as_trusted(workspace, memory, _safe_rule(workspace, memory.rule))
+        memory.rule = _as_far_as_trusted(workspace, memory, _safe_rule(workspace, memory.rule), is_personal)
 
 
 def _safe_rule(workspace: Workspace, rule: Rule) -> Rule:
@@ -167,14 +172,14 @@ def _safe_rule(workspace: Workspace, rule: Rule) -> Rule:
     )
 
 
-def _as_far_as_trusted(workspace: Workspace, memory: Memory, rule: Rule) -> Rule:
+def _as_far_as_trusted(workspace: Workspace, memory: Memory, rule: Rule, is_personal: bool) -> Rule:
     """No record can claim this user's consent, unless it is their own from their personal back end."""
     if memory.route is Route.HERE:
         return rule
+    if is_personal and not memory.owner and rule.state is not RuleState.RECEIVED:
+        return rule
     if not workspace.is_personal:
         return rule.without_consent()
-    if memory.route is Route.REMOTE and not memory.owner and rule.state is not RuleState.RECEIVED:
-        return rule
     # It would otherwise reach every project.
     state = RuleState.PROPOSED if rule.is_in_force else rule.state
     return rule.without_consent()._replace(state=state)

@@ -39,8 +39,8 @@ def catch_up(workspace: Workspace, store: Store, *, now: float = 0, limit: int |
         store.state.set(PLACE, [workspace.project.name, folder])
     take_over_tombstones(workspace.project.store_id, store)
     erasing.resume(store)
-    if workspace.connection:
-        remote = store.remotes.connect(workspace.connection.url, now or time.time())
+    for connection in workspace.connections:
+        remote = store.remotes.connect(connection.url, now or time.time())
         if remote.is_ahead_of(time.time()):
             store.remotes.rewind(remote, now or time.time())
     if spooled(workspace):

@@ -40,23 +40,37 @@ def is_only_changes(memory: Memory) -> bool:
     return all(part.kind == turn.CHANGED for part in memory.parts)
 
 
+def takes(connection: Connection, memory: Memory) -> bool:
+    if connection.is_for_the_team_only and memory.audience != TEAM:
+        return False
+    return uploadable(memory, uploads_turns=connection.uploads_turns) is not None
+
+
 def queue_upload(workspace: Workspace, store: Store, memory: Memory, *, happened_at: float) -> None:
-    """What happened before the back end was connected waits for `sync --all`."""
-    connection = workspace.connection
-    if not connection or not uploadable(memory, uploads_turns=connection.uploads_turns):
-        return
-    if happened_at >= store.remotes.connect(connection.url, happened_at).connected_at:
-        store.outbox.add(connection.url, memory.id)
+    """What happened before a back end was connected waits for `sync --all`."""
+    for connection in workspace.connections:
+        if not takes(connection, memory):
+            continue
+        if happened_at >= store.remotes.connect(connection.url, happened_at).connected_at:
+            store.outbox.add(connection.url, memory.id)
 
 
-def queue_everything(store: Store, connection: Connection) -> None:
-    """Also what is older than the connection."""
-    url = connection.url
+def queue_everything(store: Store, *connections: Connection) -> None:
+    """Also what is older than the connections."""
     with store.writing():
-        store.outbox.drop_mistyped_addresses(url)
+        store.outbox.drop_mistyped_addresses([connection.url for connection in connections])
         for memory in store.memories.every():
-            is_there = any(copy.serves(memory.audience) for copy in store.copies.of(memory.id, url))
-            if is_there or store.outbox.holds(url, memory.id):
-                continue
-            if uploadable(memory, uploads_turns=connection.uploads_turns):
-                store.outbox.add(url, memory.id)
+            for connection in connections:
+                url = connection.url
+                is_there = any(copy.serves(memory.audience) for copy in store.copies.of(memory.id, url))
+                if not is_there and not store.outbox.holds(url, memory.id) and takes(connection, memory):
+                    store.outbox.add(url, memory.id)
+
+
+def what_travels(connection: Connection) -> str:
+    """For the user: what is sent to this back end."""
+    if connection.is_for_the_team_only:
+        return "only `team` memories: notes and rules that you write, and what you `share`"
+    if connection.uploads_turns:
+        return "notes and whole turns: your requests, changes, commands and their errors, and the answers"
+    return "notes and the code changes of each turn, without its request, failing command or next step"

@@ -17,6 +17,7 @@ from cogniz_hooks.cli.embedding import fetch_model
 from cogniz_hooks.cli.import_ import import_the_past, summary_of_the_past
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, trial
 from cogniz_hooks.install.changes import FileChange
@@ -196,7 +197,8 @@ def _fill_and_brief(workspace: Workspace) -> None:
         store.jobs.add(UPKEEP, "", time.time())
         told = next_brief(workspace, store).text if workspace.settings.session_start.enabled else ""
         start_background_work(workspace, store)
-    where = f"synced with {workspace.connection.url}" if workspace.connection else "kept on this machine"
+    urls = " and ".join(shown_address(connection.url) for connection in workspace.connections)
+    where = f"synced with {urls}" if urls else "kept on this machine"
     click.echo(f"Project {workspace.project.name}: memories are {where}.\n")
     if told:
         click.echo(f"The next session will be told:\n\n{told}")

@@ -6,16 +6,28 @@ from collections.abc import Iterator
 
 import click
 
+from cogniz_hooks.capture.upload_policy import queue_everything, what_travels
 from cogniz_hooks.cli.approvals import ask_for_approvals
+from cogniz_hooks.cli.login_git import log_in_to_git
 from cogniz_hooks.cli.opening import opened
-from cogniz_hooks.cli.terminal import confirm, examples, is_interactive, read_stdin, say, yes_option
+from cogniz_hooks.cli.terminal import (
+    confirm,
+    examples,
+    is_interactive,
+    personal_option,
+    read_stdin,
+    say,
+    yes_option,
+)
 from cogniz_hooks.config import backends, trust
 from cogniz_hooks.config.connection import drop_login, keep_login, kept_scope
 from cogniz_hooks.config.key_pointers import read_key
 from cogniz_hooks.config.schema import checked_key, checked_url
-from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.config.settings import GIT, Connection
+from cogniz_hooks.operations.git_login import drop_clones_of
 from cogniz_hooks.operations.opening import current_workspace, start_background_work, sync_now
-from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.operations.status import waiting_elsewhere
+from cogniz_hooks.project.workspace import Workspace, personal_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, PULL
 from cogniz_hooks.store.remotes import Remote
@@ -26,49 +38,112 @@ from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip, counted
 
 _UPLOADS = ("changes", "turns")
+_UPLOAD_CHOICE = """What should your other machines get of each turn?
+  changes  Its diffs only. They do not learn what you asked, which command failed, or the next step.
+  turns    All of it, with your requests and the answers, so that you can carry on there."""
 
 
 @click.command(
     epilog=examples(
-        "login",
+        "login --backend git",
+        "login --personal --backend git --url git@example.com:dana/memory.git",
         "login --url https://memory.example.com",
         "login --backend mem0 --url http://localhost:8888 --user-id dana",
         "login --backend cognee --url http://localhost:8000 --username dana@example.com",
     )
 )
-@click.option("--url", help="The site or its API root. Default: the configured URL, else hosted Cogniz.")
+@click.option(
+    "--url",
+    help="The site, its API root, or a git remote. Default: the configured URL, else hosted Cogniz; "
+    "for git, the project's own remote.",
+)
 @click.option(
     "--backend",
     type=click.Choice(list(backends.BACKENDS)),
     help="Default: the one configured for that URL, else cogniz.",
 )
+@personal_option
+@click.option("--branch", is_flag=True, help="git: make a branch, for a host that takes no other ref.")
 @click.option("--user-id", help="mem0: the user to write as, and whose other memories to bring in.")
 @click.option("--agent-id", help="mem0, mnemo: an existing agent. Default: one named after the project.")
 @click.option("--dataset", help="cognee: an existing dataset. Default: one named after the project.")
 @click.option("--username", help="cognee: log in with this user's password instead of a key.")
-@click.option("--upload", type=click.Choice(_UPLOADS), help="Code changes only (default), or whole turns.")
+@click.option(
+    "--upload",
+    type=click.Choice(_UPLOADS),
+    help="Code changes only (default), or whole turns with request and next step (default with --personal).",
+)
 @yes_option
-def login(url: str | None, backend: str | None, upload: str | None, yes: bool, **given: str | None) -> None:
-    """Check an API key or password (asked for, or on stdin) and keep it for this project."""
-
-    workspace = ask_for_approvals(current_workspace(), yes=yes)
-    if workspace.project.questions and not url:
-        raise Fault("it is not clear where the key should go; approve the above, or give --url")
+def login(
+    url: str | None,
+    backend: str | None,
+    upload: str | None,
+    personal: bool,
+    branch: bool,
+    yes: bool,
+    **given: str | None,
+) -> None:
+    """Sync with a git remote, or with a server whose key or password is asked for or on stdin."""
+    workspace = personal_workspace() if personal else current_workspace()
+    if backend != GIT:
+        workspace = ask_for_approvals(workspace, yes=yes)
+        if workspace.project.questions and not url:
+            raise Fault("it is not clear where the key should go; approve the above, or give --url")
     backend = backend or _presumed_backend(workspace, url)
+    if personal:
+        upload = upload or "turns"
+    if backend != GIT:
+        if branch:
+            raise Fault("--branch is only for --backend git")
+        _log_in_to_a_server(workspace, backend, url, upload, given, yes=yes)
+    elif upload and not personal:
+        raise Fault("a team's remote gets no turn that you do not `share`; --upload goes with --personal")
+    else:
+        _chosen_options(workspace, backend, "", given)  # Git takes none, and this says so.
+        log_in_to_git(workspace, url or "", upload, branch=branch, yes=yes)
+    for sentence in _what_travels(Workspace(workspace.place)):
+        click.echo(sentence)
+
+
+@click.command(epilog=examples("logout", "logout --personal"))
+@personal_option
+def logout(personal: bool) -> None:
+    """Delete what `login` kept for this project. Memories stay."""
+    workspace = personal_workspace() if personal else current_workspace()
+    was_kept = drop_login(workspace.project.store_id)
+    click.echo("The login is deleted." if was_kept else "No login was kept.")
+    if was_kept and workspace.connection:
+        drop_clones_of(workspace.connection, workspace)
+    for connection in Workspace(workspace.place).connections:
+        if connection.is_personal:
+            say("Your personal back end stays in use until `cogniz-hooks logout --personal`.")
+        else:
+            say(f"Syncing goes on, as {connection.key_origin or 'COGNIZ_BACKEND'} sets it up.")
+
+
+def _log_in_to_a_server(
+    workspace: Workspace,
+    backend: str,
+    url: str | None,
+    upload: str | None,
+    given: dict[str, str | None],
+    *,
+    yes: bool,
+) -> None:
     url = _approved_url(workspace, backend, url, yes=yes)
     options = _chosen_options(workspace, backend, url, given)
     key = _ask_for_secret(backend, url, options.get(backends.USERNAME))
     account, on_offer, service = _try_the_key(workspace, backend, url, key, options)
-    if not upload and is_interactive() and not yes:
-        question = "Upload only code changes, or whole turns with your prompts and the answers?"
-        upload = click.prompt(question, default="changes", type=click.Choice(_UPLOADS), err=True)
+    if not upload and not workspace.settings.personal_connection and is_interactive() and not yes:
+        say(_UPLOAD_CHOICE)
+        upload = click.prompt("Upload", default="changes", type=click.Choice(_UPLOADS), err=True)
     keep_login(workspace.project.store_id, backend=backend, url=url, key=key, options=options, upload=upload)
     workspace = Workspace(workspace.place)
     connection = _connection_in_use(workspace, backend, url, key, options)
     with opened(workspace) as (_, store):
         remote = store.remotes.connect(connection.url, time.time())
         if remote.key_digest:  # Now, so that what is saved next is not taken for another account's.
-            sync_now(workspace, store, by_hand=False)
+            sync_now(workspace, store, connection, by_hand=False)
             remote = store.remotes.connect(connection.url, time.time())
         if on_offer and not remote.project:
             _offer_folder_project(workspace, store, remote, on_offer, yes=yes)
@@ -76,28 +151,21 @@ def login(url: str | None, backend: str | None, upload: str | None, yes: bool, *
         if not remote.key_digest:
             store.remotes.update(remote, key_digest=connection.key_digest, user=service.user)
         engine.note_success(store, remote)
-        if service.tells_users_apart:  # What the team knows is here before the first session.
-            store.jobs.add(PULL, IN_PASSING, time.time())
-        waiting = store.outbox.count_by_url()
+        if workspace.is_personal:
+            queue_everything(store, connection)
+        if service.tells_users_apart or workspace.is_personal:  # It is then here before the first session.
+            store.jobs.add(connection.job(PULL), IN_PASSING, time.time())
         start_background_work(workspace, store)
     click.echo(f"Logged in to {url} ({account})." if account else f"Logged in to {url}.")
-    for sentence in _what_to_expect(connection, service, waiting):
+    for sentence in _what_to_expect(service):
         click.echo(sentence)
-
-
-@click.command(epilog=examples("logout"))
-def logout() -> None:
-    """Delete the key that `login` kept for this project. Memories stay."""
-
-    was_kept = drop_login(current_workspace().project.store_id)
-    click.echo("The key is deleted." if was_kept else "No key was kept for this project.")
-    if connection := current_workspace().connection:
-        say(f"Syncing goes on, as {connection.key_origin or 'COGNIZ_BACKEND'} sets it up.")
 
 
 def _presumed_backend(workspace: Workspace, url: str | None) -> str:
     """The configured back end, unless `url` is another address than the one configured for it."""
     backend = workspace.project.configured_backend
+    if backend == GIT:
+        return backends.DEFAULT_BACKEND if url else GIT
     configured, given = workspace.project.configured_urls[backend], _checked_url(url or "")
     if given and configured and backends.api_root(backend, given) != backends.api_root(backend, configured):
         return backends.DEFAULT_BACKEND
@@ -208,9 +276,7 @@ def _offer_folder_project(
         say("It is left alone. To use it, log in again with --yes before the first sync.")
 
 
-def _what_to_expect(connection: Connection, service: Backend, waiting: dict[str, int]) -> Iterator[str]:
-    captured = "whole turns" if connection.uploads_turns else "the code changes of each turn"
-    yield f"From now on, written notes and {captured} are uploaded. `sync --all` uploads older ones."
+def _what_to_expect(service: Backend) -> Iterator[str]:
     if service.tells_users_apart:
         yield "Teammates see only `team` memories: notes that you write, and what you `share`."
     else:
@@ -223,6 +289,24 @@ def _what_to_expect(connection: Connection, service: Backend, waiting: dict[str,
         yield "It cannot list memories: another machine gets one only when a search there finds it."
     if service.keeps_after_forgetting:
         yield service.keeps_after_forgetting
+
+
+def _what_travels(workspace: Workspace) -> Iterator[str]:
+    connection = workspace.connection
+    assert connection
+    yield f"From now on it gets {what_travels(connection)}."
+    if connection.is_personal:
+        yield "That holds in every project, and for what you keep `--everywhere`."
+        yield "A project's older memories follow when you run `cogniz-hooks sync --all` in it."
+    else:
+        yield "`cogniz-hooks sync --all` sends the older ones."
+    if personal := workspace.settings.personal_connection:
+        yield f"Your own memories go to {backends.shown_address(personal.url)}."
+    elif connection.is_for_the_team_only:
+        yield "Your turns stay here. `cogniz-hooks login --personal` takes them to your other machines."
+    elif not connection.uploads_turns:
+        yield "To carry on with a task on another machine, log in with `--upload turns`."
+    with opened(workspace) as (_, store):
+        waiting = waiting_elsewhere(workspace, store)
     for url, count in waiting.items():
-        if url != connection.url:
-            yield f"Still waiting for {url}: {counted(count, 'record')}, to be sent if you go back to it."
+        yield f"Still waiting for {url}: {counted(count, 'record')}, to be sent if you go back to it."

@@ -6,6 +6,7 @@ import click
 
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.operations.opening import sync_now, syncing_alone
 from cogniz_hooks.operations.projects import (
     ProjectSummary,
@@ -87,9 +88,12 @@ def remove(name: str, yes: bool) -> None:
 def join(project_id: str) -> None:
     """Sync this repository with your teammates' project on the back end, and send your memories there."""
     with opened() as (workspace, store):
+        remotes = _named_remotes(workspace, store)
+        offering = [each for each in remotes if project_id in Splits(store.state, each[1]).open()]
+        connection, remote = (offering or remotes)[-1]
         with syncing_alone(workspace):
-            meeting.join(workspace, store, _remote(workspace, store), project_id)
-        outcome = sync_now(workspace, store, by_hand=True)
+            meeting.join(workspace, store, store.remotes.get(connection.url) or remote, project_id)
+        outcome = sync_now(workspace, store, connection, by_hand=True)
     click.echo(f"Joined {project_id}. Sent {outcome.sent}, received {outcome.received}.")
     if outcome.fault:
         raise Fault(f"{outcome.fault}. The rest is sent later")
@@ -99,16 +103,16 @@ def join(project_id: str) -> None:
 def stay() -> None:
     """Say that the projects which `status` offers to join are other repositories'."""
     with opened() as (workspace, store):
-        remote = _remote(workspace, store)
-        Splits(store.state, remote).dismiss()
+        for _, remote in _named_remotes(workspace, store):
+            Splits(store.state, remote).dismiss()
     click.echo(f"This repository stays with {remote.project or workspace.project.name} on the back end.")
 
 
-def _remote(workspace: Workspace, store: Store) -> Remote:
-    remote = launch.remote_of(workspace, store)
-    if not remote:
-        raise Fault("no back end is set up; `cogniz-hooks login` adds one")
-    return remote
+def _named_remotes(workspace: Workspace, store: Store) -> list[tuple[Connection, Remote]]:
+    remotes = [each for each in launch.remotes_of(workspace, store) if each[0].goes_by_name]
+    if not remotes:
+        raise Fault("no back end knows this project by a name; `cogniz-hooks status` shows those in use")
+    return remotes
 
 
 def _amount(project: ProjectSummary) -> str:

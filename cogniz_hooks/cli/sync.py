@@ -9,8 +9,10 @@ from cogniz_hooks.capture.upload_policy import queue_everything
 from cogniz_hooks.cli.embedding import finish_embedding
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, say
-from cogniz_hooks.operations.opening import sync_now
-from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.operations.opening import current_workspace, sync_now
+from cogniz_hooks.project.handover import take_notices
+from cogniz_hooks.project.workspace import Workspace, personal_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.splits import Splits
 from cogniz_hooks.sync import launch
@@ -20,31 +22,59 @@ from cogniz_hooks.system.text import counted
 
 @click.command(epilog=examples("sync", "sync --all"))
 @click.option("--all", "everything", is_flag=True, help="Also upload what is older than the connection.")
-def sync(everything: bool) -> None:
+@click.option("--personal", is_flag=True, help="Only what you keep for all projects.")
+def sync(everything: bool, personal: bool) -> None:
     """Push and pull now. Exits 1 while anything is undelivered."""
-    with opened() as (workspace, store):
+    faults = []
+    own = personal_workspace()
+    if not personal:
+        faults += _sync_store(current_workspace(), everything=everything)
+    if personal or own.connection:
+        faults += _sync_store(own, everything=everything)
+    if faults:
+        raise Fault("; ".join(dict.fromkeys(faults)))
+
+
+def _sync_store(workspace: Workspace, *, everything: bool) -> list[str]:
+    """Returns what went wrong. One back end's fault does not keep another from being served."""
+    faults = []
+    with opened(workspace) as (_, store):
         with store.writing():
             Recorder(workspace, store).seal_untouched_since(time.time())
-        if not (connection := workspace.connection):
-            finish_embedding(workspace, store)
-            _explain_missing_backend(workspace, store)
-            return
-        if everything:
-            queue_everything(store, connection)
-        outcome = sync_now(workspace, store, by_hand=True)
+        if everything and workspace.connections:
+            queue_everything(store, *workspace.connections)
+        for connection in workspace.connections:
+            outcome = sync_now(workspace, store, connection, by_hand=True)
+            waiting = store.outbox.count_by_url().get(connection.url, 0)
+            summary = f"Sent {outcome.sent}, received {outcome.received}, {waiting} undelivered."
+            click.echo(_label(workspace, connection) + summary)
+            for entry in store.outbox.set_aside(connection.url):
+                say(f"{entry.memory_id} is set aside: {entry.refusal}")
+            if outcome.fault or waiting:
+                faults.append(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
         finish_embedding(workspace, store)
-        waiting = store.outbox.count_by_url().get(connection.url, 0)
-        click.echo(f"Sent {outcome.sent}, received {outcome.received}, {waiting} undelivered.")
-        for entry in store.outbox.set_aside(connection.url):
-            say(f"{entry.memory_id} is set aside: {entry.refusal}")
-        splits = Splits(store.state, store.remotes.connect(connection.url, time.time())).warnings()
-    if outcome.fault or waiting:
-        raise Fault(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
-    if splits:
-        raise Fault(splits[0])
+        for notice in take_notices(workspace.project.store_id):
+            say(f"Note: {notice}.")
+        for _, remote in launch.remotes_of(workspace, store):
+            faults += Splits(store.state, remote).warnings()
+        if not workspace.connections:
+            _explain_missing_backend(workspace, store)
+        elif not workspace.connection:
+            faults += workspace.project.warnings
+    return faults
+
+
+def _label(workspace: Workspace, connection: Connection) -> str:
+    if workspace.is_personal:
+        return "Kept for all projects: "
+    if connection.is_personal:
+        return "Personal: "
+    return "Team: " if workspace.settings.personal_connection else ""
 
 
 def _explain_missing_backend(workspace: Workspace, store: Store) -> None:
+    if workspace.is_personal:
+        raise Fault("there is no personal back end; `cogniz-hooks login --personal` adds one")
     if faults := launch.faults(workspace, store):
         _, message = faults[0]
         raise Fault(message)

@@ -13,6 +13,9 @@ Item = TypeVar("Item")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question.")
+personal_option = click.option(
+    "--personal", is_flag=True, help="For your own back end, which serves all projects."
+)
 LIMIT = click.IntRange(min=1, max=1_000_000)
 # So that text may start with a dash, as in `search --no-verify`.
 TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

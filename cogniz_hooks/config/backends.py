@@ -6,6 +6,8 @@ from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+from cogniz_hooks.config.settings import GIT, IS_OWN_REMOTE
+
 NO_BACKEND = "none"
 DEFAULT_BACKEND = "cogniz"
 MEM0_PLATFORM_KEY_PREFIX = "m0-"
@@ -59,6 +61,7 @@ BACKENDS = {
             USERNAME: OptionFormat(r"\S+", "must hold no spaces"),
         },
     ),
+    GIT: BackendKind("cogniz_hooks.sync.backends.git:Git"),
 }
 
 
@@ -97,7 +100,9 @@ def address_of(backend: str, url: str, options: Mapping[str, str]) -> str:
     """What the store knows a destination by. Another user, agent or dataset is another destination."""
     if backend == DEFAULT_BACKEND:
         return url
-    settings = (f"{name}={quote(value, safe='@')}" for name, value in sorted(options.items()))
+    settings = [
+        f"{name}={quote(value, safe='@')}" for name, value in sorted(options.items()) if name != IS_OWN_REMOTE
+    ]
     return f"{url}#{','.join([backend, *settings])}"
 
 
@@ -114,6 +119,11 @@ def url_in(address: str) -> str:
 
 def backend_in(address: str) -> str:
     return address.partition("#")[2].partition(",")[0] or DEFAULT_BACKEND
+
+
+def shown_address(address: str) -> str:
+    """A git remote is shown as the user knows it."""
+    return url_in(address) if backend_in(address) == GIT else address
 
 
 def api_root(backend: str, url: str) -> str:

@@ -1,4 +1,4 @@
-"""Decide which back end a project talks to, and with which key."""
+"""Decide which back ends a project talks to, and with which keys."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from cogniz_hooks.config import backends, ledger, trust
 from cogniz_hooks.config.backends import BACKENDS, DEFAULT_BACKEND, NO_BACKEND, api_root, default_url
 from cogniz_hooks.config.key_pointers import KeyPointer, point_to
-from cogniz_hooks.config.paths import in_home
+from cogniz_hooks.config.paths import PERSONAL, in_home
 from cogniz_hooks.config.schema import CognizSection
-from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.config.settings import FOLDER, GIT, IS_OWN_REMOTE, IS_PERSONAL, Connection
 from cogniz_hooks.config.sources import ENVIRONMENT, Layer
 from cogniz_hooks.system.errors import ConfigFault
 
@@ -21,6 +21,7 @@ class Choice:
     configured_urls: dict[str, str]
     configured_scopes: dict[str, dict[str, str]]
     connection: Connection | None = None
+    personal_connection: Connection | None = None
     questions: list[trust.Question] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -33,7 +34,9 @@ def keep_login(
     store_id: str, *, backend: str, url: str, key: str, options: dict[str, str], upload: str | None
 ) -> None:
     """With a user name among the options, `key` is a password."""
-    login = {_BACKEND: backend, _URL: url, _KEY: key}
+    login = {_BACKEND: backend, _URL: url}
+    if backend != GIT:
+        login[_KEY] = key
     for name, value in {**options, "upload": upload}.items():
         if value:
             login[f"cogniz.{name}"] = value
@@ -47,6 +50,12 @@ def kept_scope(store_id: str, backend: str, url: str) -> dict[str, str]:
     if (kept.get(_BACKEND), kept.get(_URL)) != (backend, url):
         return {}
     return {name: kept[f"cogniz.{name}"] for name in backends.SCOPES if f"cogniz.{name}" in kept}
+
+
+def git_logins() -> dict[str, str]:
+    """The remote of each store that is logged in to one."""
+    logins = ledger.read(ledger.LOGINS)
+    return {store_id: login[_URL] for store_id, login in logins.items() if login.get(_BACKEND) == GIT}
 
 
 def drop_login(store_id: str) -> bool:
@@ -91,6 +100,9 @@ class _Sources:
         layer = self.highest(key)
         return layer.values[key] if layer else default
 
+    def remote_wait(self) -> float:
+        return float(self.value("cogniz.remote_wait", CognizSection().remote_wait))
+
     def withheld(self, key: str) -> str:
         """What a file of the project would set, were it approved."""
         in_use = {layer.origin for layer in self.layers if key in layer.values}
@@ -133,12 +145,39 @@ class _Sources:
 def choose_connection(above: list[Layer], login: Layer, below: list[Layer], as_read: list[Layer]) -> Choice:
     """`above` and `below` rank against the login. `as_read` is the project's files, approved or not."""
     sources = _Sources(above, login, below, as_read)
+    choice = _choose(sources)
+    personal = choose_for_the_personal_store().connection
+    if not personal or sources.value(_BACKEND) == NO_BACKEND:
+        return choice
+    if choice.connection and choice.connection.url == personal.url:
+        choice.connection = choice.connection._replace(uploads_turns=personal.uploads_turns)
+        return choice
+    choice.personal_connection = personal._replace(remote_wait=sources.remote_wait())
+    if choice.connection:
+        choice.connection = choice.connection._replace(is_for_the_team_only=True)
+    return choice
+
+
+def choose_for_the_personal_store() -> Choice:
+    """Only `login --personal` sets its back end: no variable does, and no file of a project."""
+    choice = _choose(_Sources([], login_layer(PERSONAL), [], []))
+    if choice.connection:
+        choice.connection = choice.connection._replace(is_personal=True, is_for_the_team_only=False)
+    return choice
+
+
+def _choose(sources: _Sources) -> Choice:
     urls = {name: sources.url(name) for name in BACKENDS}
     scopes = {name: sources.options(name, with_login=False) for name in BACKENDS}
     backend = sources.value(_BACKEND, DEFAULT_BACKEND if sources.highest(_KEY) else NO_BACKEND)
     if backend == NO_BACKEND:
         return Choice(DEFAULT_BACKEND, urls, scopes)
     choice = Choice(backend, urls, scopes)
+    if backend == GIT:
+        choice.connection = _git_connection(sources)
+        if not choice.connection:
+            choice.warnings.append("nothing is synced through git until `cogniz-hooks login --backend git`")
+        return choice
     url = api_root(backend, urls[backend]) if urls[backend] else default_url(backend)
     if _awaits_approval(sources, backend, url):
         return choice
@@ -155,9 +194,26 @@ def choose_connection(above: list[Layer], login: Layer, below: list[Layer], as_r
             key_origin=key_layer.origin if key_layer else "",
             options=options,
             uploads_turns=sources.value("cogniz.upload") == "turns",
-            remote_wait=sources.value("cogniz.remote_wait", CognizSection().remote_wait),
+            remote_wait=sources.remote_wait(),
         )
     return choice
+
+
+def _git_connection(sources: _Sources) -> Connection | None:
+    """Git needs no key, so a login is the only sign that the user has agreed to a remote."""
+    login = sources.login.values
+    if login.get(_BACKEND) != GIT:
+        return None
+    names = (FOLDER, IS_OWN_REMOTE, IS_PERSONAL)
+    options = {name: login[f"cogniz.{name}"] for name in names if f"cogniz.{name}" in login}
+    return Connection(
+        backend=GIT,
+        url=backends.address_of(GIT, login[_URL], options),
+        options=options,
+        uploads_turns=login.get("cogniz.upload") == "turns",
+        remote_wait=sources.remote_wait(),
+        is_for_the_team_only=True,
+    )
 
 
 def _awaits_approval(sources: _Sources, backend: str, url: str) -> bool:
@@ -177,8 +233,9 @@ def _obstacle(sources: _Sources, backend: str, url: str) -> str:
     if key_layer is login and url != login.values[_URL]:
         problem = f"the kept key is for {login.values[_URL]}, but the configuration names {url}"
         return f"{problem}; run `cogniz-hooks login`, or change api_url"
-    other_key = login if login.values else sources.highest(_KEY)
-    if other_key and not key_layer and (login.values or not BACKENDS[backend].may_be_open):
+    is_key_kept = _KEY in login.values
+    other_key = login if is_key_kept else sources.highest(_KEY)
+    if other_key and not key_layer and (is_key_kept or not BACKENDS[backend].may_be_open):
         problem = f"the key in {other_key.origin} is for {sources.meant_for(other_key, _KEY)}, not {backend}"
         return f"{problem}; run `cogniz-hooks login`, or set the backend that you mean"
     is_a_guess = not sources.value(_BACKEND) and url == default_url(backend)

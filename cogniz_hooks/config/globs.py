@@ -84,12 +84,15 @@ def compile_directory_pattern(pattern: str) -> list[Glob]:
 
 def first_matching_directory(directory_patterns: list[list[Glob]], folder: str) -> int | None:
     """The position of the first pattern that claims the folder, or None."""
-    # With a made-up child, `**/my-app/**` matches `my-app` itself.
-    child = folder.replace(os.sep, "/").strip("/") + "/\0"
     for position, globs in enumerate(directory_patterns):
-        if matches(globs, child):
+        if matches_directory(globs, folder):
             return position
     return None
+
+
+def matches_directory(globs: list[Glob], folder: str) -> bool:
+    # With a made-up child, `**/my-app/**` matches `my-app` itself.
+    return matches(globs, folder.replace(os.sep, "/").strip("/") + "/\0")
 
 
 def _longest_literal(pattern: str) -> str:

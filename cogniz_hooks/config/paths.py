@@ -10,6 +10,7 @@ PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(
 SNAPSHOTS, SNAPSHOT_LOCK = "snapshots", ("locks", "snapshot")
 # In a project's folder there. Beside the store and not in it, so that a pause holds while that is locked.
 PAUSED, PAST_PAUSES, PAUSED_LINES = "paused.json", "pauses.json", "paused-lines.json"
+GIT_CLONES = "git"  # Of the refs that it syncs with.
 # The store id of the user's own memory, which every project ranks with its own, and its name on a back end.
 PERSONAL, PERSONAL_NAME = "personal", "cogniz-hooks-personal"
 

@@ -5,6 +5,12 @@ from typing import Any, NamedTuple
 from cogniz_hooks.config.globs import Glob
 from cogniz_hooks.config.key_pointers import KeyPointer
 
+GIT = "git"
+# What a login to git keeps: the project's folder, if the remote is its repository's own; whether the
+# address came from git's settings; and whether the login is the personal one.
+FOLDER, IS_OWN_REMOTE, IS_PERSONAL = "folder", "is_own_remote", "is_personal"
+WHOLE_REPOSITORY = "."
+
 # The names of all our environment variables, for code that must not load the schema.
 VARIABLES = (
     "COGNIZ_HOME",
@@ -50,7 +56,7 @@ class History(NamedTuple):
 
 
 class Connection(NamedTuple):
-    """The back end that a project syncs with."""
+    """A back end that a project syncs with."""
 
     backend: str = ""
     url: str = ""  # After a #, it names the back end and its options; see backends.address_of.
@@ -59,6 +65,17 @@ class Connection(NamedTuple):
     options: dict[str, str] = {}  # noqa: RUF012
     uploads_turns: bool = False
     remote_wait: float = 0
+    is_personal: bool = False  # The user's own back end, which serves all projects.
+    is_for_the_team_only: bool = False
+
+    @property
+    def goes_by_name(self) -> bool:
+        """False on a repository's own git remote, where the repository is the project."""
+        return FOLDER not in self.options
+
+    def job(self, kind: str) -> str:
+        """The name that this back end's jobs of that kind wait under."""
+        return f"personal {kind}" if self.is_personal else kind
 
     @property
     def key_digest(self) -> str:
@@ -73,6 +90,7 @@ class Project(NamedTuple):
     git_remote: str
     member: str  # This repository's or folder's key in the registry.
     title: str
+    subfolder: str  # The directory pattern that makes it a project of its own within its repository, if any.
     directories: list[Glob] | None  # Of the mapping that applies, if one does.
     file_types: list[Glob] | None
     configured_backend: str
@@ -85,6 +103,7 @@ class Project(NamedTuple):
 class Settings(NamedTuple):
     project: Project
     connection: Connection | None
+    personal_connection: Connection | None  # Where it is another than the project's.
     session_start: SessionStart
     auto_save: AutoSave
     search_memories: SearchMemories
@@ -103,10 +122,11 @@ class Settings(NamedTuple):
 
 def from_json(values: list[Any]) -> Settings:
     """JSON holds a named tuple as a plain list."""
-    project, connection, session_start, auto_save, search_memories, history, *rest = values
+    project, connection, personal, session_start, auto_save, search_memories, history, *rest = values
     return Settings(
         Project(*project),
         Connection(*connection) if connection else None,
+        Connection(*personal) if personal else None,
         SessionStart(*session_start),
         AutoSave(*auto_save),
         SearchMemories(*search_memories),

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.capture.store_access import catch_up, open_store
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.paths import home
+from cogniz_hooks.config.settings import GIT, Connection
 from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.doctor.machine_checks import home_faults, sqlite_faults
@@ -52,13 +54,13 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         yield Finding("store", FAULT, str(explain(error)), f"make {home()} a writable folder with free space")
         return
     yield from _configuration(workspace)
-    remote = None
+    remotes = {}
     try:
         if repair and _is_damaged(workspace):
             salvage.set_aside(workspace.data_path(FILE_NAME))
         with open_store(workspace, _LOCK_WAIT) as store:
             yield from _salvaged(store, repair=repair)
-            remote = launch.remote_of(workspace, store)
+            remotes = {remote.url: remote for _, remote in launch.remotes_of(workspace, store)}
             yield from _store(workspace, store, repair=repair)
             yield from activity(store, registered)
             yield from _meaning(store)
@@ -67,7 +69,10 @@ def examine(*, repair: bool) -> Iterator[Finding]:
         yield Finding("store", FAULT, str(fault), "upgrade: in a clone, run `git pull` and install.py")
     except (OSError, sqlite3.Error) as error:
         yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
-    yield from _key(workspace, remote)
+    if not workspace.connections:
+        yield Finding("key", OK, "none in use, so memories stay on this machine")
+    for connection in workspace.connections:
+        yield from _key(workspace, connection, remotes.get(connection.url))
 
 
 def _configuration(workspace: Workspace) -> Iterator[Finding]:
@@ -150,7 +155,7 @@ def _meaning(store: Store) -> Iterator[Finding]:
 
 def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
     waiting = store.outbox.count_by_url()
-    if remote := launch.remote_of(workspace, store):
+    for _, remote in launch.remotes_of(workspace, store):
         pending, refused = waiting.pop(remote.url, 0), store.outbox.set_aside(remote.url)
         if remote.fault:
             detail = f"{pending:,} undelivered; failing since {age(remote.failing_since)}: {remote.fault}"
@@ -167,18 +172,19 @@ def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
         yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
 
 
-def _key(workspace: Workspace, remote: Remote | None) -> Iterator[Finding]:
-    if not (connection := workspace.connection):
-        yield Finding("key", OK, "none in use, so memories stay on this machine")
-        return
+def _key(workspace: Workspace, connection: Connection, remote: Remote | None) -> Iterator[Finding]:
     try:
         with connect(connection.backend, target_of(workspace, connection, remote)) as backend:
             account = workspace.redact_line(backend.check_key())
-        yield Finding("key", OK, f"accepted by {connection.url}" + (f" ({account})" if account else ""))
+        yield Finding(
+            "key", OK, f"accepted by {shown_address(connection.url)}" + (f" ({account})" if account else "")
+        )
     except RemoteFault as fault:
         fixes = {
             BadKey: f"replace the key in {connection.key_origin or '.claude/.env'}, or log in again",
             OverQuota: "wait for the quota to reset, or change the plan; saves are kept meanwhile",
         }
+        if connection.backend == GIT:
+            fixes[BadKey] = "set up a credential helper or an SSH agent, so that `git push` asks nothing"
         fix = fixes.get(type(fault), "check the URL and the network; saves are kept meanwhile")
         yield Finding("key", FAULT, describe(workspace, fault), fix)

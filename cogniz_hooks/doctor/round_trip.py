@@ -21,6 +21,7 @@ from cogniz_hooks.sync.backends.base import (
 )
 from cogniz_hooks.sync.backends.cogniz import Cogniz
 from cogniz_hooks.sync.backends.cogniz_survey import Survey
+from cogniz_hooks.sync.backends.team import TeamServer
 from cogniz_hooks.sync.run import describe, target_of
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import common_length
@@ -42,21 +43,20 @@ _USUAL_FIX = "check the server's log and the key's rights; saves are kept meanwh
 def probe_the_backend() -> Iterator[Finding]:
     try:
         with opened() as (workspace, store):
-            remote = launch.remote_of(workspace, store)
+            remotes = launch.remotes_of(workspace, store)
     except (Fault, OSError, sqlite3.Error):
         yield Finding(_CHECK, FAULT, "not tried", "mend the faults above")
         return
-    if not (connection := workspace.connection):
+    if not remotes:
         yield Finding(_CHECK, FAULT, "no back end is in use", "run `cogniz-hooks login`")
-        return
-    try:
-        with connect(
-            connection.backend, target_of(workspace, connection, remote), ask_again=False
-        ) as backend:
-            for finding in RoundTrip(backend).findings():
-                yield Finding(_CHECK, finding.level, describe(workspace, finding.detail), finding.fix)
-    except Fault as fault:
-        yield _finding("connect", FAULT, describe(workspace, fault))
+    for connection, remote in remotes:
+        target = target_of(workspace, connection, remote)
+        try:
+            with connect(connection.backend, target, ask_again=False) as backend:
+                for finding in RoundTrip(backend).findings():
+                    yield Finding(_CHECK, finding.level, describe(workspace, finding.detail), finding.fix)
+        except Fault as fault:
+            yield _finding("connect", FAULT, describe(workspace, fault))
 
 
 class RoundTrip:
@@ -129,7 +129,7 @@ class RoundTrip:
         return receipt.remote_id
 
     def _copies(self) -> list[Incoming]:
-        if self._backend.has_feed:
+        if isinstance(self._backend, TeamServer):
             records = [record for page in self._backend.arrivals(everything=False) for record in page]
         elif self._backend.can_list:
             records = self._backend.find(self._probe.memory_id)
@@ -139,7 +139,7 @@ class RoundTrip:
 
     def _compare(self, copy: Incoming) -> Finding:
         text, facts = wire.footer_of(copy.content)
-        if not copy.proof and facts.get("id") != self._probe.memory_id:
+        if not self._backend.is_idempotent and facts.get("id") != self._probe.memory_id:
             return _finding("compare", FAULT, "the footer that identifies a memory did not survive")
         sent, returned = self._probe.text, text.strip()
         if returned == sent:

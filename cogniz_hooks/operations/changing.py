@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogniz_hooks.capture import erasing, forgetting, notes
-from cogniz_hooks.config.backends import backend_in
+from cogniz_hooks.config.backends import backend_in, shown_address
 from cogniz_hooks.model.memory import COMMIT, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
 from cogniz_hooks.operations.opening import after_a_change, sync_now
 from cogniz_hooks.project.workspace import Workspace
@@ -73,7 +73,9 @@ def share(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
     check_can_share(store, memory)
     if workspace.is_personal:
         notes.personal_audience(TEAM)
-    url = workspace.connection.url if workspace.connection else store.remotes.last_reached_url()
+    personal = workspace.settings.personal_connection
+    url = workspace.connection.url if workspace.connection else ""
+    url = url or store.remotes.last_reached_url(other_than=personal.url if personal else "")
     with store.writing():
         if store.memories.is_forgotten(memory.id):
             raise Fault(f"{memory.short_id} has been forgotten meanwhile")
@@ -81,9 +83,11 @@ def share(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
         store.memories.update(memory, memory.created_at)
         if url:
             store.outbox.add(url, memory.id)
+        if personal:
+            store.outbox.add(personal.url, memory.id)
     said = [f"{memory.short_id} is now for the team."]
     if not url:
-        said.append("It stays on this machine until `cogniz-hooks login` and `sync --all`.")
+        said.append("No team gets it until `cogniz-hooks login` and `sync --all`.")
     elif not workspace.connection:
         said.append(f"It is sent when you are logged in to {url} again.")
     return said + after_a_change(workspace, store)
@@ -135,11 +139,8 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
     for old_id in hidden_ids:
         if store.memories.get(old_id) and not store.memories.is_hidden(old_id):
             said.append(f"{old_id}, which it corrected, stands again.")
-    if workspace and workspace.connection and workspace.connection.url in forgotten.urls:
-        try:
-            sync_now(workspace, store, by_hand=False)
-        except Fault as fault:
-            said.append(f"{fault}.")
+    if workspace:
+        said += _deliver_now(workspace, store, forgotten.urls)
     refusals = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory_id)}
     for url in sorted(forgotten.urls):
         said += _fate_of_the_copy(url, refusals.get(url))
@@ -152,6 +153,8 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
             said.append(
                 f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
             )
+        elif memory.is_a_teammates:
+            said.append("The machine that wrote it keeps its own copy until it is forgotten there too.")
         said += _forget_in_other_stores(store, memory)
         if original := _original_of(memory):
             said.append(f"The original survives in {original}. It will not be imported again.")
@@ -160,9 +163,20 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
     return said
 
 
+def _deliver_now(workspace: Workspace, store: Store, urls: set[str]) -> list[str]:
+    try:
+        for connection in workspace.connections:
+            if connection.url in urls:
+                sync_now(workspace, store, connection, by_hand=False)
+    except Fault as fault:
+        return [f"{fault}."]
+    return []
+
+
 def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
     """`refusal` is None once the back end has been told."""
     backend = backend_class(backend_in(url))
+    url = shown_address(url)
     if refusal is not None:
         done = "deleted" if backend.can_delete else "hidden"
         reason = refusal or f"it is {done} at the next sync with it"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from cogniz_hooks.capture.store_access import catch_up, open_store
+from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.project.workspace import Workspace, has_personal_store, open_workspace, personal_workspace
@@ -101,11 +102,10 @@ def after_a_change(workspace: Workspace, store: Store) -> list[str]:
     return []
 
 
-def sync_now(workspace: Workspace, store: Store, *, by_hand: bool) -> SyncResult:
+def sync_now(workspace: Workspace, store: Store, connection: Connection, *, by_hand: bool) -> SyncResult:
     """Sync in this process, once any worker is done."""
-    assert workspace.connection
     with syncing_alone(workspace):
-        return synchronise(workspace, store, workspace.connection, by_hand=by_hand)
+        return synchronise(workspace, store, connection, by_hand=by_hand)
 
 
 @contextmanager

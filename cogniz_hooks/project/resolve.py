@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from cogniz_hooks.config import globs, ledger, settings, trust
-from cogniz_hooks.config.connection import choose_connection, key_pointer, login_layer
+from cogniz_hooks.config.connection import (
+    choose_connection,
+    choose_for_the_personal_store,
+    key_pointer,
+    login_layer,
+)
 from cogniz_hooks.config.paths import PERSONAL, PERSONAL_NAME, in_home
 from cogniz_hooks.config.schema import Config, Mapping
 from cogniz_hooks.config.sources import Layer, flattened, read_dotenv, read_environment, read_json
@@ -38,7 +43,7 @@ def build_settings(place: Place, subfolder_mapping: int | None) -> settings.Sett
     pattern = mapping.directory_pattern if mapping else ""
     if place.is_personal:
         identity = Identity(PERSONAL, PERSONAL_NAME, is_named=True, git_remote="", member="")
-        choice = choose_connection([], login_layer(PERSONAL), [], [])
+        choice = choose_for_the_personal_store()
     else:
         identity = identify(place, names, pattern, may_rename=is_complete and os.path.isdir(place.root))
         choice = choose_connection([environment, *approved], login_layer(identity.store_id), at_home, as_read)
@@ -55,6 +60,7 @@ def build_settings(place: Place, subfolder_mapping: int | None) -> settings.Sett
         project=settings.Project(
             **identity._asdict(),
             title=title,
+            subfolder=pattern if pattern in names.subfolders else "",
             directories=directories,
             file_types=globs.compile_file_types(file_types),
             configured_backend=choice.configured_backend,
@@ -64,6 +70,7 @@ def build_settings(place: Place, subfolder_mapping: int | None) -> settings.Sett
             warnings=choice.warnings,
         ),
         connection=choice.connection,
+        personal_connection=choice.personal_connection,
         session_start=settings.SessionStart(**_section(values, "hooks.session_start.")),
         auto_save=_auto_save(_section(values, "hooks.auto_save.")),
         search_memories=settings.SearchMemories(**_section(values, "hooks.search_memories.")),

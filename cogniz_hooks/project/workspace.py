@@ -22,6 +22,8 @@ class Workspace:
         self.settings = load_settings(place)
         self.project = self.settings.project
         self.connection = self.settings.connection
+        # The personal one is first, so that the user's own records are known before the team's arrive.
+        self.connections = [each for each in (self.settings.personal_connection, self.connection) if each]
         self.ignored: dict[str, bool] = {}  # Git's answers so far, by path.
         self.git_fault = ""  # Why something was left out that git could not tell us about.
         self._branch: str | None = None

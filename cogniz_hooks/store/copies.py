@@ -63,13 +63,16 @@ class Copies:
         query = "SELECT DISTINCT memory_id FROM copies WHERE memory_id BETWEEN ? AND ? AND NOT is_tombstone"
         return [memory_id for (memory_id,) in self._db.execute(query, (prefix, prefix + "\x7f"))]
 
-    def notes_never_sent(self, url: str) -> int:
+    def notes_never_sent(self, url: str, *, for_the_team_only: bool = False) -> int:
         """How many written memories are neither there nor on their way."""
         query = """SELECT count(*) FROM memories WHERE kind IN (SELECT value FROM json_each(?2))
             AND origin IN ('user', 'agent') AND route = 'here' AND audience != 'local' AND NOT is_hidden
+            AND (audience = 'team' OR NOT ?3)
             AND NOT EXISTS (SELECT 1 FROM copies WHERE memory_id = id AND +url = ?1)
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE memory_id = id AND url = ?1)"""
-        count: int = self._db.execute(query, (url, json.dumps(WRITTEN_KINDS))).fetchone()[0]
+        count: int = self._db.execute(query, (url, json.dumps(WRITTEN_KINDS), for_the_team_only)).fetchone()[
+            0
+        ]
         return count
 
     def at(self, url: str) -> list[Copy]:

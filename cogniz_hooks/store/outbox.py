@@ -1,5 +1,6 @@
 """What still has to reach a back end. An entry names a memory and holds none of its text."""
 
+import json
 import sqlite3
 import time
 from typing import NamedTuple
@@ -61,6 +62,9 @@ class Outbox:
     def holds(self, url: str, memory_id: str) -> bool:
         return bool(self._where("url = ? AND memory_id = ?", url, memory_id))
 
+    def has_deletions(self, url: str) -> bool:
+        return bool(self._where("url = ? AND action != ? LIMIT 1", url, STORE))
+
     def set_aside(self, url: str) -> list[OutboxEntry]:
         return self._where("url = ? AND refusal != '' ORDER BY number", url)
 
@@ -79,10 +83,13 @@ class Outbox:
     def retry_now(self, url: str) -> None:
         self._db.execute("UPDATE outbox SET retry_at = 0, refusal = '' WHERE url = ?", (url,))
 
-    def drop_mistyped_addresses(self, url: str) -> None:
+    def drop_mistyped_addresses(self, urls_in_use: list[str]) -> None:
         """Drop what waits for any other address that has never answered, and cannot have arrived there."""
-        mistyped = "SELECT url FROM remotes WHERE NOT reached_at AND url != ?"
-        self._db.execute(f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({mistyped})", (url,))
+        mistyped = (
+            "SELECT url FROM remotes WHERE NOT reached_at AND url NOT IN (SELECT value FROM json_each(?))"
+        )
+        query = f"DELETE FROM outbox WHERE NOT may_have_arrived AND url IN ({mistyped})"
+        self._db.execute(query, (json.dumps(urls_in_use),))
 
     def _where(self, condition: str, *arguments: object) -> list[OutboxEntry]:
         cursor = self._db.execute(f"SELECT * FROM outbox WHERE {condition}", arguments)

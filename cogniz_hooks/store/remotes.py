@@ -45,10 +45,10 @@ class Remotes:
             self._db.execute("INSERT OR IGNORE INTO remotes (url, connected_at) VALUES (?, ?)", (url, at))
         return remote
 
-    def last_reached_url(self) -> str:
+    def last_reached_url(self, *, other_than: str) -> str:
         """Of the back end that the project last synced with; empty if it never has."""
-        query = "SELECT url FROM remotes WHERE reached_at ORDER BY reached_at DESC LIMIT 1"
-        found = self._db.execute(query).fetchone()
+        query = "SELECT url FROM remotes WHERE reached_at AND url != ? ORDER BY reached_at DESC LIMIT 1"
+        found = self._db.execute(query, (other_than,)).fetchone()
         return found[0] if found else ""
 
     def rewind(self, remote: Remote, now: float) -> None:

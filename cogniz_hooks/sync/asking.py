@@ -39,13 +39,21 @@ def ask(
 
 def _search_remotely(workspace: Workspace, store: Store, redacted_query: str) -> list[str] | None:
     """The answer goes into the store. Returns any ids nearest in meaning, or None if it came too late."""
-    remote = launch.remote_of(workspace, store)
     # Nothing that is said during a pause leaves the machine.
-    if not remote or remote.retry_at > time.time() or is_paused(workspace):
+    if not workspace.connections or is_paused(workspace):
         return None
     words = keywords(redacted_query.replace("[redacted]", " ").replace("[private]", " "), _REMOTE_KEYWORDS)
     question = json.dumps([one_line(clip_middle(redacted_query, _QUESTION_LENGTH)), words])
-    if not words or not (number := launch.request(workspace, store, remote, SEARCH, question, waits=True)):
+    requests = []
+    for connection, remote in launch.remotes_of(workspace, store):
+        if words and remote.retry_at <= time.time():
+            number = store.jobs.add(connection.job(SEARCH), question, time.time())
+            requests.append(launch.Request(connection, remote, number))
+    if not (done := launch.wait_for(workspace, store, requests)):
         return None
-    answered, ids = store.state.get(launch.NEAREST, (0, []))
-    return list(ids) if answered == number else []
+    nearest = []
+    for request in done:
+        answered, ids = store.state.get(request.connection.job(launch.NEAREST), (0, []))
+        if answered == request.number:
+            nearest += ids
+    return nearest

@@ -14,13 +14,15 @@ from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import meeting, naming
 from cogniz_hooks.sync.accounts import follow_account
 from cogniz_hooks.sync.backends.base import OverQuota, Question, RecordsLost, Refused, RemoteFault, connect
-from cogniz_hooks.sync.launch import NEAREST
+from cogniz_hooks.sync.launch import NEAREST, SYNC_LOCK, has_work_for
 from cogniz_hooks.sync.pull import take_in
 from cogniz_hooks.sync.push import push, queue_again
 from cogniz_hooks.sync.run import SyncRun, describe, target_of
 from cogniz_hooks.system.clock import DAY, MINUTE
+from cogniz_hooks.system.lock import Lock
 
 _STALE_SEARCH_SECONDS = MINUTE
+_LOCK_WAIT = 0.05  # Hooks hold a lock for an instant to see whether it is free.
 
 
 @dataclass
@@ -30,6 +32,29 @@ class SyncResult:
     fault: str
 
 
+def sync_what_is_due(workspace: Workspace, store: Store) -> bool:
+    """For the background. True if some back end was served without a fault. It takes the lock itself."""
+    was_served = False
+    for connection in workspace.connections:
+        if not has_work_for(store, connection):
+            continue
+        with Lock(workspace.data_path(SYNC_LOCK), _LOCK_WAIT) as acquired:
+            if not acquired:
+                return False
+            try:
+                was_served |= not synchronise(workspace, store, connection).fault
+            except Exception as error:
+                message = workspace.redact_line(f"the worker failed with {error!r}")
+                note_fault(
+                    store,
+                    connection,
+                    store.remotes.connect(connection.url, time.time()),
+                    RemoteFault(),
+                    message,
+                )
+    return was_served
+
+
 def synchronise(
     workspace: Workspace, store: Store, connection: Connection, *, by_hand: bool = False
 ) -> SyncResult:
@@ -37,10 +62,13 @@ def synchronise(
     remote, run = store.remotes.connect(connection.url, time.time()), None
     target = target_of(workspace, connection, remote)
     target.was_listed = lambda remote_id: store.copies.was_listed(remote.url, remote_id)
+    target.remote_ids = lambda: [copy.remote_id for copy in store.copies.at(remote.url)]
     try:
         with connect(connection.backend, target, ask_again=False) as backend:
             run = SyncRun(workspace, store, connection, remote, backend)
-            if follow_account(run) or naming.follow_name(workspace, store, remote):
+            if follow_account(run) or (
+                connection.goes_by_name and naming.follow_name(workspace, store, remote)
+            ):
                 return synchronise(workspace, store, connection, by_hand=by_hand)
             _prepare(run, by_hand=by_hand)
             try:
@@ -49,7 +77,9 @@ def synchronise(
                 queue_again(run)
                 _round(run, by_hand=by_hand)
     except RemoteFault as fault:
-        note_fault(store, remote, fault, describe(workspace, fault))
+        note_fault(store, connection, remote, fault, describe(workspace, fault))
+        if run and store.outbox.has_deletions(remote.url):
+            run.backend.drop_cache()
     else:
         note_success(store, remote)
         for former in naming.former_remotes(store, remote.url):
@@ -67,7 +97,9 @@ def note_success(store: Store, remote: Remote) -> None:
     )
 
 
-def note_fault(store: Store, remote: Remote, fault: RemoteFault, message: str) -> None:
+def note_fault(
+    store: Store, connection: Connection, remote: Remote, fault: RemoteFault, message: str
+) -> None:
     now = time.time()
     since = remote.failing_since or now
     # The pause grows with the outage rather than with the attempts, so a burst of saves does not lengthen it.
@@ -79,7 +111,7 @@ def note_fault(store: Store, remote: Remote, fault: RemoteFault, message: str) -
             remote, fault_kind=fault.kind, fault=message, failing_since=since, retry_at=now + max(pause, 1)
         )
         for kind in (SEARCH, PULL, INDEX):
-            store.jobs.finish(store.jobs.waiting(kind))
+            store.jobs.finish(store.jobs.waiting(connection.job(kind)))
 
 
 def _serve_former_remote(workspace: Workspace, store: Store, connection: Connection, former: Remote) -> None:
@@ -88,8 +120,10 @@ def _serve_former_remote(workspace: Workspace, store: Store, connection: Connect
         return
     target = target_of(workspace, connection, former)
     target.title = former.project
+    target.cache += "-former"
     with suppress(RemoteFault), connect(connection.backend, target, ask_again=False) as backend:
         push(SyncRun(workspace, store, connection, former, backend))
+        backend.drop_cache()
 
 
 def _prepare(run: SyncRun, *, by_hand: bool) -> None:
@@ -97,6 +131,10 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
     run.save_memo()
     if remote.indexes_later != backend.indexes_later:
         store.remotes.update(remote, indexes_later=backend.indexes_later)
+    if by_hand:
+        store.outbox.retry_now(remote.url)
+    if not run.connection.goes_by_name:
+        return
     if not remote.project and not meeting.start_in_upstreams_project(run):
         adopted = ""
         if workspace.settings.adopts_folder_project:
@@ -104,8 +142,6 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
         naming.fix_remote_project(workspace, store, remote, adopted)
     backend.target.project = remote.project
     meeting.look_for_teammates(run, by_hand=by_hand)
-    if by_hand:
-        store.outbox.retry_now(remote.url)
 
 
 def _round(run: SyncRun, *, by_hand: bool) -> None:
@@ -113,17 +149,19 @@ def _round(run: SyncRun, *, by_hand: bool) -> None:
 
     def serve_waiting_hooks() -> None:
         # A feed is as cheap as a search, and misses nothing.
-        if jobs.waiting(PULL) or (backend.has_feed and jobs.waiting(SEARCH)):
+        if run.jobs(PULL) or (backend.has_feed and run.jobs(SEARCH)):
             _pull(run, everything=False)
         _serve_searches(run)
 
-    if by_hand:
+    if backend.pulls_first:
+        _pull(run, everything=by_hand)
+    elif by_hand:
         push(run, lambda: _serve_searches(run))
         _pull(run, everything=True)
     serve_waiting_hooks()
-    indexing = jobs.waiting(INDEX)
+    indexing = run.jobs(INDEX)
     push(run, serve_waiting_hooks)
-    if backend.has_feed and not by_hand:
+    if backend.has_feed and not by_hand and not backend.pulls_first:
         _pull(run, everything=False)
     if backend.indexes_later and (by_hand or indexing):
         backend.build_index()
@@ -132,7 +170,7 @@ def _round(run: SyncRun, *, by_hand: bool) -> None:
 
 
 def _pull(run: SyncRun, *, everything: bool) -> None:
-    requests = run.store.jobs.waiting(PULL)
+    requests = run.jobs(PULL)
     if not run.backend.has_feed:
         _serve_searches(run)
     if run.backend.can_list:
@@ -148,12 +186,12 @@ def _pull(run: SyncRun, *, everything: bool) -> None:
 
 
 def _serve_searches(run: SyncRun) -> None:
-    for job in run.store.jobs.waiting(SEARCH):
+    for job in run.jobs(SEARCH):
         found = []
         if time.time() - job.at < _STALE_SEARCH_SECONDS:
             with suppress(Refused):
                 found = run.backend.search(Question(*json.loads(job.argument)))
         ids = [each for each, record in zip(take_in(run, found), found, strict=True) if record.is_near]
         if run.backend.searches_by_meaning:
-            run.store.state.set(NEAREST, [job.number, ids])
+            run.store.state.set(run.connection.job(NEAREST), [job.number, ids])
         run.store.jobs.finish([job])

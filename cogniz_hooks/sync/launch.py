@@ -6,8 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.config.settings import GIT, Connection
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -24,7 +26,7 @@ UPKEEP_FAULT = "upkeep:fault"
 # In the state: the number of the last search by meaning, and the ids that the back end answered with.
 NEAREST = "remote:nearest"
 
-_FRESH_SECONDS, _FRESH_SECONDS_IN_A_TEAM = 5 * MINUTE, 20  # The team server has no quota to spare.
+_FRESH_SECONDS, _FRESH_SECONDS_WITHOUT_QUOTA = 5 * MINUTE, 20
 _SLOW_SECONDS = MINUTE
 _WORKER = (
     "import sys; sys.path.insert(0, sys.argv[1]); from cogniz_hooks.worker import main; main(*sys.argv[2:])"
@@ -53,6 +55,21 @@ def leave_to_worker(workspace: Workspace) -> None:
         places.append(workspace.place)
 
 
+class Request(NamedTuple):
+    """A job that has been left for a back end."""
+
+    connection: Connection
+    remote: Remote
+    number: int
+
+    def is_worth_a_wait(self) -> bool:
+        return (
+            bool(self.connection.remote_wait)
+            and not self.remote.fault
+            and self.remote.slow_until <= time.time()
+        )
+
+
 def start_worker(workspace: Workspace) -> None:
     """A worker that holds the lock looks for work again after unlocking, so none is missed."""
     if is_free(workspace.data_path(SYNC_LOCK)):
@@ -66,30 +83,45 @@ def has_work(workspace: Workspace, store: Store) -> bool:
 
 
 def has_remote_work(workspace: Workspace, store: Store) -> bool:
-    remote, now = remote_of(workspace, store), time.time()
+    return any(has_work_for(store, connection) for connection in workspace.connections)
+
+
+def has_work_for(store: Store, connection: Connection) -> bool:
+    remote, now = store.remotes.get(connection.url), time.time()
     if not remote or remote.retry_at > now:
         return False
-    return bool(store.outbox.due(remote.url, now, 1)) or any(map(store.jobs.waiting, (PULL, SEARCH, INDEX)))
+    has_jobs = any(store.jobs.waiting(connection.job(kind)) for kind in (PULL, SEARCH, INDEX))
+    return has_jobs or bool(store.outbox.due(remote.url, now, 1))
 
 
-def remote_of(workspace: Workspace, store: Store) -> Remote | None:
-    return store.remotes.get(workspace.connection.url) if workspace.connection else None
+def remotes_of(workspace: Workspace, store: Store) -> list[tuple[Connection, Remote]]:
+    """Each back end in use, with what the store knows of it."""
+    found = []
+    for connection in workspace.connections:
+        if remote := store.remotes.get(connection.url):
+            found.append((connection, remote))
+    return found
 
 
 def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
     """At the start of a session: pull unless that was just done, and give a failing back end a new try."""
-    remote, now = remote_of(workspace, store), time.time()
-    if not remote or (remote.fault_kind == QUOTA and remote.retry_at > now):
-        return
-    if remote.retry_at:
-        store.remotes.update(remote, retry_at=0)
-    if not 0 <= now - remote.pulled_at < (_FRESH_SECONDS_IN_A_TEAM if remote.user else _FRESH_SECONDS):
-        request(workspace, store, remote, PULL, "", waits=waits)
+    now, pulls = time.time(), []
+    for connection, remote in remotes_of(workspace, store):
+        if remote.fault_kind == QUOTA and remote.retry_at > now:
+            continue
+        if remote.retry_at:
+            store.remotes.update(remote, retry_at=0)
+        has_quota = not remote.user and connection.backend != GIT
+        if not 0 <= now - remote.pulled_at < (_FRESH_SECONDS if has_quota else _FRESH_SECONDS_WITHOUT_QUOTA):
+            pulls.append(Request(connection, remote, store.jobs.add(connection.job(PULL), "", now)))
+    if waits:
+        wait_for(workspace, store, pulls)
 
 
 def note_session_boundary(workspace: Workspace, store: Store) -> None:
-    if (remote := remote_of(workspace, store)) and remote.indexes_later:
-        store.jobs.add(INDEX, "", time.time())
+    for connection, remote in remotes_of(workspace, store):
+        if remote.indexes_later:
+            store.jobs.add(connection.job(INDEX), "", time.time())
 
 
 def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
@@ -102,10 +134,11 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
     ]
     if fault := store.state.get(UPKEEP_FAULT):
         found.append((fault, f"background work failed: {fault}"))
-    if remote := remote_of(workspace, store):
+    for connection, remote in remotes_of(workspace, store):
         if remote.fault:
+            what = "sync with your personal back end" if connection.is_personal else "sync"
             key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"
-            found.append((key, f"sync is failing: {remote.fault}. Saves are kept here and sent later"))
+            found.append((key, f"{what} is failing: {remote.fault}. Saves are kept here and sent later"))
         found += [(warning, warning) for warning in Splits(store.state, remote).warnings()]
         for entry in store.outbox.set_aside(remote.url)[-1:]:
             message = (
@@ -115,19 +148,18 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
     return found
 
 
-def request(
-    workspace: Workspace, store: Store, remote: Remote, kind: str, argument: str, *, waits: bool
-) -> int:
-    """The job's number, if it was done in time; else 0."""
-    number = store.jobs.add(kind, argument, time.time())
-    patience = workspace.connection.remote_wait if workspace.connection else 0
-    if not waits or not patience or remote.fault or remote.slow_until > time.time():
-        return 0
-    start_worker(workspace)
-    deadline = time.monotonic() + patience
-    while not store.jobs.is_done(number):
-        if time.monotonic() > deadline:
-            store.remotes.update(remote, slow_until=time.time() + _SLOW_SECONDS)
-            return 0
-        time.sleep(0.02)
-    return number
+def wait_for(workspace: Workspace, store: Store, requests: list[Request]) -> list[Request]:
+    """Returns those that were done in time. A back end that is failing or slow is not waited for."""
+    started, done = time.monotonic(), []
+    awaited = [each for each in requests if each.is_worth_a_wait()]
+    if awaited:
+        start_worker(workspace)
+    for request in awaited:
+        while not store.jobs.is_done(request.number):
+            if time.monotonic() > started + request.connection.remote_wait:
+                store.remotes.update(request.remote, slow_until=time.time() + _SLOW_SECONDS)
+                break
+            time.sleep(0.02)
+        else:
+            done.append(request)
+    return done

@@ -186,8 +186,10 @@ def _in_project(run: SyncRun, project: str) -> Iterator[Backend]:
     ours = run.backend.target
     account = {name: value for name, value in ours.memo.items() if name in ("key", "user")}
     target = replace(ours, project=project, title=project, memo=account, was_listed=lambda remote_id: False)
+    target.remote_ids, target.cache = list, f"{ours.cache}-other"
     with connect(run.connection.backend, target, ask_again=False) as backend:
         yield backend
+        backend.drop_cache()
 
 
 def _is_anothers(workspace: Workspace, project: str) -> bool:

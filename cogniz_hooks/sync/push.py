@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.memory import ME, Memory
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import FORGET, STORE, OutboxEntry
 from cogniz_hooks.sync.backends import wire
@@ -62,9 +62,12 @@ def queue_again(run: SyncRun) -> None:
 
 def _upload_of(run: SyncRun, entry: OutboxEntry, memory: Memory | None) -> _Upload:
     if memory is None:
-        return _Upload(entry, wire.tombstone(entry.memory_id, entry.audience), None)
-    has_footer = not run.backend.is_idempotent
-    record = wire.outgoing(memory, run.remote.origin, run.repository.history, has_footer=has_footer)
+        record = wire.tombstone(entry.memory_id, entry.audience)
+    else:
+        has_footer = not run.backend.is_idempotent
+        record = wire.outgoing(memory, run.remote.origin, run.repository.history, has_footer=has_footer)
+    if run.connection.is_personal and run.backend.tells_users_apart:
+        record.audience = ME  # That server's other users need not be this project's team.
     return _Upload(entry, record, memory)
 
 
@@ -79,7 +82,7 @@ def _note_not_sent(run: SyncRun, entry: OutboxEntry) -> None:
 
 def _note_arrival(run: SyncRun, upload: _Upload, receipt: Receipt) -> None:
     run.sent += 1
-    memory_id, audience = upload.entry.memory_id, upload.record.audience
+    memory_id, audience = upload.entry.memory_id, (upload.memory or upload.record).audience
     if receipt.is_forgotten:
         run.note_copy(receipt.remote_id, memory_id, audience, None)
         take_tombstone(run, memory_id)

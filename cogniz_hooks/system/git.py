@@ -1,6 +1,6 @@
 """A git checkout. What every hook needs is read from its files, and the rest is asked of git.
 
-Every call of git goes through `run_git`, which keeps it off the network and within a deadline.
+Every call of git in a checkout goes through `run_git`, which keeps it off the network and within a deadline.
 """
 
 import os
@@ -16,6 +16,8 @@ _INHERITED = (
     "GIT_INDEX_FILE",
     "GIT_COMMON_DIR",
     "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
     "GIT_LITERAL_PATHSPECS",
 )
 # A partial clone fetches any object that it lacks. Older versions of git heed only the second variable.
@@ -45,8 +47,12 @@ def run_git(
     command = ["git", "-C", folder, "--no-optional-locks"]
     for setting in _SETTINGS:
         command += ["-c", setting]
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    return process.run([*command, *arguments], environment | _OFFLINE, stdin=stdin, max_bytes=max_bytes)
+    environment = environment_for_git() | _OFFLINE
+    return process.run([*command, *arguments], environment, stdin=stdin, max_bytes=max_bytes)
+
+
+def environment_for_git() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
 
 
 def fault_of(result: process.Result) -> GitFault:

@@ -57,8 +57,9 @@ def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
         return facts | {"is_deletion": True}
     # With the back end's settings out of reach, show the most that it can be sent.
     uploads_turns, is_upper_bound = True, True
-    if project.connection and project.connection.url == entry.url:
-        uploads_turns, is_upper_bound = project.connection.uploads_turns, False
+    for connection in project.workspace.connections if project.workspace else []:
+        if connection.url == entry.url:
+            uploads_turns, is_upper_bound = connection.uploads_turns, False
     to_send = uploadable(memory, uploads_turns=uploads_turns) or replace(memory, parts=[])
     return facts | _record(project, memory, to_send, entry.url) | {"is_upper_bound": is_upper_bound}
 

@@ -11,8 +11,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.sync import launch
-from cogniz_hooks.sync.backends.base import RemoteFault
-from cogniz_hooks.sync.engine import note_fault, synchronise
+from cogniz_hooks.sync.engine import sync_what_is_due
 from cogniz_hooks.system.clock import HOUR
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.git import checkout_at
@@ -31,7 +30,7 @@ def main(directory: str, root: str) -> None:
         return
     with open_store(workspace) as store:
         catch_up(workspace, store)
-        while _sync_if_due(workspace, store) or _keep_up_if_due(workspace, store):
+        while sync_what_is_due(workspace, store) or _keep_up_if_due(workspace, store):
             if not os.path.exists(store.path):
                 return
             workspace = Workspace(place)
@@ -55,22 +54,6 @@ def _detach() -> None:
     if os.environ.get("COGNIZ_HOME"):  # It may be relative.
         os.environ["COGNIZ_HOME"] = home()
     os.chdir(os.path.abspath(os.sep))
-
-
-def _sync_if_due(workspace: Workspace, store: Store) -> bool:
-    remote = launch.remote_of(workspace, store)
-    if not workspace.connection or not remote or not launch.has_remote_work(workspace, store):
-        return False
-    with Lock(workspace.data_path(launch.SYNC_LOCK), _LOCK_WAIT) as acquired:
-        if not acquired:
-            return False
-
-        try:
-            return not synchronise(workspace, store, workspace.connection).fault
-        except Exception as error:
-            message = workspace.redact_line(f"the worker failed with {error!r}")
-            note_fault(store, remote, RemoteFault(), message)
-            return False
 
 
 def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:

@@ -188,7 +188,7 @@ REPLY = {
 }
 
 
-@pytest.mark.parametrize("name", [*BACKENDS, "team"])
+@pytest.mark.parametrize("name", [*sorted(BACKENDS.keys() - {"git"}), "team"])
 @fuzzing
 @given(
     st.sampled_from([200, 200, 200, 201, 400, 401, 404, 409, 429, 500]),

@@ -8,6 +8,7 @@ from typing import Any
 
 from cogniz_hooks.config.backends import BACKENDS
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.git import Checkout
 
 
 class RemoteFault(Fault):
@@ -74,6 +75,9 @@ class Target:
     # The back end's own notes, as JSON values. They are saved with each batch of records taken in.
     memo: dict[str, Any] = field(default_factory=dict)
     was_listed: Callable[[str], bool] = lambda remote_id: False
+    remote_ids: Callable[[], list[str]] = list  # Of all that it should hold of this user's.
+    checkout: Checkout | None = None
+    cache: str = ""  # A folder that it may make for itself.
 
 
 @dataclass
@@ -87,6 +91,9 @@ class Outgoing:
     audience: str
     created_at: float
     metadata: dict[str, Any]
+    record: dict[str, Any] = field(
+        default_factory=dict
+    )  # All of it, for a back end that keeps JSON as it is.
 
     @property
     def content(self) -> str:
@@ -120,6 +127,7 @@ class Incoming:
     proof: Proof | None = None
     is_near: bool = True  # False for a search result that the back end did not find near in meaning.
     may_be_cut: bool = False  # The back end may have cut off its end, and with that its footer.
+    record: dict[str, Any] = field(default_factory=dict)  # As in `Outgoing`. A tombstone has only an id.
 
 
 @dataclass
@@ -142,7 +150,9 @@ class Backend:
     can_delete = True
     has_feed = False  # `arrivals` reads a feed of changes, which is cheap and misses nothing.
     is_idempotent = False  # Sending a record twice does no harm, and a tombstone replaces the record.
+    pulls_first = False  # It must read before it writes, and may be read by those who cannot write.
     tells_users_apart = False
+    has_claimed_authors = False  # Several users write to it, and each can give any name.
     searches_by_meaning = False
     indexes_later = False
     batch_size = 0  # How many records `store_batch` takes.
@@ -190,6 +200,9 @@ class Backend:
 
     def build_index(self) -> None:
         """Make new records searchable. It is called between sessions where `indexes_later` is set."""
+
+    def drop_cache(self) -> None:
+        """Delete the text that it keeps on this machine."""
 
     def close(self) -> None:
         pass

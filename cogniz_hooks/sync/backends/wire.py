@@ -26,14 +26,14 @@ from cogniz_hooks.model.memory import (
 )
 from cogniz_hooks.model.record import FIRST_FIELDS, KIND_PATTERN, from_record, to_record
 from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Proof
-from cogniz_hooks.system.json_fields import JsonObject, parse_object, text_in, texts_in
+from cogniz_hooks.system.json_fields import JsonObject, object_in, parse_object, text_in, texts_in
 from cogniz_hooks.system.text import digest
 
 _SIGN = "cogniz-hooks:"
 _FOOTER = re.compile(r"((?: [a-z]+=[^\s=]+)+)\s*")
 _TEXT_FACTS = ("session", "branch", "agent", "author", "supersedes")
 _HEADER_FACTS = ("id", "kind", "at", "audience", "origin", "project")
-_FORGOTTEN = "forgotten"
+_FORGOTTEN, _REPOSITORY = "forgotten", "repository"
 _MAX_FOOTER_FILES = 2500
 _MAX_CONTENT, _ROOM_FOR_A_SCOPE = 50_000, 100
 # Some back ends embed the footer with the text, so only a sample of the evidence is sent.
@@ -76,7 +76,12 @@ def outgoing(memory: Memory, repository: str, history: str = "", *, has_footer: 
         footer += f" more={more}"
     else:
         metadata["more"] = more
-    return Outgoing(memory.id, memory.text, footer, memory.kind, memory.audience, memory.created_at, metadata)
+    record = {name: value for name, value in to_record(memory).items() if value not in (None, [])}
+    if repository:
+        record[_REPOSITORY] = {"origin": repository, "history": history}
+    return Outgoing(
+        memory.id, memory.text, footer, memory.kind, memory.audience, memory.created_at, metadata, record
+    )
 
 
 def tombstone(memory_id: str, audience: str) -> Outgoing:
@@ -88,7 +93,8 @@ def probe(text: str) -> Outgoing:
     """A record for testing a back end. No machine takes it for a memory."""
     probe_id = _PROBE_PREFIX + new_id()
     facts = {"id": probe_id, "kind": NOTE}
-    return Outgoing(probe_id, f"{probe_id} {text}", _footer(facts), NOTE, ME, time.time(), facts)
+    text = f"{probe_id} {text}"
+    return Outgoing(probe_id, text, _footer(facts), NOTE, ME, time.time(), facts, facts | {"text": text})
 
 
 def with_fact(record: Outgoing, name: str, value: str) -> Outgoing:
@@ -131,6 +137,8 @@ def search_term(memory_id: str) -> str:
 def received(record: Incoming) -> Received:
     if _PROBE.match(record.content):
         return Received(_id_for_a_foreign(record), None)
+    if record.record:
+        return _whole(record.record)
     if record.proof:
         return _proven(record, record.proof)
     text, escaped_facts = footer_of(record.content)
@@ -142,13 +150,33 @@ def received(record: Incoming) -> Received:
     return _arrival(record, text, facts, _paths(escaped_facts.get("files", "")))
 
 
+def _whole(record: JsonObject) -> Received:
+    if "text" not in record:
+        return Received(record["id"], None)
+    fields = {name: value for name, value in record.items() if name != _REPOSITORY}
+    fields["audience"] = TEAM if record.get("audience") == TEAM else ME
+    if record.get("kind") == COMMIT:
+        fields["kind"] = NOTE
+    memory = from_record(fields, Route.REMOTE)
+    repository = object_in(record, _REPOSITORY)
+    return Received(
+        memory.id, memory, memory.audience, text_in(repository, "origin"), text_in(repository, "history")
+    )
+
+
 def _proven(record: Incoming, proof: Proof) -> Received:
     """What the server proves counts. The metadata is only what its writer claimed."""
     memory_id = proof.memory_id if re.fullmatch(ID_PATTERN, proof.memory_id) else _id_for_a_foreign(record)
     if proof.is_forgotten:
         return Received(memory_id, None, proof.audience)
     facts = {name: value for name, value in record.metadata.items() if isinstance(value, str)}
-    facts |= {"id": memory_id, "audience": proof.audience, "author": proof.author}
+    # A personal back end keeps the user's `team` memories as private ones.
+    is_for_the_team = proof.is_mine and facts.get("audience") == TEAM
+    facts |= {
+        "id": memory_id,
+        "audience": TEAM if is_for_the_team else proof.audience,
+        "author": proof.author,
+    }
     return _arrival(record, record.content, facts, texts_in(record.metadata, "files"))
 
 

@@ -10,7 +10,11 @@ import { counted, kindName, number, sentence, time } from "./wording.js";
 export const title = "Uploads";
 export const lead = "What a back end holds of this project, and what is waiting to go.";
 
-const RULES = { changes: "Notes and code changes", turns: "Notes and whole turns" };
+const RULES = {
+  changes: "Notes and code changes",
+  turns: "Notes and whole turns",
+  team: "Only what is for the team",
+};
 
 const SEARCHES =
   "Not listed here: a trigger keyword or an explicit search with no good local match sends some of its redacted words too, except to a team server. Searching on this page sends nothing.";

@@ -1,0 +1,185 @@
+"""Choose a git remote for memories, look at what it holds, and log in to it."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from glob import escape, glob
+from typing import NamedTuple
+
+from cogniz_hooks.capture.upload_policy import queue_everything
+from cogniz_hooks.config import backends
+from cogniz_hooks.config.connection import git_logins, keep_login
+from cogniz_hooks.config.globs import matches_directory
+from cogniz_hooks.config.paths import PERSONAL, in_project
+from cogniz_hooks.config.settings import FOLDER, GIT, IS_OWN_REMOTE, IS_PERSONAL, WHOLE_REPOSITORY, Connection
+from cogniz_hooks.operations.opening import opened, sync_now
+from cogniz_hooks.project.locate import locate
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.sync.backends.base import RemoteFault, Target
+from cogniz_hooks.sync.backends.git import Git, as_branch, ref_of
+from cogniz_hooks.sync.backends.git_address import (
+    OwnRemote,
+    checked_address,
+    is_same_repository,
+    own_remote_at,
+    own_remotes,
+)
+from cogniz_hooks.sync.engine import SyncResult
+from cogniz_hooks.sync.run import cache_name, describe
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.files import relative_to
+
+
+class Destination(NamedTuple):
+    url: str
+    options: dict[str, str]  # What the login keeps; see config/settings.py.
+    ref: str
+    holds_memory: bool  # The ref is there already.
+
+
+def team_destination(workspace: Workspace, given: str = "") -> Destination:
+    """The remote that is given by name or address, or else the repository's own. It asks the remote once."""
+    checkout = workspace.checkout
+    remotes = own_remotes(checkout) if checkout else []
+    options = {}
+    if own := _chosen_remote(remotes, given):
+        url, options[IS_OWN_REMOTE] = own.url, "yes"
+    else:
+        url = _given_address(workspace, given)
+    if is_same_repository(url, git_logins().get(PERSONAL, "")):
+        raise Fault(f"{url} holds your personal memories, which a team must not read; give another --url")
+    refs = _refs_at(workspace, url, options)
+    if checkout:
+        # A branch that we have too shows that it is this repository, however its address is spelt.
+        tips = "\n".join(commit for ref, commit in refs.items() if ref.startswith("refs/heads/"))
+        has_our_commits = " commit " in checkout.run("cat-file", "--batch-check", stdin=tips).output
+        if own or own_remote_at(checkout, url) or has_our_commits:
+            options[FOLDER] = _folder_of(workspace)
+    return _destination(workspace, url, options, refs)
+
+
+def personal_destination(personal: Workspace, given: str) -> Destination:
+    if not given:
+        raise Fault("give the address of a private repository with --url")
+    url = _given_address(personal, given)
+    checkout = locate(os.getcwd()).checkout
+    of_teams = [each for store_id, each in git_logins().items() if store_id != PERSONAL]
+    if (checkout and own_remote_at(checkout, url)) or any(is_same_repository(url, each) for each in of_teams):
+        raise Fault(f"{url} is a project's remote, which gets only `team` memories; give a private one")
+    options = {IS_PERSONAL: "yes"}
+    return _destination(personal, url, options, _refs_at(personal, url, options))
+
+
+def join(
+    workspace: Workspace, destination: Destination, *, on_a_branch: bool = False, upload: str | None = None
+) -> SyncResult:
+    """Make the ref if it is missing, keep the login, and sync. The user must have agreed to the destination.
+
+    Raises RefRefused where the host takes only branches, and keeps nothing then.
+    """
+    url, options = destination.url, destination.options
+    if not destination.holds_memory:
+        with _visit(workspace, url, options) as remote:
+            remote.prepare(on_a_branch=on_a_branch)
+    keep_login(workspace.project.store_id, backend=GIT, url=url, key="", options=options, upload=upload)
+    former = workspace.connection
+    workspace = Workspace(workspace.place)
+    connection = workspace.connection
+    if not connection or connection.backend != GIT:
+        raise Fault(
+            "the login is kept, but not in use: another back end is set in the environment or the "
+            "project's .claude folder, and takes precedence; remove it there"
+        )
+    with opened(workspace) as (_, store):
+        is_respelt = former and former.backend == GIT and is_same_repository(backends.url_in(former.url), url)
+        if former and is_respelt and former.options.get(FOLDER) == options.get(FOLDER):
+            with store.writing():
+                store.remotes.move(former.url, connection.url)
+        if workspace.is_personal:
+            queue_everything(store, connection)
+        return sync_now(workspace, store, connection, by_hand=True)
+
+
+def drop_clones_of(connection: Connection, workspace: Workspace) -> None:
+    """They would keep the text of what is forgotten later."""
+    pattern = os.path.join(
+        escape(in_project("")), "*" if connection.is_personal else escape(workspace.project.store_id)
+    )
+    for folder in glob(os.path.join(pattern, cache_name(connection))):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _chosen_remote(remotes: list[OwnRemote], given: str) -> OwnRemote | None:
+    """None if what is given is not the name of a remote."""
+    by_name = {remote.name: remote for remote in remotes}
+    if given:
+        chosen = by_name.get(given)
+    elif not remotes:
+        raise Fault("this project has no git remote; add one, or give an address with --url")
+    else:
+        chosen = by_name.get("origin", remotes[0])
+        upstream = by_name.get("upstream")
+        # A fork keeps the name. Under another, `upstream` may be the template that the project began from.
+        if upstream and _last_step(upstream.url) == _last_step(chosen.url):
+            chosen = upstream
+    if chosen and not chosen.url:
+        raise Fault(f"the remote {chosen.name!r} is not reached by HTTP, SSH or a path; give another --url")
+    return chosen
+
+
+def _last_step(url: str) -> str:
+    return re.split(r"[/:\\]", url.removesuffix(".git").rstrip("/\\").lower())[-1]
+
+
+def _given_address(workspace: Workspace, given: str) -> str:
+    url = checked_address(given, os.getcwd())
+    if url.startswith("http") and "@" in url and workspace.redact(url) != url:
+        raise Fault("the address holds a token; leave that to git's credential helper, or use SSH")
+    return url
+
+
+def _folder_of(workspace: Workspace) -> str:
+    """What a project of a monorepo is known by: its folder, since each teammate may name it differently."""
+    project, place = workspace.project, workspace.place
+    if not project.subfolder or not project.directories:
+        return WHOLE_REPOSITORY
+    core = os.path.expanduser(project.subfolder).removeprefix(place.main_root).strip("*/")
+    if "*" in core or "?" in core:  # It spans several folders.
+        return core
+    folder = place.main_directory
+    while matches_directory(project.directories, os.path.dirname(folder)) and folder != place.main_root:
+        folder = os.path.dirname(folder)
+    return relative_to(folder, place.main_root) or WHOLE_REPOSITORY
+
+
+def _destination(
+    workspace: Workspace, url: str, options: dict[str, str], refs: dict[str, str]
+) -> Destination:
+    ref = ref_of(workspace.project.name, options)
+    if ref not in refs and as_branch(ref) in refs:
+        ref = as_branch(ref)
+    return Destination(url, options, ref, ref in refs)
+
+
+def _refs_at(workspace: Workspace, url: str, options: dict[str, str]) -> dict[str, str]:
+    with _visit(workspace, url, options) as remote:
+        return remote.remote_refs()
+
+
+@contextmanager
+def _visit(workspace: Workspace, url: str, options: dict[str, str]) -> Iterator[Git]:
+    """A remote that there is no login for, so that nothing of it is kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        cache = os.path.join(folder, "clone")
+        target = Target(
+            url, "", workspace.project.name, options=options, checkout=workspace.checkout, cache=cache
+        )
+        try:
+            with closing(Git(target)) as remote:
+                yield remote
+        except RemoteFault as fault:
+            fault.args = (describe(workspace, fault),)
+            raise
