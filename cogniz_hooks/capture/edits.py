@@ -14,6 +14,7 @@ from cogniz_hooks.parsing.fingerprints import (
     evidence_of_change,
     seam_of,
 )
+from cogniz_hooks.parsing.traces import trace_of, trace_of_whole_file
 from cogniz_hooks.project.workspace import REDACTION_WINDOW, Workspace
 from cogniz_hooks.redaction import block_start
 from cogniz_hooks.system.files import read_inside
@@ -23,7 +24,9 @@ from cogniz_hooks.system.text import clip, common_length, digest, without_frames
 _CONTEXT_LINES = 12
 
 
-def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part | None, Evidence]:
+def change_of(
+    workspace: Workspace, edit: Edited, cwd: str, *, is_live: bool
+) -> tuple[turn.Part | None, Evidence]:
     path = kept_path(workspace, os.path.join(cwd, edit.path))
     if path is None or "\0" in edit.after:
         return None, {}
@@ -33,11 +36,19 @@ def change_of(workspace: Workspace, edit: Edited, cwd: str) -> tuple[turn.Part |
     is_notebook = path.lower().endswith(".ipynb")
     if is_notebook and not edit.is_cell:
         before, after = _notebook_source(before), _notebook_source(after)
-    removed, added = _changed_lines(workspace, before.replace("\r\n", "\n"), after.replace("\r\n", "\n"))
+    old_lines, new_lines = _changed_region(
+        workspace, before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
+    )
+    removed, added = _lines_only_in(old_lines, new_lines), _lines_only_in(new_lines, old_lines)
 
     evidence: FileEvidence = {}
     if not is_notebook:  # A notebook holds its lines escaped, where fingerprints would not find them.
         evidence = evidence_of_change(removed, added, before, after)
+    if evidence and before:
+        evidence["traces"] = [trace_of(old_lines, new_lines)]
+    elif evidence:
+        head = workspace.checkout.head() if is_live and workspace.checkout else ""
+        evidence["traces"] = [trace_of_whole_file(new_lines, head)]
     if evidence and not removed:
         evidence["seam"] = seam_of(before, after)
     evidence["checkout"] = digest(workspace.root)
@@ -80,8 +91,8 @@ def _parts_unless_secret(workspace: Workspace, edit: Edited, file_text: str) -> 
     return edit.before, edit.after
 
 
-def _changed_lines(workspace: Workspace, before: str, after: str) -> tuple[list[str], list[str]]:
-    """The removed and the added lines, redacted in their context."""
+def _changed_region(workspace: Workspace, before: str, after: str) -> tuple[list[str], list[str]]:
+    """The lines that changed and those around them, redacted, before and after."""
     old, new = before.split("\n"), after.split("\n")
     same_at_start = common_length(old, new)
     same_at_end = common_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
@@ -95,7 +106,7 @@ def _changed_lines(workspace: Workspace, before: str, after: str) -> tuple[list[
         unchanged = set(old).intersection(new)
         old_lines = [line for line in old_lines if line not in unchanged]
         new_lines = [line for line in new_lines if line not in unchanged]
-    return _lines_only_in(old_lines, new_lines), _lines_only_in(new_lines, old_lines)
+    return old_lines, new_lines
 
 
 def _length(lines: list[str]) -> int:

@@ -67,7 +67,7 @@ def step_for(workspace: Workspace, event: Event) -> Step | None:
     """None if nothing of the event is to be kept."""
     evidence: Evidence = {}
     if isinstance(event.action, Edited):
-        part, evidence = change_of(workspace, event.action, event.cwd)
+        part, evidence = change_of(workspace, event.action, event.cwd, is_live=event.branch is None)
     else:
         part = _part(workspace, _without_retelling(event), event.cwd)
     if part is None:

@@ -7,41 +7,95 @@ from dataclasses import asdict
 import click
 
 from cogniz_hooks.cli.list_ import print_memories
+from cogniz_hooks.cli.narrowing import branch_option, period_options, selection_of, session_option
 from cogniz_hooks.cli.opening import opened
-from cogniz_hooks.cli.terminal import LIMIT, TAKES_ANY_TEXT, examples, json_option, print_json, say
+from cogniz_hooks.cli.terminal import (
+    LIMIT,
+    TAKES_ANY_TEXT,
+    examples,
+    json_option,
+    print_json,
+    print_table,
+    room_after,
+    say,
+)
 from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
 from cogniz_hooks.operations.searching import Explanation, Searcher
+from cogniz_hooks.parsing.periods import UnclearDate
+from cogniz_hooks.recall.period import Entry, entries_in
 from cogniz_hooks.search.find import Hit
+from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.system.clock import local_time
+from cogniz_hooks.system.text import clip
 
 
 @click.command(
     context_settings=TAKES_ANY_TEXT,
-    epilog=examples("search retry backoff", "search --explain cart total", "search --json - < queries.txt"),
+    epilog=examples(
+        "search retry backoff",
+        "search retry last week",
+        "search --explain cart total",
+        "search --json - < queries.txt",
+    ),
 )
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("--limit", type=LIMIT, metavar="N", default=10, show_default=True, help="How many to show.")
 @click.option("--explain", is_flag=True, help="Show each score's parts, and when it would be injected.")
+@period_options
+@branch_option
+@session_option
 @json_option
-def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> None:
-    """Find memories, best first. With - as QUERY, answer each line of stdin, from this machine only."""
+def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool, **narrowing: str) -> None:
+    """Find memories, best first. A date in QUERY narrows the search, and a date alone lists its tasks.
+
+    With - as QUERY, answer each line of stdin, from this machine only.
+    """
+    if not query and not any(narrowing.values()):
+        raise click.UsageError("Missing argument 'QUERY...'.")
     is_batch = query == ("-",)
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace") if is_batch else [" ".join(query)]
     with opened() as (workspace, store):
+        among = selection_of(store, **narrowing)
         searcher = Searcher(workspace, store, limit)
         for line in lines:
-            hits = searcher.find(line, remotely=not is_batch)
+            try:
+                dated = DatedQuery(line, among)
+            except UnclearDate as fault:
+                if not is_batch:
+                    raise
+                say(f"{fault}.")
+                dated = DatedQuery("", Selection())
+            entries = entries_in(store, dated.among, limit) if dated.is_a_listing else []
+            if entries:
+                _print_entries(entries, as_json=as_json, is_batch=is_batch)
+                continue
+            hits = dated.find(searcher, remotely=not is_batch)
             explanations = searcher.explain(line, hits) if explain else {}
             if as_json:
                 found = [_as_json(hit, explanations.get(hit.memory.id)) for hit in hits]
                 print_json(found, on_one_line=is_batch)
             elif not hits:
-                say("Nothing matches.")
+                say(nothing_matches(dated.among))
             elif explain:
                 for hit in hits:
                     print_memories([hit.memory], [hit.freshness])
                     _print_explanation(explanations[hit.memory.id])
             else:
                 print_memories([hit.memory for hit in hits], [hit.freshness for hit in hits])
+
+
+def _print_entries(entries: list[Entry], *, as_json: bool, is_batch: bool) -> None:
+    if as_json:
+        found = [summary_of(entry.memory) | {"score": 0, "freshness": None} for entry in entries]
+        print_json(found, on_one_line=is_batch)
+        return
+    rows = []
+    for memory, at, title, outcome in entries:
+        line = f"{clip(title, room_after(42) // 2)} → {outcome.text}" if outcome else title
+        name = click.style(memory.short_id, fg="yellow")
+        rows.append((name, memory.kind, local_time(at), clip(line, room_after(42))))
+    print_table(rows)
 
 
 def _as_json(hit: Hit, explanation: Explanation | None) -> dict[str, object]:

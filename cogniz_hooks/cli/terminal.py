@@ -1,6 +1,7 @@
 """Output and questions. Results go to stdout, and everything said about them to stderr."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -49,6 +50,11 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         for cell, width in zip(row, widths, strict=True):
             line += cell + " " * (width - _width(cell) + 2)
         click.echo(line.rstrip())
+
+
+def room_after(columns: int) -> int:
+    """The width that the terminal leaves for a table's last column."""
+    return max(shutil.get_terminal_size((160, 0)).columns - columns, 40)
 
 
 def _width(cell: str) -> int:

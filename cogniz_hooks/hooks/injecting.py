@@ -27,7 +27,7 @@ def note_refusal(run: HookRun, quoted: Quoted) -> None:
 
 def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     """False if the agent gets nothing of it."""
-    if not run.reply.has_room_for(quoted.text) or not (quoted.records or reason == BRIEF):
+    if not run.reply.has_room_for(quoted.text) or not (quoted.text or reason == BRIEF):
         return False
     try:
         if run.is_writable and not _claim(run, quoted, reason):
@@ -38,7 +38,7 @@ def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     ids = ", ".join(record.lead.short_id for record in quoted.records)
     run.reply.add_context(quoted.text)
     run.reply.log(f"injected {ids or 'nothing'} ({reason})")
-    if reason not in (BRIEF, RULE):
+    if reason not in (BRIEF, RULE) and quoted.records:
         run.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
     return True
 

@@ -2,7 +2,9 @@
 
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import inject
+from cogniz_hooks.model.tasks import asks_where_we_were
 from cogniz_hooks.recall.on_prompt import Recall
+from cogniz_hooks.recall.questions import question_with_a_date
 from cogniz_hooks.recall.triggers import looks_back, without_keywords
 from cogniz_hooks.redaction import has_unclosed_block
 from cogniz_hooks.search.embeddings import Embeddings
@@ -25,6 +27,11 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
     if not is_asked and not rules.automatic:
         return
     session = run.store.sessions.get(run.event.session)
+    if asks_where_we_were(text) or question_with_a_date(text):
+        from cogniz_hooks.hooks.history import answer_from_history  # Few prompts need what this loads.
+
+        if answer_from_history(run, session, text):
+            return
     recall = Recall(run.workspace, run.store, session)
     if is_asked:
         occasion = Occasion.ASKED

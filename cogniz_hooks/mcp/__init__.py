@@ -49,6 +49,7 @@ def serve(tools: Tools | None) -> None:
         offered: dict[Callable[..., str], ToolAnnotations] = {
             tools.recall: _READS,
             tools.get: _READS,
+            tools.why: _READS,
             tools.remember: _ADDS,
             tools.handoff: _ADDS,
             tools.feedback: _ADDS,

@@ -22,11 +22,14 @@ from cogniz_hooks.model.memory import (
 )
 from cogniz_hooks.model.turn import is_only_a_request
 from cogniz_hooks.operations import changing
+from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
 from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
+from cogniz_hooks.operations.why import account_for, split_location
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness
 from cogniz_hooks.recall.on_prompt import CANDIDATES, Recall
+from cogniz_hooks.recall.period import quote_period
 from cogniz_hooks.recall.render import Quoted, Record, quote, quote_whole
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.injections import Injection
@@ -50,14 +53,17 @@ class Tools:
         self._agent = agent
 
     def recall(self, query: str, kind: str = "", file: str = "", max_age_days: float = 0) -> str:
-        """Search past work, commits and notes. kind: turn, commit, or one of remember's."""
+        """Search past work, commits and notes by topic or date. kind: turn, commit, or one of remember's."""
         kind = _checked_kind(kind, KINDS)
         with self.opened() as (workspace, store):
             path = relative_to(os.path.realpath(file), workspace.root) if os.path.isabs(file) else None
             since = time.time() - max_age_days * DAY if max_age_days > 0 else 0
             among = Selection(kind=kind, file=path or file, since=since)
-            if query.strip():
-                hits = Searcher(workspace, store, CANDIDATES).find(query, remotely=True, among=among)
+            dated = DatedQuery(query, among)
+            if query.strip() and dated.is_a_listing:
+                quoted = quote_period(store, dated.among)
+            elif query.strip():
+                hits = dated.find(Searcher(workspace, store, CANDIDATES), remotely=True)
                 asking = self._turn_under_way(store)
                 distinct = [
                     hit for hit in hits if not hit.match.is_repeat and hit.memory.id != (asking and asking.id)
@@ -68,7 +74,14 @@ class Tools:
             else:
                 newest = store.memories.newest_among(among, _MOST_RECORDS)
                 quoted = quote(labelled(workspace, store, newest), _BUDGET)
-            return self.tell(store, quoted, "MCP recall") or "Nothing matches."
+            return self.tell(store, quoted, "MCP recall") or nothing_matches(dated.among)
+
+    def why(self, file: str, line: int = 0) -> str:
+        """The request, reasoning and commit behind a line, or a file's history."""
+        with self.opened() as (workspace, store):
+            path = os.path.join(self._directory, file)
+            account = account_for(workspace, store, *split_location(f"{path}:{line}" if line else path))
+            return f"{account.doubt}\n{self.tell(store, account.quote(), 'MCP why')}".strip()
 
     def get(self, ids: list[str], around: int = 1) -> str:
         """Whole records by id, with `around` turns before and after."""

@@ -30,6 +30,15 @@ _CHORE_WORDS = frozenset(
 )
 _GIT_WORDS = frozenset("amend commit commits merge pr pull push rebase ship squash".split())
 _GIT_ERRAND = r"(?i)\b(?:(?:commit|push) (?:the|this|these|that|my|all)|switch to .* branch)\b"
+_OF_TAKING_STOCK = frozenset("where were was left catch speed last".split())  # Each phrase below has one.
+_TAKING_STOCK = r"""(?x)\b(?: where\ (?:were|are|was|did|had|have|d)\ (?:we|i)
+    | where\ (?:we|i)\ (?:were|are|was|left|stopped)
+    | what\ (?:(?:were|was)\ (?:we|i)|(?:we|i)\ (?:were|was))\ (?:last\ |just\ )?(?:doing|working\ on|up\ to)
+    | what\ did\ (?:we|i)\ (?:do|work\ on)\ (?:in\ the\ )?last(?:\ time|\ session)?$
+    | catch\ me\ up | (?:bring|get)\ me\ up\ to\ speed )\b"""
+_AROUND_TAKING_STOCK = frozenset(
+    "at back before from get got here last left pick remind resume session stand stopped tell up we".split()
+)
 # How people open a reply to what the agent just said, or pick one of its options.
 _REPLY = r"(?i)(?:yes|yeah|yep|sure|no|nope|but|sorry|hm+|(?:do |option )?[1-9])[,.!)]?\s"
 # A short prompt with one of these speaks of what came before.
@@ -53,10 +62,21 @@ def is_chore(prompt: str) -> bool:
     """Whether a prompt only agrees, signs off or orders routine work, such as a commit."""
     if len(prompt) > _LONGEST_CHORE:
         return False
+    if asks_where_we_were(prompt):
+        return True
     if len(_words(prompt)) <= _LONGEST_REFERENCE and re.search(_GIT_ERRAND, prompt):
         return True
     # A lone letter or digit picks one of the agent's options.
     return all(word in _CHORE_WORDS or (len(word) == 1 and word.isascii()) for word in _telling_words(prompt))
+
+
+def asks_where_we_were(prompt: str) -> bool:
+    """Whether a prompt asks where work stopped, and names no subject."""
+    words = _words(prompt[:_LONGEST_CHORE])
+    if len(prompt) > _LONGEST_CHORE or _OF_TAKING_STOCK.isdisjoint(words):
+        return False
+    rest, count = re.subn(_TAKING_STOCK, " ", " ".join(words))
+    return count > 0 and _AROUND_TAKING_STOCK.issuperset(_telling_words(rest))
 
 
 def is_housekeeping(prompt: str) -> bool:

@@ -5,12 +5,14 @@ The types here are stored as JSON, so they are plain tuples and dictionaries who
 """
 
 import math
+import re
 from binascii import crc32
 from enum import Enum
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TypedDict
 
+from cogniz_hooks.system.json_fields import texts_in
 from cogniz_hooks.system.text import common_length
 
 # Of one line: its checksum, its length, a few characters from its middle to look for (the anchor),
@@ -26,6 +28,7 @@ class FileEvidence(TypedDict, total=False):
     excerpt: str  # Of edits too short for the turn's text, kept in case they prove to be a fix.
     seam: tuple[int, int]  # Short checksums of the two lines that an addition came between.
     whole: int  # For a note about the file: the checksum of all of it, with `added` as a sample.
+    traces: list[str]  # Of each edit, for `why`. parsing/traces.py has their form.
     checkout: str  # A digest of the folder in which an edit was made. It never leaves this machine.
 
 
@@ -42,6 +45,8 @@ _ANCHOR_LENGTH = 4
 _MOST_FINGERPRINTS = 12
 _MOST_CHECKSUMS = 1000
 _EXCERPT_LENGTH = 600
+_TRACES_LENGTH = 100_000
+_TRACE = r"(?:(?:[-+=][0-9a-f]{9,14}|\*[0-9a-f]*|\|)(?: |\Z))+"
 
 
 class Presence(Enum):
@@ -160,6 +165,8 @@ def checked_evidence(value: object) -> Evidence:
                 evidence[path]["seam"] = above, below
         if isinstance(given.get("whole"), int):
             evidence[path]["whole"] = given["whole"]
+        if traces := [trace for trace in texts_in(given, "traces") if re.fullmatch(_TRACE, trace)]:
+            evidence[path]["traces"] = _last_that_fit(traces)
     return evidence
 
 
@@ -183,12 +190,20 @@ def _net_change(first: FileEvidence, second: FileEvidence) -> FileEvidence:
     net: FileEvidence = {"added": added[-2 * _MOST_FINGERPRINTS :], "removed": removed[:_MOST_FINGERPRINTS]}
     if seam := first.get("seam") or second.get("seam"):
         net["seam"] = seam
+    if traces := first.get("traces", []) + second.get("traces", []):
+        net["traces"] = _last_that_fit(traces)
     if checkout := second.get("checkout"):
         net["checkout"] = checkout
     excerpts = dict.fromkeys([first.get("excerpt"), second.get("excerpt")])
     if excerpt := "\n".join(filter(None, excerpts)):
         net["excerpt"] = excerpt[-_EXCERPT_LENGTH:]
     return net
+
+
+def _last_that_fit(traces: list[str]) -> list[str]:
+    lengths = accumulate(map(len, reversed(traces)))
+    count = len([length for length in lengths if length <= _TRACES_LENGTH])
+    return traces[len(traces) - count :]
 
 
 def _fingerprints(lines: list[str], absent_from: Content) -> list[Fingerprint]:

@@ -15,6 +15,7 @@ from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion, passing
 from cogniz_hooks.search.lexicon import topics_of
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.selection import NarrowedIndex, Selection
 from cogniz_hooks.store.sessions import Session
 
 CANDIDATES = 20
@@ -39,8 +40,11 @@ class _Candidate:
 class Recall:
     """A search on behalf of one session, which leaves out what that session already has."""
 
-    def __init__(self, workspace: Workspace, store: Store, session: Session) -> None:
+    def __init__(
+        self, workspace: Workspace, store: Store, session: Session, among: Selection | None = None
+    ) -> None:
         self._workspace = workspace
+        self._index = NarrowedIndex(store.db, among) if among else None
         self._rules = workspace.settings.search_memories
         self._store = store
         self._told = store.injections.already_shown(session)
@@ -55,7 +59,14 @@ class Recall:
             if is_chore(query):
                 return []
         query = re.sub(_REPOSITORY_IN_A_LINK, "", query)
-        found = search(self._store, query, CANDIDATES, skip_rows=self._known_rows, similarities=similarities)
+        found = search(
+            self._store,
+            query,
+            CANDIDATES,
+            skip_rows=self._known_rows,
+            similarities=similarities,
+            index=self._index,
+        )
         passed = passing([hit.match for hit in found], query, occasion)
         return [hit for hit in found if hit.match in passed]
 

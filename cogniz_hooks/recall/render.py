@@ -15,7 +15,7 @@ from cogniz_hooks.recall.excerpt import (
     title_of,
 )
 from cogniz_hooks.store.injections import Passage
-from cogniz_hooks.system.clock import age
+from cogniz_hooks.system.clock import age, local_time
 from cogniz_hooks.system.text import FRAME_NOTE, FRAME_TAG, MAX_CONTEXT_BYTES, clip, one_line
 
 PROMPT_BUDGET = 2500
@@ -89,10 +89,13 @@ class Record:
         """The memories that its block tells of, the lead first."""
         return list(dict.fromkeys([self.lead.id, *self.excerpt.shown]))
 
+    def _when(self) -> str:
+        return age(self.lead.created_at)
+
     def header(self) -> str:
         lead = self.lead
         kind = "conversation" if len(self.memories) > 1 else lead.kind
-        facts = [kind, age(lead.created_at)]
+        facts = [kind, self._when()]
         # A headline names its author only where that is not the user's own session or git.
         if not self.is_one_line or lead.route is not Route.HERE:
             facts.append(_source(lead))
@@ -102,6 +105,36 @@ class Record:
             facts.append(f"disputed by {clip(lead.disputed_by, _LONGEST_NAME)}")
         facts += [self.freshness, *self.remarks]
         return one_line(f"[{lead.short_id}] " + " · ".join(filter(None, facts)))
+
+
+class Line(NamedTuple):
+    source: Memory  # It is filed under the memory that it came from, where `forget` finds it.
+    text: str
+
+
+class LinesRecord(Record):
+    """Lines that are already worded, under a date on the user's clock."""
+
+    def __init__(
+        self, lead: Memory, lines: list[Line], *, dated: float, heading: str, is_one_line: bool = False
+    ) -> None:
+        super().__init__(lead, heading=heading, is_one_line=is_one_line)
+        self._lines = lines
+        self._dated = dated
+
+    def full_length(self) -> int:
+        return sum(len(line.text) for line in self._lines)
+
+    def fill(self, room: int, already_shown: Mapping[str, str]) -> Excerpt:
+        excerpt = Excerpt()
+        for source, text in self._lines:
+            left = room - quoted_length(f"{excerpt.text}\n")
+            if not excerpt.text or left >= min(len(text), _SMALLEST_USEFUL_ROOM):
+                excerpt.add(source.id, clip(text, left))
+        return excerpt
+
+    def _when(self) -> str:
+        return local_time(self._dated)
 
 
 class Quoted(NamedTuple):

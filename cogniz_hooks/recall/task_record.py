@@ -60,14 +60,14 @@ class TaskRecord(Record):
     def _closed_lines(self) -> list[_Line]:
         task, goal = self.task, self.task.goal
         if not goal.request:
-            return [_Line(0, self.lead, _listing("Changed", task.files))]
+            return [_Line(0, self.lead, listing("Changed", task.files))]
         lines = [_Line(0, goal.request, clip(goal.title, _SHORT))]
         if self.commit and not is_chore(self.commit.parts[0].head):
             lines.append(_Line(1, self.commit, clip(f"Committed: {self.commit.parts[0].head}", _SHORT)))
-        elif (task is goal or not task.files) and (outcome := _gist(task.answer, _SHORT)):
+        elif (task is goal or not task.files) and (outcome := gist(task.answer, _SHORT)):
             lines.append(_Line(1, self.lead, f"Answer: {outcome}"))
         elif task.files:  # The last answer is to some later request, and would not read as the outcome.
-            lines.append(_Line(1, self.lead, clip(_listing("Changed", task.files[:2]), _SHORT)))
+            lines.append(_Line(1, self.lead, clip(listing("Changed", task.files[:2]), _SHORT)))
         return lines
 
     def _goal_lines(self) -> list[_Line]:
@@ -94,12 +94,12 @@ class TaskRecord(Record):
         said = task.answer
         if task.next_step:
             said = said[: said.index(task.next_step[0])]
-        if outcome := _gist(said, _LONG):
+        if outcome := gist(said, _LONG):
             lines.append(_Line(4, self.lead, f"Answer: {outcome}"))
         if self.uncommitted:
-            lines.append(_Line(3, self.lead, _listing("Uncommitted", self.uncommitted)))
+            lines.append(_Line(3, self.lead, listing("Uncommitted", self.uncommitted)))
         elif task.files:
-            lines.append(_Line(3, self.lead, _listing("Changed", task.files)))
+            lines.append(_Line(3, self.lead, listing("Changed", task.files)))
         return lines
 
     def _open_lines(self) -> list[_Line]:
@@ -115,9 +115,7 @@ class TaskRecord(Record):
             items = clip("; ".join(task.open_items[:_MOST_OPEN_ITEMS]), _LONG)
             lines.append(_Line(2, self.lead, f"Open tasks: {items}"))
         if task.next_step:
-            step = re.sub(
-                r"(?i)^next(?: steps?)?\W+", "", _gist(task.next_step, _MEDIUM) or task.next_step[0]
-            )
+            step = re.sub(r"(?i)^next(?: steps?)?\W+", "", gist(task.next_step, _MEDIUM) or task.next_step[0])
             lines.append(_Line(2, self.lead, f"Next: {clip(step, _MEDIUM)}"))
         return lines
 
@@ -141,7 +139,7 @@ def _remarks_in(memory: Memory, *, is_of_the_task: bool) -> list[str]:
     return remarks
 
 
-def _gist(sentences: list[str], room: int) -> str:
+def gist(sentences: list[str], room: int) -> str:
     """The first sentences that fit, without those that only introduce others."""
     telling = [each for each in sentences if not each.endswith(":") or len(each.split()) > 8]
     gist = ""
@@ -154,7 +152,7 @@ def _gist(sentences: list[str], room: int) -> str:
     return gist
 
 
-def _listing(label: str, paths: list[str]) -> str:
+def listing(label: str, paths: list[str]) -> str:
     count = 1
     while count < len(paths) and len(", ".join(paths[: count + 1])) <= _MEDIUM:
         count += 1

@@ -14,6 +14,7 @@ from cogniz_hooks.store.rows import COLUMNS, from_row, to_row
 from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
+from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.store.versions import Versions
 
 _SUPERSEDES, _DERIVES_FROM = "supersedes", "derives from"
@@ -162,12 +163,24 @@ class Memories:
         query = f"SELECT id FROM memories WHERE {condition} {_NEWEST_FIRST}"
         return [memory_id for (memory_id,) in self._db.execute(query, (limit,))]
 
-    def newest(self, limit: int) -> list[Memory]:
-        return list(self._where(f"{_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", limit))
+    def newest(self, limit: int, among: Selection | None = None) -> list[Memory]:
+        condition, arguments = (among or Selection()).condition()
+        return list(
+            self._where(f"{condition} AND {_KEPT} AND NOT is_hidden {_NEWEST_FIRST}", *arguments, limit)
+        )
 
     def newest_among(self, selection: Selection, limit: int) -> list[Memory]:
         condition, arguments = selection.condition()
         return list(self._where(f"{condition} AND {_RECALLABLE} {_NEWEST_FIRST}", *arguments, limit))
+
+    def that_changed(self, path: str, kind: str, limit: int) -> list[Memory]:
+        """Newest first. The index rules most rows out by the path's words."""
+        condition = f"+kind = ? AND instr(files, ?) AND {_RECALLABLE}"
+        arguments = [kind, json.dumps(path)]
+        if terms := terms_of(path):
+            condition += " AND row IN (SELECT rowid FROM search_postings WHERE search_postings MATCH ?)"
+            arguments.append(" ".join(f'"{term}"' for term in terms))
+        return list(self._where(f"{condition} {_NEWEST_FIRST}", *arguments, limit))
 
     def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
         condition = f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cogniz_hooks.store.search_index import Document, SearchIndex
 from cogniz_hooks.store.terms import terms_of
+from cogniz_hooks.system.clock import Period
 
 
 class Selection(NamedTuple):
@@ -16,6 +17,10 @@ class Selection(NamedTuple):
     since: float = 0
     until: float = 0  # The first moment that is left out.
     session: str = ""
+
+    def during(self, period: Period) -> "Selection":
+        since, until = period.within(Period(self.since, self.until))
+        return self._replace(since=since, until=until)
 
     def condition(self) -> tuple[str, list[object]]:
         """An SQL condition on the table `memories`, and its arguments."""

@@ -1,9 +1,11 @@
 """Where each session stands."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
+from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.state import State
 from cogniz_hooks.system.text import digest
 
@@ -82,6 +84,26 @@ class Sessions:
             RecentSession(session_id, its_branch, at, ranks.get(session_id, -1), live.get(session_id, False))
             for (session_id, its_branch), at in latest.items()
         ]
+
+    def ids_among(self, selection: Selection) -> Iterator[str]:
+        """Of the sessions with a selected turn, the one with the newest first."""
+        condition, arguments = selection._replace(kind="turn").condition()
+        query = f"SELECT session FROM memories WHERE {condition} ORDER BY created_at DESC, row DESC"
+        seen = {""}
+        for (session_id,) in self._db.execute(query, arguments):
+            if session_id not in seen:
+                seen.add(session_id)
+                yield session_id
+
+    def ids_starting_with(self, prefix: str, limit: int) -> list[str]:
+        query = """SELECT DISTINCT session FROM memories WHERE session >= ? AND session < ? AND session != ''
+            ORDER BY session LIMIT ?"""
+        return [session_id for (session_id,) in self._db.execute(query, (prefix, prefix + "\x7f", limit))]
+
+    def branches(self) -> list[str]:
+        """Those on which a turn was made."""
+        query = "SELECT DISTINCT branch FROM memories INDEXED BY turns_by_branch WHERE kind = 'turn'"
+        return [branch for (branch,) in self._db.execute(query)]
 
     def claim_turn(self, session_id: str, turn: str, prompt: str) -> bool:
         """False if the turn is another session's, as the copied history of a fork is."""

@@ -2,6 +2,7 @@
 
 import re
 from _blake2 import blake2b  # What hashlib gives, without the 3 MB of OpenSSL that it loads.
+from collections.abc import Sequence
 
 FRAME_TAG = "cogniz-memory"
 RULES_TAG = "cogniz-rules"
@@ -41,7 +42,7 @@ def clip_middle(text: str, limit: int) -> str:
     return f"{text[:half].rstrip()}\n…\n{text[-half:].lstrip()}"
 
 
-def common_length(first: str | list[str] | list[int], second: str | list[str] | list[int]) -> int:
+def common_length(first: Sequence[object], second: Sequence[object]) -> int:
     """The length of the start that two sequences share."""
     for index, (one, other) in enumerate(zip(first, second, strict=False)):
         if one != other:

@@ -20,8 +20,8 @@ def client(project):
 def test_what_it_offers_is_small_and_truthfully_marked(client):
     tools = client.ask("tools/list")["result"]["tools"]
     hints = {tool["name"]: tool["annotations"] for tool in tools}
-    assert list(hints) == ["recall", "get", "remember", "handoff", "feedback", "forget"]
-    assert [name for name in hints if hints[name]["readOnlyHint"]] == ["recall", "get"]
+    assert list(hints) == ["recall", "get", "why", "remember", "handoff", "feedback", "forget"]
+    assert [name for name in hints if hints[name]["readOnlyHint"]] == ["recall", "get", "why"]
     assert [name for name in hints if hints[name].get("destructiveHint")] == ["forget"]
     prompts = client.ask("prompts/list")["result"]["prompts"]
     assert [prompt["name"] for prompt in prompts] == ["remember", "recall", "handoff", "review"]

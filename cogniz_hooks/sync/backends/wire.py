@@ -218,6 +218,7 @@ def _sample_of(evidence: JsonObject) -> JsonObject:
     sample: JsonObject = {}
     for path, fingerprints in evidence.items():
         sample[path] = dict(fingerprints)
+        sample[path].pop("traces", None)
         for name in fingerprints.keys() & {"added", "removed"}:
             sample[path][name] = fingerprints[name][:_FINGERPRINTS_OF_A_FILE]
         if len(json.dumps(sample)) > _MAX_EVIDENCE_LENGTH:

@@ -1,0 +1,75 @@
+"""What git knows of one file: its commits, its earlier names and its versions."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from cogniz_hooks.parsing.fingerprints import Content
+from cogniz_hooks.system.git import Checkout
+
+_MOST_COMMITS, _VERSIONS_TRIED = 300, 8
+
+
+class FileCommit(NamedTuple):
+    id: str
+    at: int  # When it was committed, which a rebase or a squash can only put later.
+    path: str  # The file's name in it.
+
+
+class FileLog:
+    """Remembers what it has read. Outside a repository, and where git fails, it knows of no commit."""
+
+    def __init__(self, checkout: Checkout | None, path: str) -> None:
+        self._checkout = checkout
+        self._path = path
+        self._versions: dict[str, Content] = {}
+
+    @cached_property
+    def commits(self) -> list[FileCommit]:
+        """Newest first, through renames."""
+        options = ("--follow", f"-{_MOST_COMMITS}", "--format=%x01%H %ct", "--name-only", "-z")
+        commits = []
+        for entry in self._ask("log", *options, "--", f":(literal){self._committed_path}").split("\x01")[1:]:
+            head, _, names = entry.partition("\0")
+            commit_id, at = head.split()
+            commits.append(FileCommit(commit_id, int(at), names.strip("\n\0") or self._committed_path))
+        return commits
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([self._path, *(commit.path for commit in self.commits)]))
+
+    def blamed(self, number: int) -> FileCommit | None:
+        """The last commit to change the line other than in white space. None if it is not committed."""
+        output = self._ask("blame", "-w", "-M", "--porcelain", f"-L{number},{number}", "--", self._path)
+        first, *others = output.split("\n")
+        commit_id = first.partition(" ")[0]
+        if not commit_id.strip("0"):
+            return None
+        fields = dict(line.partition(" ")[::2] for line in others)
+        return FileCommit(commit_id, int(fields["committer-time"]), fields["filename"])
+
+    def first_with(self, has_it: Callable[[Content], bool], *, since: float) -> FileCommit | None:
+        """Of the first few commits since then, the one that brought something into the file."""
+        later = [commit for commit in reversed(self.commits) if commit.at >= int(since)]
+        for commit in later[:_VERSIONS_TRIED]:
+            if has_it(self.version(commit.id, commit.path)):
+                return commit
+        return None
+
+    def version(self, revision: str, path: str) -> Content:
+        name = f"{revision}:{path}"
+        if name not in self._versions:
+            self._versions[name] = Content.of_text(self._ask("cat-file", "blob", name))
+        return self._versions[name]
+
+    @cached_property
+    def _committed_path(self) -> str:
+        """Another than its own, if the file was renamed since the last commit."""
+        if self._ask("ls-tree", "HEAD", "--", self._path):
+            return self._path
+        renames = self._ask("diff", "HEAD", "-M", "--diff-filter=R", "--name-status", "-z").split("\0")
+        old_names = dict(zip(renames[2::3], renames[1::3], strict=False))
+        return old_names.get(self._path, self._path)
+
+    def _ask(self, *arguments: str) -> str:
+        return self._checkout.ask(*arguments) if self._checkout else ""
