@@ -48,6 +48,14 @@ class Reopening(NamedTuple):
     has_session: Callable[[str], bool | None] = lambda session: None
 
 
+class Approvals(NamedTuple):
+    """The list of tools that an agent runs without a dialog, in the file that has its hooks."""
+
+    keys: tuple[str, ...]  # That lead to it.
+    prefix: str  # Before the name of each of our MCP tools.
+    hides_users_list: bool = False  # A project's list takes the place of the user's own.
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str  # Also its command.
@@ -61,6 +69,9 @@ class Agent:
     timeout_units_per_second: int = 1
     trust_step: str = ""  # What the user must do in the agent before it runs hooks.
     reopening: Reopening | None = None
+    approvals: Approvals | None = None  # None if it runs our harmless tools unasked.
+    shell_variable: str = ""  # Set in the commands that its model runs.
+    session_variable: str = ""  # Has the session's id there.
 
 
 def has_transcript(folder: Path, pattern: str) -> bool | None:

@@ -21,6 +21,7 @@ from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, trial
 from cogniz_hooks.install.changes import FileChange
+from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.opening import start_background_work
 from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import Place, starting_at
@@ -127,7 +128,7 @@ def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: boo
         return
     plan = registration.plan_install(agent, place, for_user=user)
     if dry_run:
-        _show(plan.changes)
+        _show(registration.plan_install(agent, place, for_user=user, approves_tools=yes).changes)
         return
     files = " and ".join(dict.fromkeys(str(entry.path) for entry in plan.entries))
     # Bringing hooks up to date needs no second consent.
@@ -137,6 +138,7 @@ def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: boo
             advice = f"to add hooks to {files}, run install with --yes"
             click.echo(f"{agent.title}: left out. {plan.obstacle}; {advice}.")
             return
+    plan = _with_tools_approved(agent, place, plan, user=user, yes=yes)
     for change in plan.changes:
         change.apply()
     if plan.obstacle:
@@ -147,6 +149,20 @@ def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: boo
     click.echo(f"{agent.title}: registered in {files}.")
     if agent.trust_step and agent.name != DEFAULT_AGENT:
         click.echo(f"  One step is yours: {agent.trust_step}.")
+
+
+def _with_tools_approved(
+    agent: Agent, place: Place, plan: registration.Plan, *, user: bool, yes: bool
+) -> registration.Plan:
+    """The plan as it is, unless the user agrees."""
+    approving = registration.plan_install(agent, place, for_user=user, approves_tools=True)
+    if approving.changes == plan.changes:
+        return plan
+    if confirm(f"Let {agent.title} recall and remember without a dialog? `forget` still asks.", yes=yes):
+        click.echo(f"{agent.title}: may recall and remember without a dialog.")
+        return approving
+    click.echo(f"{agent.title}: will ask before it recalls or remembers; install with --yes to allow that.")
+    return plan
 
 
 def _unregister(agent: Agent, place: Place, *, user: bool, dry_run: bool) -> bool:
@@ -194,6 +210,8 @@ def _fill_and_brief(workspace: Workspace) -> None:
     with opened(workspace) as (_, store):
         if workspace.settings.history.enabled and not is_paused(workspace):
             click.echo(summary_of_the_past(import_the_past(workspace, store)))
+        if proposed := proposals.propose_what_is_new(workspace, store):
+            click.echo(f"{proposals.invitation(proposed)}.")
         store.jobs.add(UPKEEP, "", time.time())
         told = next_brief(workspace, store).text if workspace.settings.session_start.enabled else ""
         start_background_work(workspace, store)

@@ -8,6 +8,7 @@ from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, KindChoice, examples, read_stdin, say
 from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, RULE, WRITTEN_KINDS
 from cogniz_hooks.operations import changing, rules
+from cogniz_hooks.operations.agent_rules import caller_in_this_shell, keep_if_said
 from cogniz_hooks.operations.opening import find_memory
 
 
@@ -44,7 +45,10 @@ def remember(
     with opened() as (workspace, store):
         if kind == RULE:
             draft = rules.Draft(text, commands, files, block, everywhere)
-            outcome = rules.keep(workspace, store, draft, audience=audience)
+            if caller := caller_in_this_shell(store):
+                outcome = keep_if_said(workspace, store, draft, caller)
+            else:
+                outcome = rules.keep(workspace, store, draft, audience=audience)
             click.echo(outcome.entry.memory.id)
             say(*outcome.said)
             return

@@ -2,11 +2,14 @@
 
 import click
 
+from cogniz_hooks.cli import rules_review
 from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, say
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.model.rule import RuleState
 from cogniz_hooks.operations import rules as operations
+from cogniz_hooks.operations.agent_rules import check_is_the_user
+from cogniz_hooks.operations.proposals import propose_what_is_new
 from cogniz_hooks.operations.rules import Entry
 
 _HEADINGS = {
@@ -26,6 +29,7 @@ def rules(context: click.Context, rejected: bool, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     with opened() as (workspace, store):
+        propose_what_is_new(workspace, store)
         entries = operations.list_rules(workspace, store)
     entries = [entry for entry in entries if (entry.rule.state is RuleState.REJECTED) == rejected]
     if as_json:
@@ -45,6 +49,7 @@ def rules(context: click.Context, rejected: bool, as_json: bool) -> None:
 def accept(memory_id: str, everywhere: bool, block: bool | None) -> None:
     """Make a rule your own instruction, and print its id."""
     with opened() as (workspace, store):
+        check_is_the_user(store, "accept a rule")
         entry = operations.find_rule(workspace, store, memory_id)
         draft = entry.draft()._replace(everywhere=everywhere or entry.everywhere)
         if block is not None:
@@ -59,7 +64,14 @@ def accept(memory_id: str, everywhere: bool, block: bool | None) -> None:
 def reject(memory_id: str) -> None:
     """Turn down a proposed rule, or withdraw one that is in force."""
     with opened() as (workspace, store):
-        say(*operations.reject(workspace, store, operations.find_rule(workspace, store, memory_id)))
+        entry = operations.find_rule(workspace, store, memory_id)
+        if entry.rule.blocks:
+            check_is_the_user(store, "withdraw a rule that blocks")
+        say(*operations.reject(workspace, store, entry))
+
+
+rules.add_command(rules_review.review)
+rules.add_command(rules_review.write)
 
 
 def describe(entry: Entry) -> str:
@@ -73,7 +85,7 @@ def describe(entry: Entry) -> str:
         facts.append(f"blocks {ties}" if rule.blocks else f"at {ties}")
     if memory.owner:
         facts.append(f"by {memory.owner}")
-    if rule.sources:
+    if rule.sources and rule.sources[0].words:
         facts.append(f'you said "{rule.sources[0].words}"')
     lines = [f"  {memory.short_id}  {memory.text}"]
     if facts:

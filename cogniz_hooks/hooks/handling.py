@@ -9,6 +9,8 @@ from cogniz_hooks.capture.steps import Step, step_for
 from cogniz_hooks.capture.tree_edits import TreeEdits
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.reply import Reply
+from cogniz_hooks.learning import announcements
+from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import (
     REDELIVERY_SECONDS,
     Answered,
@@ -72,6 +74,8 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
             run.is_writable = False
             store.stop_waiting()
         _run_handler(run)
+        if run.is_writable:
+            _learn(run)
         for key, message in launch.faults(workspace, store):
             reply.report(message, key=key)
         if event.shows_notices and isinstance(event.action, SessionStarted | Prompted):
@@ -106,6 +110,19 @@ def _withdraw_injections(run: HookRun) -> None:
     from cogniz_hooks.hooks.injecting import withdraw
 
     withdraw(run)
+
+
+def _learn(run: HookRun) -> None:
+    step, event = run.step, run.event
+    if step and step.text and step.kind in turn.USERS_WORDS:
+        from cogniz_hooks.hooks.learning import nudge_the_agent
+
+        nudge_the_agent(run, turn.Part(step.kind, step.text))
+    is_seen = event.shows_notices and not isinstance(event.action, SessionEnded)
+    if is_seen and (rule_ids := announcements.take(run.store)):
+        from cogniz_hooks.hooks.learning import announce
+
+        announce(run, rule_ids)
 
 
 def _brief(run: HookRun) -> None:
@@ -152,6 +169,8 @@ def _note_session(run: HookRun) -> None:
         session.prompts += 1  # The recorder counts only the prompts that it saves.
     if run.step and run.step.text:
         run.store.sessions.note_activity(session.id, is_scripted=event.is_scripted)
+    if isinstance(action, SessionStarted | Prompted | SessionEnded):
+        session.has_ended = isinstance(action, SessionEnded)
     session.last_event = event.fingerprint
     if run.step and not session.folder:
         session.folder = run.workspace.redact_line(event.started_in or event.cwd)

@@ -11,7 +11,7 @@ from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import JsonObject, field_in
 
 
-class _JsonEntry(SettingsEntry):
+class JsonEntry(SettingsEntry):
     def _object_at(self, text: str, *steps: str) -> JsonObject:
         if self.slot.allows_comments:
             text = json_text.without_comments(text)
@@ -29,7 +29,7 @@ class _JsonEntry(SettingsEntry):
         return text + "{}\n"
 
 
-class JsonHooks(_JsonEntry):
+class JsonHooks(JsonEntry):
     def put(self, text: str) -> str:
         text = self._with_an_object(text)
         kept = {}
@@ -47,7 +47,7 @@ class JsonHooks(_JsonEntry):
         return self._without_ours(text, kept)
 
     def remove(self, text: str) -> str:
-        return _unless_emptied(self._without_ours(text, kept={}), before=text)
+        return unless_emptied(self._without_ours(text, kept={}), before=text)
 
     def found_in(self, text: str) -> CommandsByEvent:
         found: CommandsByEvent = {}
@@ -77,7 +77,7 @@ class JsonHooks(_JsonEntry):
         return found
 
 
-class JsonServer(_JsonEntry):
+class JsonServer(JsonEntry):
     def put(self, text: str) -> str:
         """Keys that the user has added to our entry stay."""
         present = self._ours(text)
@@ -89,7 +89,7 @@ class JsonServer(_JsonEntry):
     def remove(self, text: str) -> str:
         if SERVER_NAME not in self._object_at(text, *self.slot.servers_at):
             return text
-        return _unless_emptied(json_text.remove(text, [*self.slot.servers_at, SERVER_NAME]), before=text)
+        return unless_emptied(json_text.remove(text, [*self.slot.servers_at, SERVER_NAME]), before=text)
 
     def found_in(self, text: str) -> CommandsByEvent:
         return command_of_server(self._ours(text))
@@ -98,7 +98,7 @@ class JsonServer(_JsonEntry):
         return self._object_at(text, *self.slot.servers_at, SERVER_NAME)
 
 
-def _unless_emptied(text: str, before: str) -> str:
+def unless_emptied(text: str, before: str) -> str:
     if text != before and text.strip() == "{}":
         return ""
     return text

@@ -12,6 +12,7 @@ from cogniz_hooks.install.commands import Commands
 from cogniz_hooks.install.entries import CommandsByEvent, Plugin, SettingsEntry
 from cogniz_hooks.install.json_entries import JsonHooks, JsonServer
 from cogniz_hooks.install.toml_entries import TomlHooks, TomlServer
+from cogniz_hooks.install.tool_approvals import approval_entries
 from cogniz_hooks.project.installed import is_installed, is_installed_elsewhere
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.errors import ConfigFault
@@ -64,7 +65,7 @@ def acts_everywhere(agent: Agent) -> bool:
     return False
 
 
-def plan_install(agent: Agent, place: Place, *, for_user: bool) -> Plan:
+def plan_install(agent: Agent, place: Place, *, for_user: bool, approves_tools: bool = False) -> Plan:
     obstacle = ""
     if for_user:
         entries = user_entries(agent)
@@ -72,17 +73,16 @@ def plan_install(agent: Agent, place: Place, *, for_user: bool) -> Plan:
         entries = user_entries(agent, is_installed_only=True)
     else:
         entries = project_entries(agent, place)
-    return Plan(entries, changes.to_put(entries), obstacle)
+    approvals = approval_entries(entries) if approves_tools else []
+    return Plan(entries, changes.to_put(entries + approvals), obstacle)
 
 
 def plan_uninstall(agent: Agent, place: Place, *, for_user: bool) -> list[changes.FileChange]:
-    if for_user:
-        return changes.to_remove(user_entries(agent))
-    entries = project_entries(agent, place)
+    entries = user_entries(agent) if for_user else project_entries(agent, place)
     is_last = is_installed(agent.name, place) and not is_installed_elsewhere(agent.name, place)
-    if is_last and not acts_everywhere(agent):
+    if is_last and not for_user and not acts_everywhere(agent):
         entries += user_entries(agent)
-    return changes.to_remove(entries)
+    return changes.to_remove(entries + approval_entries(entries))
 
 
 def follow_move(place: Place) -> None:

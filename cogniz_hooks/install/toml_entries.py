@@ -13,7 +13,7 @@ from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import object_in
 
 
-class _TomlEntry(SettingsEntry):
+class TomlEntry(SettingsEntry):
     key: str
     key_type: type
     key_type_name: str
@@ -28,7 +28,7 @@ class _TomlEntry(SettingsEntry):
         return document
 
 
-class TomlHooks(_TomlEntry):
+class TomlHooks(TomlEntry):
     """Any further key in one of these tables would make Kimi drop all hooks, the user's too."""
 
     key, key_type, key_type_name = "hooks", list, "a list"
@@ -45,7 +45,7 @@ class TomlHooks(_TomlEntry):
             table = tomlkit.table() if isinstance(hooks, AoT) else tomlkit.inline_table()
             table.update(fields)
             hooks.append(table)
-        return _dump(document, like=text)
+        return dump(document, like=text)
 
     def remove(self, text: str) -> str:
         document = self._parse(text)
@@ -53,12 +53,12 @@ class TomlHooks(_TomlEntry):
         positions = [at for at, hook in enumerate(hooks) if is_ours(hook)]
         if not positions:
             return text
-        comments = "".join(_comments_in(hooks[at]) for at in positions)
+        comments = "".join(comments_in(hooks[at]) for at in positions)
         for at in reversed(positions):
             del hooks[at]
         if isinstance(hooks, AoT) and not hooks:
             del document["hooks"]
-        return _dump(document, like=text, comments=comments)
+        return dump(document, like=text, comments=comments)
 
     def found_in(self, text: str) -> CommandsByEvent:
         return {str(hook.get("event")): [hook["command"]] for hook in self._ours(text)}
@@ -67,7 +67,7 @@ class TomlHooks(_TomlEntry):
         return list(filter(is_ours, self._parse(text).unwrap().get("hooks", [])))
 
 
-class TomlServer(_TomlEntry):
+class TomlServer(TomlEntry):
     key, key_type, key_type_name = "mcp_servers", dict, "a table"
 
     def put(self, text: str) -> str:
@@ -83,17 +83,17 @@ class TomlServer(_TomlEntry):
             table = tomlkit.inline_table() if isinstance(servers, InlineTable) else tomlkit.table()
             table.update(self.server_fields())
             servers[SERVER_NAME] = table
-        return _dump(document, like=text)
+        return dump(document, like=text)
 
     def remove(self, text: str) -> str:
         if not self._ours(text):
             return text
         document = self._parse(text)
-        comments = _comments_in(document["mcp_servers"][SERVER_NAME])
+        comments = comments_in(document["mcp_servers"][SERVER_NAME])
         del document["mcp_servers"][SERVER_NAME]
         if "mcp_servers" in document and not document["mcp_servers"]:
             del document["mcp_servers"]
-        return _dump(document, like=text, comments=comments)
+        return dump(document, like=text, comments=comments)
 
     def found_in(self, text: str) -> CommandsByEvent:
         return command_of_server(self._ours(text))
@@ -102,7 +102,7 @@ class TomlServer(_TomlEntry):
         return object_in(self._parse(text).unwrap().get("mcp_servers"), SERVER_NAME)
 
 
-def _dump(document: Any, like: str, comments: str = "") -> str:
+def dump(document: Any, like: str, comments: str = "") -> str:
     """The document's text, with the line ends of `like`."""
     text = (tomlkit.dumps(document) + comments).rstrip("\n")
     if not text:
@@ -111,7 +111,7 @@ def _dump(document: Any, like: str, comments: str = "") -> str:
     return f"{text}\n".replace("\n", newline)
 
 
-def _comments_in(table: Any) -> str:
+def comments_in(table: Any) -> str:
     """Comments that the user wrote below a table of ours count as part of it, and must outlive it."""
     if not hasattr(table, "as_string"):
         return ""

@@ -18,8 +18,6 @@ from cogniz_hooks.model.tasks import is_chore, is_housekeeping
 from cogniz_hooks.search.lexicon import is_rare
 from cogniz_hooks.store.terms import terms_of
 
-LEAST_SESSIONS = 3
-
 _MOST_REQUESTS, _LONGEST_REQUEST = 600, 25
 _LEAST_OVERLAP = 0.6
 _VERBS = frozenset(
@@ -82,8 +80,10 @@ def requests_in(turns: Iterable[Memory]) -> list[Request]:
     return found
 
 
-def habits_among(requests: list[Request], paraphrases: Paraphrases) -> list[Habit]:
+def habits_among(requests: list[Request], paraphrases: Paraphrases, least_sessions: int = 3) -> list[Habit]:
     """Those of the most sessions first."""
+    if len({request.turn.session for request in requests}) < least_sessions:
+        return []
     alike = _alike(requests, paraphrases)
     left, habits = set(range(len(requests))), []
 
@@ -94,7 +94,7 @@ def habits_among(requests: list[Request], paraphrases: Paraphrases) -> list[Habi
 
     while left:
         centre = max(sorted(left), key=reach)
-        if reach(centre)[0] < LEAST_SESSIONS:
+        if reach(centre)[0] < least_sessions:
             break
         members = sorted(alike[centre] & left)
         by_session: dict[str, Request] = {}
@@ -143,7 +143,7 @@ def _requests_of_message(message: str, memory: Memory) -> list[Request]:
             is_lasting = cues.sounds_lasting(text) or _opens_with_a_ban(text)
             is_order = bool(words) and words[0] in _VERBS
             is_errand = is_chore(text) and is_housekeeping(text)
-            says_how = bool(_MANNERS.intersection(words)) or (follows_a_request and not is_errand)
+            says_how = _names_a_manner(words) or (follows_a_request and not is_errand)
             is_telling = len(stances) > 1 or any(is_lasting or is_rare(each.term) for each in stances)
             if is_telling and len(words) <= _LONGEST_REQUEST and (is_lasting or (is_order and says_how)):
                 found.append(Request(text, sentence, memory, stances, is_lasting))
@@ -151,12 +151,24 @@ def _requests_of_message(message: str, memory: Memory) -> list[Request]:
     return found
 
 
+def _names_a_manner(words: list[str]) -> bool:
+    """ "In British English" is one, and "in this branch" is not."""
+    for word, following in zip(words, [*words[1:], "the"], strict=False):
+        if word in _MANNERS or (word in ("in", "as") and following not in ("the", "this", "that", "well")):
+            return True
+    return False
+
+
 def _parts_of(sentence: str) -> list[str]:
     """Its clauses, but "use uv, never pip" and "no pip, use uv" stay whole."""
     parts: list[str] = []
     for clause in clauses_of(sentence):
         is_a_contrast = plain_words(clause)[:1] in (["not"], ["never"], ["no"]) and len(clause.split()) <= 3
-        if parts and cues.from_its_verb(parts[-1]) and (is_a_contrast or _is_the_alternative(parts[-1], clause)):
+        if (
+            parts
+            and cues.from_its_verb(parts[-1])
+            and (is_a_contrast or _is_the_alternative(parts[-1], clause))
+        ):
             parts[-1] += f", {clause}"
         else:
             parts.append(clause)
@@ -184,7 +196,9 @@ def _alike(requests: list[Request], paraphrases: Paraphrases) -> list[set[int]]:
     for position, request in enumerate(requests):
         same = {position}
         for other in set().union(*(holding[stance] for stance in request.stances)):
-            if ask_the_same(request.stances, requests[other].stances) or _name_one_tool(request, requests[other]):
+            if ask_the_same(request.stances, requests[other].stances) or _name_one_tool(
+                request, requests[other]
+            ):
                 same.add(other)
         for other in by_meaning[position]:
             if not _conflict(request.stances, requests[other].stances):

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from cogniz_hooks.learning.cues import from_its_verb
 from cogniz_hooks.store.terms import STOP_WORDS, terms_of_word, words_of
 
-_BETWEEN_CLAUSES = r"[,;:!?，；。](?:\s+|$)|[，；。]|\.{2,}|\.\s|\s[-–—]+\s|[()]|\s(?=(?:and|but|then|because|so)\s)"
+_BETWEEN_CLAUSES = (
+    r"[,;:!?，；。](?:\s+|$)|[，；。]|\.{2,}|\.\s|\s[-–—]+\s|[()]|\s(?=(?:and|but|then|because|so)\s)"
+)
 _NEGATING = frozenset(
     """
     avoid avoiding cannot dont hate neither never no nor not stop without

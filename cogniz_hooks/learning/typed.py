@@ -29,7 +29,7 @@ def typed_sentences(message: str) -> list[str]:
         message = message.partition(addition)[0]
     if message.startswith(_AGENTS_PLAN):
         return []
-    sentences = []
+    sentences: list[str] = []
     for line in own_words(_with_plain_names(_without_pasted_prose(message))).splitlines():
         for sentence in split_sentences(line.lstrip("-*• ")):
             if _reports_speech(sentence):
@@ -62,7 +62,7 @@ def _without_pasted_prose(message: str) -> str:
             break
         opening, colon, _ = f"{line} ".partition(": ")
         words = plain_words(opening)
-        is_own = _INTRODUCING_OWN.intersection(words) and not _REPORTING.intersection(words)
+        is_own = ("said" in words or _INTRODUCING_OWN.intersection(words)) and not _reports_speech(opening)
         if colon and _INTRODUCING.intersection(words) and not is_own:
             lines = [*lines[:number], opening]
             break

@@ -1,6 +1,7 @@
 """The prompts, which users get as slash commands."""
 
 from cogniz_hooks.capture.filters import is_excluded
+from cogniz_hooks.mcp.reflection import reflection
 from cogniz_hooks.mcp.tools import Tools, labelled
 from cogniz_hooks.model.memory import RULE_KINDS, Memory
 from cogniz_hooks.operations.searching import Searcher
@@ -53,6 +54,11 @@ class Prompts:
             "records. Report each conflict with its file, line and record id, or say that there is none. "
             f"Change nothing.\n\n{rules}"
         )
+
+    def reflect(self) -> str:
+        """Distil rules from what you said in past sessions."""
+        with self._tools.opened() as (workspace, store):
+            return reflection(workspace, store)
 
 
 def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:

@@ -5,15 +5,19 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from cogniz_hooks.agents import AGENTS
+from cogniz_hooks.agents.descriptor import describe
 from cogniz_hooks.capture.off_record import covers_last_request, is_paused
 from cogniz_hooks.model.memory import (
     HANDOFF,
     KINDS,
     MAX_TEXT_LENGTH,
+    RULE,
     TURN,
     WRITTEN_KINDS,
     Memory,
@@ -21,7 +25,8 @@ from cogniz_hooks.model.memory import (
     usual_spelling,
 )
 from cogniz_hooks.model.turn import is_only_a_request
-from cogniz_hooks.operations import changing
+from cogniz_hooks.operations import changing, rules
+from cogniz_hooks.operations.agent_rules import Caller, keep_if_said
 from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
 from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, opened
 from cogniz_hooks.operations.searching import Searcher
@@ -38,6 +43,7 @@ from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.json_fields import text_in
 
 _MOST_RECORDS, _BUDGET = 5, 4000
 _MOST_IDS, _MOST_AROUND = 10, 5
@@ -105,12 +111,27 @@ class Tools:
             return self.tell(store, quoted, "MCP get")
 
     def remember(
-        self, text: str, kind: WrittenKind = "", files: tuple[str, ...] = (), supersedes: str = ""
+        self,
+        text: str,
+        kind: WrittenKind = "",
+        files: tuple[str, ...] = (),
+        supersedes: str = "",
+        commands: tuple[str, ...] = (),
+        everywhere: bool = False,
+        call: Context[Any, Any] | None = None,
     ) -> str:
-        """Keep a lasting fact and its reason, for later sessions. supersedes: the id that it corrects."""
+        """Keep a lasting fact and why. supersedes: the id it corrects. A rule: only the user's words."""
         kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
             _check_not_paused(workspace)
+            if kind == RULE:
+                patterns = [relative_to(path, workspace.root) or path for path in files]
+                draft = rules.Draft(text, commands, patterns, everywhere=everywhere)
+                replaces = rules.find_rule(workspace, store, supersedes) if supersedes else None
+                caller = Caller(self._agent, self._session_of(call))
+                return _about_the_rule(keep_if_said(workspace, store, draft, caller, replaces))
+            if commands or everywhere:
+                raise Fault("commands and everywhere are only for a rule")
             corrected = find_memory(store, supersedes) if supersedes else None
             memory, said = changing.remember(
                 workspace,
@@ -170,6 +191,13 @@ class Tools:
                 store.injections.add(injection, quoted.quotations(may_continue=True), quoted.passages())
         return quoted.text
 
+    def _session_of(self, call: Context[Any, Any] | None) -> str:
+        """Codex names it in each call, and Claude Code when it starts the server."""
+        named = text_in(call.request_context.meta, "sessionId") if call else ""
+        if named or self._agent not in AGENTS:
+            return named
+        return os.environ.get(describe(self._agent).session_variable, "")
+
     def _turn_under_way(self, store: Store) -> Memory | None:
         """MCP does not say which session calls. None where several of this agent's could be it."""
         open_turns = store.memories.open_turns(untouched_since=time.time())
@@ -205,3 +233,10 @@ def _checked_kind(given: str, kinds: tuple[str, ...]) -> str:
     if (kind := usual_spelling(given)) not in ("", *kinds):
         raise Fault(f"kind must be one of {', '.join(kinds)}")
     return kind
+
+
+def _about_the_rule(outcome: rules.Outcome) -> str:
+    memory = outcome.entry.memory
+    if outcome.entry.rule.is_in_force:
+        return " ".join([f"Kept as {memory.short_id}.", *outcome.said])
+    return " ".join(["Not in force.", *outcome.said])

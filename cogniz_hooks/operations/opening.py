@@ -9,6 +9,7 @@ from cogniz_hooks.capture.store_access import catch_up, open_store
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.export_markdown import keep_pages_current
+from cogniz_hooks.operations.rules_file import drop_ended_rules
 from cogniz_hooks.project.workspace import Workspace, has_personal_store, open_workspace, personal_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.sync import launch
@@ -95,11 +96,17 @@ def start_background_work(workspace: Workspace, store: Store) -> None:
 def after_a_change(workspace: Workspace, store: Store) -> list[str]:
     """Returns what the user should be told."""
     start_background_work(workspace, store)
+    said = []
     try:
         keep_pages_current(workspace, store)
     except Fault as fault:
-        return [f"The Markdown export is out of date: {fault}."]
-    return []
+        said.append(f"The Markdown export is out of date: {fault}.")
+    try:
+        if not workspace.is_personal:
+            drop_ended_rules(workspace, store)
+    except (Fault, OSError) as fault:
+        said.append(f"The rules in AGENTS.md may be out of date: {fault}.")
+    return said
 
 
 def sync_now(workspace: Workspace, store: Store, connection: Connection, *, by_hand: bool) -> SyncResult:

@@ -82,6 +82,8 @@ def propose(
                 return Outcome(
                     known, [f"{known.memory.short_id} says this, and is {known.rule.state.value}."]
                 )
+        # Its text is taken from there, so it is forgotten with it.
+        memory.derives_from = [source.turn for source in draft.sources[:1] if source.turn]
         holder.memories.add(memory)
     said = f"It is only proposed, until the user runs `cogniz-hooks rules accept {memory.short_id}`."
     return Outcome(Entry(memory, draft.everywhere), [said])
@@ -214,6 +216,7 @@ def _accept_as_it_is(home: Workspace, holder: Store, memory: Memory, rule: Rule)
     with holder.writing():  # A proposal has been nowhere else, so it can be written anew.
         holder.memories.remove(memory)
         memory.rule, memory.audience, memory.created_at = accepted, audience, time.time()
+        memory.derives_from = []
         return _put_in_force(home, holder, memory, _on_the_same_matter(holder, memory))
 
 

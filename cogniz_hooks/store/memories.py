@@ -207,6 +207,11 @@ class Memories:
     def turns_of(self, session: str, last: int = -1) -> list[Memory]:
         return self.of_session(session, TURN, last)
 
+    def own_turns(self, limit: int) -> list[Memory]:
+        """This user's, newest first."""
+        condition = "kind = 'turn' AND owner = '' AND session != '' AND NOT is_hidden"
+        return list(self._where(f"{condition} {_NEWEST_FIRST}", limit))
+
     def of_session(self, session: str, kind: str, last: int = -1) -> list[Memory]:
         """Oldest first."""
         condition = "session = ? AND session != '' AND +kind = ? AND NOT is_hidden"

@@ -20,6 +20,8 @@ class Session:
     head: str = ""  # The commit that was checked out at its last event.
     visited: str = ""  # A line each: the repositories below its folder that this turn worked in.
     is_briefed: bool = False
+    nudges: int = 0  # How often its agent was asked to keep a preference.
+    has_ended: bool = False
     last_event: str = ""  # A digest of its payload.
     folder: str = ""  # Where it began, which is where its agent can resume it.
 
@@ -64,6 +66,10 @@ class Sessions:
         if next(iter(live), None) != session_id:
             others = [each for each in live.items() if each[0] != session_id]
             state.set(_LIVE, dict([(session_id, is_scripted), *others[:_MOST_LIVE]]))
+
+    def is_scripted(self, session_id: str) -> bool:
+        """Known only of the sessions that hooks saw lately."""
+        return bool(State(self._db).get(_LIVE, {}).get(session_id))
 
     def recent(self, branch: str) -> list[RecentSession]:
         """Of this user's latest sessions, those that hooks saw last, and the latest on `branch`."""

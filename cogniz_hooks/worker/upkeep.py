@@ -8,8 +8,10 @@ from itertools import chain
 from cogniz_hooks.capture import erasing, off_record
 from cogniz_hooks.importers.markdown.agent_notes import take_waiting_notes
 from cogniz_hooks.install import exclusions, registration
+from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.operations.past import past_imports
+from cogniz_hooks.project.handover import leave_notice
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.commit_evidence import read_new_commits
 from cogniz_hooks.search.embeddings import Embeddings
@@ -19,12 +21,15 @@ from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import ConfigFault
 
+_PROPOSED_IN = "proposals:last session"
+
 
 def keep_up(workspace: Workspace, store: Store) -> None:
     checkout = workspace.checkout
     reached: list[object] = [checkout.moved_at(), checkout.head()] if checkout else []
     if not workspace.is_personal:
         _follow_the_folder(workspace, store)
+    _propose_rules(workspace, store)
     drop_old_backups(store.path)
     erasing.erase(store)
     try:
@@ -46,3 +51,12 @@ def _follow_the_folder(workspace: Workspace, store: Store) -> None:
     if workspace.settings.history.enabled and off_record.is_saving(workspace):
         for items in past_imports(workspace, store, only_new=True).values():
             list(items)
+
+
+def _propose_rules(workspace: Workspace, store: Store) -> None:
+    """Once for each session, since it reads all that the user has said."""
+    sessions = [memory.session for memory in store.memories.own_turns(1)]
+    if sessions != store.state.get(_PROPOSED_IN, []):
+        store.state.set(_PROPOSED_IN, sessions)
+        if count := proposals.propose_what_is_new(workspace, store):
+            leave_notice(workspace.project.store_id, "proposals", proposals.invitation(count))

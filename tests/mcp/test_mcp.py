@@ -24,7 +24,7 @@ def test_what_it_offers_is_small_and_truthfully_marked(client):
     assert [name for name in hints if hints[name]["readOnlyHint"]] == ["recall", "get", "why"]
     assert [name for name in hints if hints[name].get("destructiveHint")] == ["forget"]
     prompts = client.ask("prompts/list")["result"]["prompts"]
-    assert [prompt["name"] for prompt in prompts] == ["remember", "recall", "handoff", "review"]
+    assert [prompt["name"] for prompt in prompts] == ["remember", "recall", "handoff", "review", "reflect"]
     # No common tokeniser needs a token for every three characters of English and JSON.
     assert len(client.greeting["instructions"] + json.dumps(tools, separators=(",", ":"))) < 3 * 1000
     assert client.ask("no/such/method")["error"]["code"] == -32601

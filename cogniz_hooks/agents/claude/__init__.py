@@ -57,7 +57,10 @@ _WITHOUT_INSTRUCTIONS = ("Explore", "Plan")  # These subagents are not given CLA
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
-    events = live_events(_actions(name, payload), NAME, name, payload)
+    actions = _actions(name, payload)
+    if name in ("PostToolUse", "PostToolUseFailure") and not payload.get("agent_id"):
+        actions += words.latest_rejection(text_in(payload, "transcript_path"), id_in(payload, "prompt_id"))
+    events = live_events(actions, NAME, name, payload)
     for event in events:
         event.turn = id_in(payload, "prompt_id")
         event.call = id_in(payload, "tool_use_id")

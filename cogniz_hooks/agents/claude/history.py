@@ -26,6 +26,7 @@ from cogniz_hooks.system.text import digest
 
 _FOLDER_NAME_LENGTH = 200  # Claude Code cuts a longer name here, and adds a hash.
 _TRANSCRIPTS_ASKED = 20
+_NOTES_VERSION = 2  # Raising it has every note read again.
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 # A session that was opened and closed leaves a file that has only such rows.
 _BOOKKEEPING = """agent-color agent-name agent-setting ai-title attachment custom-title file-history-snapshot
@@ -64,7 +65,7 @@ def import_notes(workspace: Workspace, store: Store) -> Iterator[bool]:
     paths, stamps = {}, {}
     for path in note_files(workspace):
         if path.name not in paths and (path.name in seen or tenancy.admits_note(path.stat().st_mtime)):
-            paths[path.name], stamps[path.name] = path, stamp(str(path))
+            paths[path.name], stamps[path.name] = path, f"{_NOTES_VERSION}:{stamp(str(path))}"
     for name in sorted(seen | stamps):
         if seen.get(name) != stamps.get(name):
             for _ in range(_take_note(workspace, store, name, paths.get(name))):

@@ -4,7 +4,15 @@ import os
 from pathlib import Path
 
 from cogniz_hooks.agents.claude import NAME
-from cogniz_hooks.agents.descriptor import SERVER_NAME, Agent, Format, Reopening, Slot, has_transcript
+from cogniz_hooks.agents.descriptor import (
+    SERVER_NAME,
+    Agent,
+    Approvals,
+    Format,
+    Reopening,
+    Slot,
+    has_transcript,
+)
 from cogniz_hooks.config.text_files import parse_json
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
@@ -38,6 +46,9 @@ AGENT = Agent(
         first_prompt=(),
         has_session=lambda session: has_transcript(user_folder() / "projects", f"*/{session}.jsonl"),
     ),
+    approvals=Approvals(("permissions", "allow"), f"mcp__{SERVER_NAME}__"),
+    shell_variable="CLAUDECODE",
+    session_variable="CLAUDE_CODE_SESSION_ID",
 )
 
 

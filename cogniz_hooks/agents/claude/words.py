@@ -2,9 +2,9 @@
 
 import re
 
-from cogniz_hooks.agents.payloads import answers, rejection, subagents_report
+from cogniz_hooks.agents.payloads import answers, content_in, last_lines, rejection, subagents_report
 from cogniz_hooks.model.event import Action
-from cogniz_hooks.system.json_fields import JsonObject, object_in, text_in
+from cogniz_hooks.system.json_fields import JsonObject, object_in, objects_in, parse_object, text_in
 
 INTERRUPTED = "[Request interrupted by user"
 
@@ -36,6 +36,7 @@ _PLAN_TAILS = (
 )
 _REJECTED = ("The user doesn't want to", "Permission for this tool use was denied")
 _BEFORE_THE_WORDS = r"the user said:|the following reason for the rejection:"
+_TRANSCRIPT_END = 250_000  # Bytes. Rows of bookkeeping are long.
 _AFTER_THE_WORDS = "\n\nNote: The user's next message"
 _WANTS_TO_CLARIFY = ("The user wants to clarify these questions", "The user has indicated they have provided")
 
@@ -93,6 +94,21 @@ def rejection_in(tool: str, error: str, *, may_be_bare: bool = False) -> list[Ac
     if words.startswith(_WANTS_TO_CLARIFY):  # The host's own text, with any answers given so far.
         return answers(re.findall(r'(?m)^- "(.*)"\n +Answer: (.*)', words))
     return [rejection(tool, words)]
+
+
+def latest_rejection(transcript: str, turn: str) -> list[Action]:
+    """No hook fires when the user rejects a call with words, so the turn's next tool hook looks for them."""
+    refusals: dict[str, str] = {}
+    for line in last_lines(transcript, _TRANSCRIPT_END) if turn else []:
+        if not refusals and b"the user said:" not in line:
+            continue
+        row = parse_object(line)
+        for block in objects_in(object_in(row, "message"), "content"):
+            if block.get("is_error") and row.get("promptId") == turn and not row.get("isSidechain"):
+                refusals[text_in(block, "tool_use_id")] = content_in(block, "content")
+            elif block.get("type") == "tool_use" and text_in(block, "id") in refusals:
+                return rejection_in(text_in(block, "name"), refusals[block["id"]])
+    return []
 
 
 def _tagged(tag: str, text: str) -> str:

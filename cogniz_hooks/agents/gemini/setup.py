@@ -3,7 +3,16 @@
 import os
 from pathlib import Path
 
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
+from cogniz_hooks.agents.descriptor import (
+    SERVER_NAME,
+    Agent,
+    Approvals,
+    Format,
+    HookEvent,
+    Reopening,
+    Slot,
+    has_transcript,
+)
 from cogniz_hooks.agents.gemini import NAME
 
 _TOOLS = (
@@ -44,4 +53,6 @@ AGENT = Agent(
         first_prompt=("--prompt-interactive",),
         has_session=lambda session: has_transcript(user_folder() / "tmp", f"*/chats/*{session[:8]}.json*"),
     ),
+    approvals=Approvals(("tools", "allowed"), f"mcp_{SERVER_NAME}_", hides_users_list=True),
+    shell_variable="GEMINI_CLI",
 )

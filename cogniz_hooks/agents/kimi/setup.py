@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
+from cogniz_hooks.agents.descriptor import (
+    SERVER_NAME,
+    Agent,
+    Approvals,
+    Format,
+    HookEvent,
+    Reopening,
+    Slot,
+    has_transcript,
+)
 from cogniz_hooks.agents.kimi import NAME, wire
 
 _TOOLS = "^(Write|Edit|Bash|WebSearch|FetchURL|Agent|AskUserQuestion|mcp__.+)$"
@@ -39,4 +48,5 @@ AGENT = Agent(
         resume=("--session",),
         has_session=lambda session: has_transcript(user_folder() / "sessions", f"*/{session}"),
     ),
+    approvals=Approvals(("permission", "rules"), f"mcp__{SERVER_NAME}__"),
 )

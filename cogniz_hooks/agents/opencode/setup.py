@@ -22,4 +22,5 @@ AGENT = Agent(
     user_slots=lambda: _slots(user_folder()),
     project_slots=lambda place: _slots(Path(place.root, ".opencode")),
     reopening=Reopening(resume=("--session",), first_prompt=("--prompt",), has_session=history.has_session),
+    shell_variable="OPENCODE",
 )

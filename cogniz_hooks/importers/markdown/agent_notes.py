@@ -11,13 +11,15 @@ from cogniz_hooks.importers.markdown.document import (
     split_front_matter,
 )
 from cogniz_hooks.importers.markdown.follow import follow
-from cogniz_hooks.model.memory import NOTE, Origin
+from cogniz_hooks.model.memory import GUIDING_KINDS, NOTE, Memory, Origin
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.system.text import digest
 
 _INDEX_LINE = re.compile(r"^[ \t]*[-*] \[[^\]\n]*\]\([^)\n]*\.md\).*$", re.M)
-_WAITING = "markdown:waiting"
+_WAITING, _FEEDBACK = "markdown:waiting", "markdown:feedback"
+_MOST_NOTES = 5000
 
 
 def take_note(workspace: Workspace, store: Store, agent: str, name: str, text: str, changed_at: float) -> int:
@@ -26,7 +28,16 @@ def take_note(workspace: Workspace, store: Store, agent: str, name: str, text: s
         return 0
     key = f"{agent}:{name}"
     sections = by_name(workspace, key, _sections_of(_redacted(workspace, text)))
+    if text:
+        _note_its_type(store, digest(key), text)
     return follow(workspace, store, MarkdownDocument(key, sections, changed_at, Origin.CAPTURE, agent)).added
+
+
+def feedback_notes(store: Store) -> list[Memory]:
+    """Those of the type `feedback`, in which Claude Code records how the user wants it to work."""
+    documents = store.state.get(_FEEDBACK, [])
+    notes = store.memories.newest_of(GUIDING_KINDS, _MOST_NOTES) if documents else []
+    return [note for note in notes if note.document in documents and not note.owner]
 
 
 def take_note_in_a_hook(
@@ -50,6 +61,15 @@ def take_waiting_notes(workspace: Workspace, store: Store) -> None:
             for note in store.state.get(_WAITING):
                 take_note(workspace, store, *note)
             store.state.set(_WAITING, [])
+
+
+def _note_its_type(store: Store, document: str, text: str) -> None:
+    front_matter, _ = split_front_matter(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    is_feedback = bool(re.search(r"(?im)^\s*type:\s*[\"']?feedback\b", front_matter))
+    with store.writing():
+        documents = set(store.state.get(_FEEDBACK, []))
+        if is_feedback != (document in documents):
+            store.state.set(_FEEDBACK, sorted(documents ^ {document}))
 
 
 def _redacted(workspace: Workspace, text: str) -> str:
