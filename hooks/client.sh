@@ -33,6 +33,7 @@ take_lane() {
 
 # Kills a process that neither answers nor gives signs of life. It is frozen, perhaps with a store locked.
 watch() {
+    exec >/dev/null 4>&- 5<&-
     trap 'kill $!; exit' TERM
     sleep 2 &
     while wait $! && rm "$lane/alive"; do
@@ -50,7 +51,7 @@ exchange() {
     shift 4
     script=${1##*/}
     shift
-    watch >/dev/null 4>&- 5<&- &
+    watch &
     { umask && printf '%s\0' "$PWD" "$script" "$@" "" && env -0 && printf '\0%s\0' "$event"; } >&4
     exec 4>&-
     IFS= read -r reply <&5 || reply=

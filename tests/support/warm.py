@@ -17,8 +17,8 @@ sys.stdin.read()
 
 
 @contextmanager
-def owner(project):
-    command = [sys.executable, "-I", "-c", OWNER, project.clone]
+def owner(project, python=sys.executable):
+    command = [python, "-I", "-c", OWNER, project.clone]
     environment = project.machine.env | project.env
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, cwd=project.root) as process:
         yield process
