@@ -14,7 +14,9 @@ from cogniz_hooks.warm.server import Server
 
 # A hook or the worker imports these only once it needs them. Loaded here, they are there in every fork.
 _PRELOADED = (
+    "hooks.before_action",
     "hooks.prompt",
+    "hooks.repositories",
     "hooks.session_start",
     "hooks.tool",
     "recall.tool_records",

@@ -11,6 +11,7 @@ import importlib
 from typing import Any, Protocol, cast
 
 from cogniz_hooks.model.event import Event
+from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import ancestors, is_within
 
@@ -37,15 +38,15 @@ def load(name: str) -> Adapter:
     return cast(Adapter, importlib.import_module(f"{__name__}.{name}"))
 
 
-def instruction_files(name: str, root: str, directory: str) -> list[str]:
-    """Those that the agent reads by itself when it starts in `directory`, as far as its adapter tells.
+def instruction_files(name: str, place: Place) -> list[str]:
+    """Those that the agent reads by itself when it starts there, as far as its adapter tells.
 
     That may define `instruction_files(folder)` and `user_instruction_files()`.
     """
     adapter = load(name)
     paths: list[str] = getattr(adapter, "user_instruction_files", list)()
     if in_folder := getattr(adapter, "instruction_files", None):
-        for folder in ancestors(directory):
-            if is_within(folder, root):
+        for folder in ancestors(place.directory):
+            if is_within(folder, place.root):
                 paths += in_folder(folder)
     return paths

@@ -8,9 +8,11 @@ from cogniz_hooks.capture import off_record
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
+from cogniz_hooks.model.rule import Source
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import SEARCH
 from cogniz_hooks.store.outbox import DELETE, FORGET
+from cogniz_hooks.store.state import HAS_DELETED_TEXT
 from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.system.text import digest
 
@@ -40,6 +42,7 @@ def forget(store: Store, memory_id: str, *, tombstone_at: str = "") -> Forgotten
         if memory.session and memory.origin is Origin.CAPTURE:
             _bar_retelling(store, memory)
         erase_quotations(store, memory)
+        erase_sources(store, memory)
         for derived in _derived_from(store, memory):
             if not store.memories.is_forgotten(derived.id):
                 more = forget(store, derived.id)
@@ -85,6 +88,25 @@ def erase_quotations(store: Store, memory: Memory) -> None:
         if "\n".join(kept) != quotation.shown:
             store.injections.rewrite(quotation, "\n".join(kept))
             store.injections.erase_passages(quoted.id, only_in=quotation.injection)
+
+
+def erase_sources(store: Store, memory: Memory) -> None:
+    """A rule stands when the turn that it rests on is forgotten, but no longer quotes it."""
+    if memory.kind != TURN:
+        return
+    for quoting in store.memories.rules(with_hidden=True):
+        assert quoting.rule
+        kept = tuple(source for source in quoting.rule.sources if not _is_from(source, memory))
+        if kept != quoting.rule.sources:
+            with store.writing():
+                store.memories.set_rule(quoting, quoting.rule._replace(sources=kept))
+                store.state.set(HAS_DELETED_TEXT, time.time())
+
+
+def _is_from(source: Source, memory: Memory) -> bool:
+    return source.turn == memory.id or (
+        source.session == memory.session and _words(source.words) <= _words(memory.text)
+    )
 
 
 def _bar_retelling(store: Store, memory: Memory) -> None:

@@ -63,6 +63,10 @@ def remember(
     if kind == RULE or (supersedes and supersedes.rule and not supersedes.is_a_teammates):
         raise Fault("a rule is written or replaced with `cogniz-hooks remember --kind rule`")
     if workspace.is_personal:
+        if files or kind == HANDOFF:
+            raise Fault(
+                "a handoff, or a note on a file, belongs to one project, and cannot be kept everywhere"
+            )
         audience = personal_audience(audience or (supersedes.audience if supersedes else None))
     memory = Memory(
         id=new_id(),
@@ -147,6 +151,8 @@ def make_safe(
         memory.owner = owner
     # A date in the future would keep a memory at the top of every brief.
     memory.created_at = min(max(memory.created_at, 0), time.time())
+    if workspace.is_personal and memory.audience == TEAM:
+        memory.audience = ME
     if memory.rule:
         memory.parts = turn.plain(clip(one_line(memory.text), MAX_RULE_LENGTH))
         memory.rule = _as_far_as_trusted(workspace, memory, _safe_rule(workspace, memory.rule), is_personal)

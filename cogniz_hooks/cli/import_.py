@@ -11,7 +11,7 @@ from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.embedding import finish_embedding
-from cogniz_hooks.cli.opening import opened
+from cogniz_hooks.cli.opening import everywhere_option, opened_here_or_personal
 from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
 from cogniz_hooks.importers.jsonl import add_memories, read_memories
 from cogniz_hooks.importers.markdown import files as markdown
@@ -31,14 +31,19 @@ from cogniz_hooks.system.text import counted
     "--commits", type=click.IntRange(0, 1_000_000), metavar="N", help="Read the newest N. Default: 5,000."
 )
 @click.option("--claim", is_flag=True, help="Also take sessions that seem to be another project's.")
+@everywhere_option
 @json_option
-def import_memories(files: tuple[str, ...], commits: int | None, claim: bool, as_json: bool) -> None:
+def import_memories(
+    files: tuple[str, ...], commits: int | None, claim: bool, everywhere: bool, as_json: bool
+) -> None:
     """Take in this project's git log, past agent sessions and agent notes.
 
     With a JSON Lines FILE (- for stdin), add the memories in it instead; only `text` is required.
     With a Markdown FILE or a folder of them, add a memory for each heading, and follow later edits.
     """
-    with opened() as (workspace, store):
+    if everywhere and (not files or any(map(_is_markdown, files))):
+        raise Fault("only a JSON Lines file can be imported into the personal store")
+    with opened_here_or_personal(everywhere) as (workspace, store):
         if files:
             counts = {"added": 0, "skipped": 0}
             for file in files:
@@ -82,9 +87,13 @@ def summary_of_the_past(counts: dict[str, int]) -> str:
     return "Imported " + ", ".join(counted(count, name) for name, count in counts.items()) + "."
 
 
+def _is_markdown(name: str) -> bool:
+    return name != "-" and (Path(name).is_dir() or name.lower().endswith(markdown.SUFFIXES))
+
+
 def _import_file(workspace: Workspace, store: Store, name: str) -> tuple[int, int]:
     """Returns how many memories were added, and how many skipped."""
-    if name != "-" and (Path(name).is_dir() or name.lower().endswith(markdown.SUFFIXES)):
+    if _is_markdown(name):
         return _import_markdown(workspace, store, Path(name))
     with click.open_file(name, "rb") as file:
         memories = read_memories(workspace, file, "<stdin>" if name == "-" else name)

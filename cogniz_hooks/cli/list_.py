@@ -6,7 +6,7 @@ from itertools import zip_longest
 import click
 
 from cogniz_hooks.cli.narrowing import branch_option, period_options, selection_of, session_option
-from cogniz_hooks.cli.opening import opened
+from cogniz_hooks.cli.opening import everywhere_option, opened_here_or_personal
 from cogniz_hooks.cli.terminal import (
     LIMIT,
     KindChoice,
@@ -17,7 +17,7 @@ from cogniz_hooks.cli.terminal import (
     room_after,
     say,
 )
-from cogniz_hooks.model.memory import KINDS, RULE_KINDS, Memory
+from cogniz_hooks.model.memory import KINDS, RULE, RULE_KINDS, Memory
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.dated_search import nothing_matches
 from cogniz_hooks.parsing.periods import read_period
@@ -31,22 +31,25 @@ _RULES = "rules"
 @click.command("list", epilog=examples("list", "list last week", "list --kind rules --limit 100"))
 @click.argument("period", nargs=-1)
 @click.option("--limit", type=LIMIT, metavar="N", default=20, show_default=True, help="How many to list.")
-@click.option("--kind", type=KindChoice((*KINDS, _RULES)), help="`rules` is decisions and anti-patterns.")
+@click.option(
+    "--kind", type=KindChoice((*KINDS, _RULES)), help="`rules` is rules, decisions and anti-patterns."
+)
 @period_options
 @branch_option
 @session_option
+@everywhere_option
 @json_option
 def list_memories(
-    period: tuple[str, ...], limit: int, kind: str | None, as_json: bool, **narrowing: str
+    period: tuple[str, ...], limit: int, kind: str | None, everywhere: bool, as_json: bool, **narrowing: str
 ) -> None:
     """List the newest memories, or those of a PERIOD such as `last week`."""
-    with opened() as (_, store):
+    with opened_here_or_personal(everywhere) as (_, store):
         among = selection_of(store, **narrowing)
         if period:
             among = among.during(read_period(" ".join(period)))
         if kind:
             memories = []
-            for each in RULE_KINDS if kind == _RULES else [kind]:
+            for each in (RULE, *RULE_KINDS) if kind == _RULES else [kind]:
                 memories += store.memories.newest_among(among._replace(kind=each), limit)
             memories.sort(key=lambda memory: (memory.created_at, memory.row), reverse=True)
             del memories[limit:]
@@ -72,6 +75,8 @@ def print_memories(memories: list[Memory], freshness_labels: Sequence[str] = ())
         remarks = []
         if memory.is_a_teammates:
             remarks.append(f"by {memory.owner}")
+        if memory.rule and not memory.rule.is_in_force:
+            remarks.append(memory.rule.state.value)
         if label:
             remarks.append(label)
         if memory.disputed_by:

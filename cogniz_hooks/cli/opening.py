@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import click
 from click.shell_completion import CompletionItem
@@ -10,7 +10,7 @@ from click.shell_completion import CompletionItem
 from cogniz_hooks.cli.terminal import say
 from cogniz_hooks.operations import opening
 from cogniz_hooks.project.handover import take_notices
-from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.project.workspace import Workspace, personal_workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip, one_line
@@ -22,6 +22,10 @@ def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Stor
         for notice in take_notices(workspace.project.store_id):
             say(f"Note: {notice}.")
         yield workspace, store
+
+
+def opened_here_or_personal(everywhere: bool) -> AbstractContextManager[tuple[Workspace, Store]]:
+    return opened(personal_workspace() if everywhere else None)
 
 
 def _ids_starting_with(
@@ -36,3 +40,4 @@ def _ids_starting_with(
 
 
 id_argument = click.argument("memory_id", metavar="ID", shell_complete=_ids_starting_with)
+everywhere_option = click.option("--everywhere", is_flag=True, help="Use your personal store instead.")

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import click
 
+from cogniz_hooks.cli import links
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
 from cogniz_hooks.config.settings import Connection
@@ -113,6 +114,10 @@ def _named_remotes(workspace: Workspace, store: Store) -> list[tuple[Connection,
     if not remotes:
         raise Fault("no back end knows this project by a name; `cogniz-hooks status` shows those in use")
     return remotes
+
+
+projects.add_command(links.link)
+projects.add_command(links.unlink)
 
 
 def _amount(project: ProjectSummary) -> str:

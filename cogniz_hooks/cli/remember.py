@@ -1,15 +1,19 @@
 """The commands `remember` and `handoff`."""
 
 import os
+from contextlib import ExitStack
 
 import click
 
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, KindChoice, examples, read_stdin, say
-from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, RULE, WRITTEN_KINDS
+from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, RULE, WRITTEN_KINDS, Memory
 from cogniz_hooks.operations import changing, rules
-from cogniz_hooks.operations.agent_rules import caller_in_this_shell, keep_if_said
-from cogniz_hooks.operations.opening import find_memory
+from cogniz_hooks.operations.agent_rules import caller_in_this_shell, check_is_the_user, keep_if_said
+from cogniz_hooks.operations.opening import holder_of, opened_personal
+from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.store.database import Store
+from cogniz_hooks.system.errors import Fault
 
 
 @click.command(
@@ -17,11 +21,18 @@ from cogniz_hooks.operations.opening import find_memory
     epilog=examples(
         'remember "Totals are integer cents" --kind decision --file cart.py',
         'remember "Retries stop after 30 s" --supersedes 3f2a91c0',
+        'remember "Use uv, never pip" --kind rule --everywhere --command "pip install"',
     ),
 )
 @click.argument("text")
 @click.option("--kind", type=KindChoice(WRITTEN_KINDS), help="Default: note.")
-@click.option("--file", "files", multiple=True, type=click.Path(), help="A file that it concerns.")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(),
+    help="A file that it concerns; for a rule, also a pattern.",
+)
 @click.option("--audience", type=click.Choice(AUDIENCES), help="Default: team, or me for a handoff.")
 @click.option("--supersedes", metavar="ID", help="The memory that this one corrects.")
 @click.option("--everywhere", is_flag=True, help="Keep it in your personal store, for all your projects.")
@@ -42,27 +53,46 @@ def remember(
     """Write a memory and print its id. With - as TEXT, read it from stdin."""
     if text == "-":
         text = read_stdin(4 * MAX_TEXT_LENGTH + 4)
-    with opened() as (workspace, store):
-        if kind == RULE:
-            draft = rules.Draft(text, commands, files, block, everywhere)
-            if caller := caller_in_this_shell(store):
-                outcome = keep_if_said(workspace, store, draft, caller)
-            else:
-                outcome = rules.keep(workspace, store, draft, audience=audience)
-            click.echo(outcome.entry.memory.id)
-            say(*outcome.said)
-            return
-        memory, said = changing.remember(
-            workspace,
-            store,
-            text,
-            kind=kind,
-            files=[os.path.abspath(path) for path in files],
-            audience=audience,
-            supersedes=None if supersedes is None else find_memory(store, supersedes),
-        )
+    with opened() as (workspace, store), ExitStack() as stack:
+        home, holder, corrected = workspace, store, None
+        if supersedes is not None:
+            home, holder, corrected = stack.enter_context(holder_of(workspace, store, supersedes))
+        is_for_own_rule = corrected and corrected.rule and not corrected.is_a_teammates
+        if kind == RULE or (not kind and (commands or block or is_for_own_rule)):
+            everywhere = everywhere or home.is_personal
+            patterns = [rules.as_pattern(workspace, each, everywhere=everywhere) for each in files]
+            draft = rules.Draft(text, commands, patterns, block, everywhere)
+            memory, said = _remember_rule(workspace, store, draft, audience, corrected)
+        elif commands or block:
+            raise Fault("--command and --block are only for --kind rule")
+        else:
+            if everywhere and not home.is_personal:
+                check_is_the_user(store, "keep a note for all projects")
+                if corrected:
+                    raise Fault("a correction stays where the memory is; `share ID --everywhere` copies one")
+                home, holder = stack.enter_context(opened_personal(workspace))
+            paths = [os.path.abspath(path) for path in files]
+            memory, said = changing.remember(
+                home, holder, text, kind=kind, files=paths, audience=audience, supersedes=corrected
+            )
     click.echo(memory.id)
     say(*said)
+
+
+def _remember_rule(
+    workspace: Workspace, store: Store, draft: rules.Draft, audience: str | None, corrected: Memory | None
+) -> tuple[Memory, list[str]]:
+    replaces = None
+    if corrected:
+        replaces = rules.find_rule(workspace, store, corrected.id)
+        old = replaces.draft()
+        if not draft.commands and not draft.files:
+            draft = draft._replace(commands=old.commands, files=old.files, blocks=draft.blocks or old.blocks)
+    if caller := caller_in_this_shell(store):
+        outcome = keep_if_said(workspace, store, draft, caller, replaces)
+    else:
+        outcome = rules.keep(workspace, store, draft, audience=audience, replaces=replaces)
+    return outcome.entry.memory, outcome.said
 
 
 @click.command(

@@ -20,10 +20,13 @@ from cogniz_hooks.cli.terminal import (
     say,
 )
 from cogniz_hooks.model.record import summary_of
+from cogniz_hooks.operations.agent_rules import check_is_the_user
 from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
+from cogniz_hooks.operations.reach import other_stores
 from cogniz_hooks.operations.searching import Explanation, Searcher
 from cogniz_hooks.parsing.periods import UnclearDate
 from cogniz_hooks.recall.period import Entry, entries_in
+from cogniz_hooks.recall.render import remark_on_store
 from cogniz_hooks.search.find import Hit
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.system.clock import local_time
@@ -42,11 +45,14 @@ from cogniz_hooks.system.text import clip
 @click.argument("query", nargs=-1)
 @click.option("--limit", type=LIMIT, metavar="N", default=10, show_default=True, help="How many to show.")
 @click.option("--explain", is_flag=True, help="Show each score's parts, and when it would be injected.")
+@click.option("--all-projects", is_flag=True, help="Search every project on this machine.")
 @period_options
 @branch_option
 @session_option
 @json_option
-def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool, **narrowing: str) -> None:
+def search(
+    query: tuple[str, ...], limit: int, explain: bool, all_projects: bool, as_json: bool, **narrowing: str
+) -> None:
     """Find memories, best first. A date in QUERY narrows the search, and a date alone lists its tasks.
 
     With - as QUERY, answer each line of stdin, from this machine only.
@@ -55,9 +61,14 @@ def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool, **n
         raise click.UsageError("Missing argument 'QUERY...'.")
     is_batch = query == ("-",)
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace") if is_batch else [" ".join(query)]
-    with opened() as (workspace, store):
+    with (
+        opened() as (workspace, store),
+        other_stores(workspace, of_all_projects=all_projects, warn=say) as others,
+    ):
+        if all_projects:
+            check_is_the_user(store, "search all projects")
         among = selection_of(store, **narrowing)
-        searcher = Searcher(workspace, store, limit)
+        searcher = Searcher(workspace, store, limit, others=others)
         for line in lines:
             try:
                 dated = DatedQuery(line, among)
@@ -79,10 +90,14 @@ def search(query: tuple[str, ...], limit: int, explain: bool, as_json: bool, **n
                 say(nothing_matches(dated.among))
             elif explain:
                 for hit in hits:
-                    print_memories([hit.memory], [hit.freshness])
+                    print_memories([hit.memory], [_label(hit)])
                     _print_explanation(explanations[hit.memory.id])
             else:
-                print_memories([hit.memory for hit in hits], [hit.freshness for hit in hits])
+                print_memories([hit.memory for hit in hits], [_label(hit) for hit in hits])
+
+
+def _label(hit: Hit) -> str:
+    return remark_on_store(hit.match.store) if hit.match.store else hit.freshness
 
 
 def _print_entries(entries: list[Entry], *, as_json: bool, is_batch: bool) -> None:
@@ -100,6 +115,8 @@ def _print_entries(entries: list[Entry], *, as_json: bool, is_batch: bool) -> No
 
 def _as_json(hit: Hit, explanation: Explanation | None) -> dict[str, object]:
     fields = summary_of(hit.memory) | {"score": round(hit.match.score, 4), "freshness": hit.freshness or None}
+    if hit.match.store:
+        fields["project"] = hit.match.store
     if explanation:
         fields["explain"] = asdict(explanation)
     return fields

@@ -3,6 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.capture.store_access import catch_up, open_store
@@ -12,9 +14,10 @@ from cogniz_hooks.config.settings import GIT, Connection
 from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.doctor.machine_checks import home_faults, sqlite_faults
+from cogniz_hooks.doctor.rule_checks import rule_findings
 from cogniz_hooks.install import exclusions
 from cogniz_hooks.project.locate import locate
-from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.project.workspace import Workspace, has_personal_store, personal_workspace
 from cogniz_hooks.search import sentence_model
 from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.store import salvage
@@ -30,6 +33,7 @@ from cogniz_hooks.system.git import fault_of
 from cogniz_hooks.system.text import clip, counted, one_line
 
 _LOCK_WAIT = 3
+_UPGRADE = "upgrade: in a clone, run `git pull` and install.py"
 _REPAIR = "run `cogniz-hooks doctor --repair`"
 
 
@@ -63,16 +67,36 @@ def examine(*, repair: bool) -> Iterator[Finding]:
             remotes = {remote.url: remote for _, remote in launch.remotes_of(workspace, store)}
             yield from _store(workspace, store, repair=repair)
             yield from activity(store, registered)
+            yield from rule_findings(place, store, [agent.name for agent in registered])
             yield from _meaning(store)
             yield from _backlog(workspace, store)
     except StoreFault as fault:
-        yield Finding("store", FAULT, str(fault), "upgrade: in a clone, run `git pull` and install.py")
+        yield Finding("store", FAULT, str(fault), _UPGRADE)
     except (OSError, sqlite3.Error) as error:
         yield Finding("store", FAULT, str(explain(error)), _store_fix(workspace, error))
+    if has_personal_store():
+        yield from _personal_store(personal_workspace(), repair=repair)
     if not workspace.connections:
         yield Finding("key", OK, "none in use, so memories stay on this machine")
     for connection in workspace.connections:
         yield from _key(workspace, connection, remotes.get(connection.url))
+
+
+def _personal_store(personal: Workspace, *, repair: bool) -> Iterator[Finding]:
+    try:
+        if repair and _is_damaged(personal):
+            salvage.set_aside(personal.data_path(FILE_NAME))
+        with open_store(personal, _LOCK_WAIT) as store:
+            for finding in chain(
+                _salvaged(store, repair=repair),
+                _store(personal, store, repair=repair),
+                _backlog(personal, store),
+            ):
+                yield replace(finding, check="personal")
+    except StoreFault as fault:
+        yield Finding("personal", FAULT, str(fault), _UPGRADE)
+    except (OSError, sqlite3.Error) as error:
+        yield Finding("personal", FAULT, str(explain(error)), _store_fix(personal, error))
 
 
 def _configuration(workspace: Workspace) -> Iterator[Finding]:

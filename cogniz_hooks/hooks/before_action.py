@@ -34,9 +34,12 @@ def _handle_in(workspace: Workspace, event: Event, reply: Reply) -> None:
         if not is_a_start and not any(each.memories.has_tied_rules() for each in (store, personal) if each):
             return
         from cogniz_hooks.hooks.hook_run import HookRun
+        from cogniz_hooks.hooks.injecting import withdraw
         from cogniz_hooks.hooks.rules import apply_rules, brief_subagent
 
         run = HookRun(workspace, store, event, reply, None, is_saving=False, personal=personal)
+        if event.is_retried:
+            withdraw(run)
         if is_a_start:
             brief_subagent(run)
         else:

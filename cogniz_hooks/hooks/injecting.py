@@ -47,7 +47,10 @@ def withdraw(run: HookRun) -> None:
     """Take back what an earlier try at this event noted as told, since its reply never arrived."""
     event, store = run.event, run.store
     with suppress(sqlite3.OperationalError), store.writing(is_durable=False):
-        reasons = store.injections.withdraw(event.session, event.fingerprint, since=event.at - _LONGEST_TRY)
+        context, since = run.context(), event.at - _LONGEST_TRY
+        reasons = store.injections.withdraw(context.id, event.fingerprint, since=since)
+        if run.personal:
+            run.personal.injections.withdraw(context.id, event.fingerprint, since=since)
         if BRIEF in reasons:
             session = store.sessions.get(event.session)
             session.is_briefed = False

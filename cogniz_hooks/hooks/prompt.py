@@ -32,7 +32,7 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
 
         if answer_from_history(run, session, text):
             return
-    recall = Recall(run.workspace, run.store, session)
+    recall = Recall(run.workspace, run.store, session, personal=run.personal)
     if is_asked:
         occasion = Occasion.ASKED
         hits = _hits_on_request(run, recall, without_keywords(text, rules.trigger_keywords))
@@ -40,8 +40,14 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
         occasion = Occasion.FIRST_PROMPT if session.prompts <= 1 else Occasion.LATER_PROMPT
         hits = recall.hits(text, occasion)
     run.reply.log(f"{len(hits)} passed the bar for a {occasion.value}")
-    if hits:
-        inject(run, recall.quote(hits, is_asked=is_asked), occasion.value)
+    if not hits:
+        return
+    quoted = recall.quote([hit for hit in hits if not hit.memory.rule], is_asked=is_asked)
+    if rule_ids := {hit.memory.id for hit in hits if hit.memory.rule}:
+        from cogniz_hooks.hooks.rules import with_rules_on_the_subject
+
+        quoted = with_rules_on_the_subject(run, rule_ids, quoted)
+    inject(run, quoted, occasion.value)
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:

@@ -104,7 +104,7 @@ def _untold(run: HookRun, entries: list[Entry]) -> list[Entry]:
 
 
 def _instructions(run: HookRun) -> Instructions:
-    action, place = run.event.action, run.workspace.place
+    action = run.event.action
     if isinstance(action, SubagentStarted) and not action.reads_instructions:
         return Instructions()
-    return Instructions(agents.instruction_files(run.event.agent, place.root, place.directory))
+    return Instructions(agents.instruction_files(run.event.agent, run.workspace.place))

@@ -5,9 +5,10 @@ import os
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import AboutToAct, CommandFailed, CommandPassed, Edited, FileRead
-from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.memory import SOLUTION, Memory
 from cogniz_hooks.parsing import shell
-from cogniz_hooks.recall.on_tool import fixes_for, notes_on_command, notes_on_file
+from cogniz_hooks.recall.on_tool import fixes_for, is_for_the_toolchain, notes_on_command, notes_on_file
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.files import relative_to
 
 _MOST_PATHS = 5
@@ -17,19 +18,23 @@ def recall_for_tool(run: HookRun, action: Edited | FileRead | CommandFailed | Co
     if not run.event.takes_context:
         return
     _remind_of_rules(run, action)
+    if isinstance(action, CommandPassed) and run.step:
+        _offer_to_keep_the_fix(run, run.step.at)
     settings = run.workspace.settings.search_memories
     if not settings.enabled or not settings.automatic:
         return
-    fixes = []
-    if isinstance(action, CommandFailed) and run.step:
-        fixes = fixes_for(run.store, turn.Part(turn.FAILED, run.step.text))
-    notes, subjects = _notes(run, action)
+    fixes, notes = [], []
+    for store in run.stores():
+        if isinstance(action, CommandFailed) and run.step:
+            fixes += fixes_for(store, turn.Part(turn.FAILED, run.step.text))
+        found, subjects = _notes(run, store, action)
+        notes += found
     if fixes or notes:
         # Most tool events have nothing to say, and are quicker without the code that quotes.
         from cogniz_hooks.hooks.injecting import inject
         from cogniz_hooks.recall.tool_records import quote_for_tool
 
-        quoted = quote_for_tool(run.workspace, run.store, run.context(), fixes, notes, subjects)
+        quoted = quote_for_tool(run.workspace, run.store, run.context(), fixes, notes, subjects, run.personal)
         has_a_fix = any(record.lead in fixes for record in quoted.records)
         inject(run, quoted, "error" if has_a_fix else "file or command")
 
@@ -47,21 +52,30 @@ def _remind_of_rules(run: HookRun, action: Edited | FileRead | CommandFailed | C
             remind_of_rules(run, AboutToAct(action.command), only_untold=False)
 
 
+def _offer_to_keep_the_fix(run: HookRun, passed_at: float) -> None:
+    for fix in run.store.memories.made_at(SOLUTION, passed_at):
+        if is_for_the_toolchain(fix.parts):
+            command = f"cogniz-hooks share {fix.short_id} --everywhere"
+            run.reply.report(
+                f"that fix was to this machine's tools. To keep it for all your projects: `{command}`"
+            )
+
+
 def _notes(
-    run: HookRun, action: Edited | FileRead | CommandFailed | CommandPassed
+    run: HookRun, store: Store, action: Edited | FileRead | CommandFailed | CommandPassed
 ) -> tuple[list[Memory], list[str]]:
     """The notes on the file or command, and the names by which they may speak of it."""
     if isinstance(action, Edited | FileRead):
         path = _in_project(run, action.path)
         if not path:
             return [], []
-        return notes_on_file(run.store, path), [os.path.basename(path)]
+        return notes_on_file(store, path), [os.path.basename(path)]
     stages = shell.stages(action.command)
     words = [word for stage in stages for word in stage[:20] if "." in word.strip(".") and len(word) < 200]
     files = [word for word in words[: 4 * _MOST_PATHS] if os.path.isfile(os.path.join(run.event.cwd, word))]
     paths = [path for word in files[:_MOST_PATHS] if (path := _in_project(run, word))]
     subjects = [" ".join(stage[:2]) for stage in stages] + [os.path.basename(path) for path in paths]
-    return notes_on_command(run.store, stages, paths), subjects
+    return notes_on_command(store, stages, paths), subjects
 
 
 def _in_project(run: HookRun, path: str) -> str | None:

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
@@ -13,6 +13,7 @@ from pydantic import Field
 from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.descriptor import describe
 from cogniz_hooks.capture.off_record import covers_last_request, is_paused
+from cogniz_hooks.config.paths import PERSONAL
 from cogniz_hooks.model.memory import (
     HANDOFF,
     KINDS,
@@ -28,14 +29,16 @@ from cogniz_hooks.model.turn import is_only_a_request
 from cogniz_hooks.operations import changing, rules
 from cogniz_hooks.operations.agent_rules import Caller, keep_if_said
 from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
-from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, opened
+from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, holder_of, opened, store_holding
+from cogniz_hooks.operations.reach import find_holder, other_stores
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.operations.why import account_for, split_location
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness
 from cogniz_hooks.recall.on_prompt import CANDIDATES, Recall
 from cogniz_hooks.recall.period import quote_period
-from cogniz_hooks.recall.render import Quoted, Record, quote, quote_whole
+from cogniz_hooks.recall.render import Quoted, Record, quote, quote_whole, remark_on_store
+from cogniz_hooks.search.find import Hit
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.store.selection import Selection
@@ -69,7 +72,9 @@ class Tools:
             if query.strip() and dated.is_a_listing:
                 quoted = quote_period(store, dated.among)
             elif query.strip():
-                hits = dated.find(Searcher(workspace, store, CANDIDATES), remotely=True)
+                with other_stores(workspace) as others:
+                    found = dated.find(Searcher(workspace, store, CANDIDATES, others=others), remotely=True)
+                hits = [hit for hit in found if _applies_here(hit)]
                 asking = self._turn_under_way(store)
                 distinct = [
                     hit for hit in hits if not hit.match.is_repeat and hit.memory.id != (asking and asking.id)
@@ -93,19 +98,23 @@ class Tools:
         """Whole records by id, with `around` turns before and after."""
         if not 0 < len(ids) <= _MOST_IDS:
             raise Fault(f"give 1 to {_MOST_IDS} ids")
-        with self.opened() as (workspace, store):
+        with self.opened() as (workspace, store), other_stores(workspace) as others:
             asked, nearby = {}, {}
+            elsewhere: dict[str, str] = {}
             for prefix in ids:
-                memory = find_memory(store, prefix)
+                name, holder = find_holder(store, others, prefix)
+                memory = find_memory(holder, prefix)
                 asked[memory.id] = memory
-                nearby.update({each.id: each for each in _neighbours(store, memory, around)})
+                nearby.update({each.id: each for each in _neighbours(holder, memory, around)})
+                if name:
+                    elsewhere |= {each.id: name for each in (memory, *_neighbours(holder, memory, around))}
             kept, room = [], MAX_TEXT_LENGTH
             for memory in (asked | nearby).values():
                 if len(memory.text) <= room:
                     kept.append(memory)
                     room -= len(memory.text)
             kept.sort(key=lambda memory: memory.created_at)
-            quoted = quote_whole(labelled(workspace, store, kept))
+            quoted = quote_whole(labelled(workspace, store, kept, elsewhere))
             if left_out := ", ".join(memory.short_id for memory in asked.values() if memory not in kept):
                 quoted = quoted._replace(text=f"{quoted.text}\nToo long to add; ask again for: {left_out}")
             return self.tell(store, quoted, "MCP get")
@@ -151,9 +160,8 @@ class Tools:
 
     def feedback(self, id: str, verdict: Literal["helpful", "wrong"], reason: str = "") -> str:
         """Rank a record higher or lower."""
-        with self.opened() as (workspace, store):
-            memory = find_memory(store, id)
-            _check_not_paused(workspace)
+        with self.opened() as project, holder_of(*project, id) as (workspace, store, memory):
+            _check_not_paused(project[0])
             is_helpful = verdict == "helpful"
             said = changing.rate(
                 workspace, store, memory, is_helpful=is_helpful, reason=reason, origin=Origin.AGENT
@@ -163,7 +171,11 @@ class Tools:
     def forget(self, id: str) -> str:
         """Erase a record for good. Only if the user asks."""
         with self.opened() as (workspace, store):
-            said = changing.forget(workspace, store, find_id_to_forget(store, id))
+            with store_holding(workspace, store, id) as (home, holder):
+                memory_id = find_id_to_forget(holder, id)
+                if changing.is_blocking(holder, memory_id):
+                    raise Fault("that rule blocks calls, so only the user can withdraw it")
+                said = changing.forget(home, holder, memory_id)
             asking = self._turn_under_way(store)
             if asking and is_only_a_request(asking.parts) and re.search(_ASKS_TO_FORGET, asking.text):
                 changing.forget(workspace, store, asking.id)
@@ -207,9 +219,22 @@ class Tools:
         return candidates[0] if len(candidates) == 1 else None
 
 
-def labelled(workspace: Workspace, store: Store, memories: list[Memory]) -> list[Record]:
+def _applies_here(hit: Hit) -> bool:
+    """A linked project's rules hold only there."""
+    return not hit.memory.rule or hit.match.store in ("", PERSONAL)
+
+
+def labelled(
+    workspace: Workspace, store: Store, memories: list[Memory], elsewhere: Mapping[str, str] | None = None
+) -> list[Record]:
+    """`elsewhere` has, by id, the name of the store of each memory that is not the project's."""
     freshness, records = Freshness(workspace, store), [Record(memory) for memory in memories]
     for record in records:
+        if record.lead.rule and not record.lead.rule.is_in_force:
+            record.remarks.append("not in force")
+        if elsewhere and record.lead.id in elsewhere:
+            record.remarks.append(remark_on_store(elsewhere[record.lead.id]))
+            continue
         record.freshness = freshness.label(record.memories)
         if store.memories.is_hidden(record.lead.id):
             standing = store.memories.standing_version(record.lead, record.lead.owner)

@@ -19,8 +19,10 @@ _RIVALS = {
     "npm pnpm yarn bun": "node javascript package dependency install manage manager management",
     "tab space": "indent indentation code",
     "single double": "quote string",
-    "pytest unittest": "test write run",
-    "jest vitest mocha": "test write run",
+    "pytest unittest": "test testing write run",
+    "jest vitest mocha": "test testing write run",
+    "request httpx aiohttp": "http call client",
+    "axios fetch": "http call client request",
     "black ruff yapf": "format formatting formatter python code",
     "prettier biome": "format formatting formatter code",
     "rebase merge squash": "",
@@ -29,6 +31,9 @@ _RIVALS = {
     "british american": "spelling english",
     "english german french spanish portuguese italian dutch polish russian chinese japanese korean": "",
 }
+# With one of these, a number is a setting that can change, and not the name of something.
+_SETTINGS = """cap character column day least length limit max maximum min minimum minute most node python
+    second target timeout version width wrap""".split()
 _SMALLEST_OVERLAP = 0.7
 _CLAUSE_END = r"[,;]|[.!](?:\s|$)|\bbut\b"
 
@@ -75,7 +80,7 @@ def are_on_one_matter(older: str, newer: str) -> bool:
     if say_the_same(older, newer):
         return True
     old, new = _stance(older), _stance(newer)
-    if old.words == new.words and old.wanted != new.wanted:
+    if old.words == new.words and (old.wanted != new.wanted or old.choice == new.choice != ""):
         return True
     if _differ_in_a_number(old, new):
         return True
@@ -96,7 +101,8 @@ def _differ_in_a_number(old: Stance, new: Stance) -> bool:
     old_numbers, new_numbers = ({word for word in each.words if word[0].isdigit()} for each in (old, new))
     if not old_numbers or not new_numbers or old_numbers == new_numbers:
         return False
-    return bool(old.words - old_numbers) and old.words - old_numbers == new.words - new_numbers
+    rest = old.words - old_numbers
+    return rest == new.words - new_numbers and not rest.isdisjoint(_SETTINGS)
 
 
 def _choose_among(old: Stance, new: Stance, rival_names: str, job_words: str) -> bool:
@@ -113,7 +119,10 @@ def _choose_among(old: Stance, new: Stance, rival_names: str, job_words: str) ->
 
 @lru_cache(maxsize=512)
 def _stance(text: str) -> Stance:
-    without_reason = re.split(r"(?i)\b(?:because|since|so that)\b|: | [-–—] |\(", text)[0]
+    without_reason = re.split(r"(?i)\b(?:because|since|so that)\b| [-–—] |\(", text)[0]
+    label, _, rest = without_reason.partition(": ")
+    if rest:  # Before a colon stands either where the rule holds, or the rule itself.
+        without_reason = f"{rest}, in {label}" if len(label.split()) <= 2 else label
     wanted: list[str] = []
     unwanted: list[str] = []
     scope = set()

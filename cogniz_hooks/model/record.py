@@ -108,7 +108,7 @@ def from_record(record: JsonObject, route: Route) -> Memory:
     memory.kind = kind if re.fullmatch(KIND_PATTERN, kind) else NOTE
     memory.audience = audience if audience in AUDIENCES else ME
     if memory.kind == RULE:
-        memory.rule = rule_from_json(object_in(record, "rule"))
+        memory.rule = rule_from_json(object_in(record, "rule") or {"files": memory.files})
     part_kinds = texts_in(record, "parts")
     if memory.kind in (TURN, SOLUTION) or part_kinds not in ([], [turn.PLAIN]):
         memory.parts = _parts_of(memory.text, part_kinds)

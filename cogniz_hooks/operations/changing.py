@@ -1,14 +1,15 @@
 """Write, share, rate and forget a memory. Each returns sentences for the user."""
 
 import sqlite3
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from cogniz_hooks.capture import erasing, forgetting, notes
 from cogniz_hooks.config.backends import backend_in, shown_address
-from cogniz_hooks.model.memory import COMMIT, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
-from cogniz_hooks.operations.opening import after_a_change, sync_now
-from cogniz_hooks.project.workspace import Workspace
+from cogniz_hooks.model.memory import COMMIT, HANDOFF, LOCAL, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
+from cogniz_hooks.operations.opening import after_a_change, opened_personal, sync_now
+from cogniz_hooks.project.workspace import Workspace, has_personal_store
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.store.salvage import files_set_aside
@@ -93,6 +94,28 @@ def share(workspace: Workspace, store: Store, memory: Memory) -> list[str]:
     return said + after_a_change(workspace, store)
 
 
+def keep_everywhere(workspace: Workspace, memory: Memory) -> list[str]:
+    """Copy a note or a fix to the personal store. It keeps its id, so that forgetting it reaches both."""
+    if memory.rule:
+        raise Fault(f"for a rule, run `cogniz-hooks rules accept {memory.short_id} --everywhere`")
+    if memory.kind in (TURN, COMMIT, HANDOFF) or memory.is_a_teammates:
+        raise Fault("only a note or a fix of your own can be kept for all your projects")
+    with opened_personal(workspace) as (personal, store):
+        audience = LOCAL if memory.audience == LOCAL else ME
+        copy = Memory(
+            id=memory.id,
+            kind=memory.kind,
+            parts=memory.parts,
+            created_at=time.time(),
+            origin=Origin.USER,
+            author=personal.author(),
+            audience=audience,
+        )
+        notes.add_and_queue(personal, store, copy)
+        store.jobs.add(UPKEEP, "", copy.created_at)
+        return [f"{memory.short_id} is now kept for all your projects.", *after_a_change(personal, store)]
+
+
 def rate(
     workspace: Workspace,
     store: Store,
@@ -121,6 +144,12 @@ def _object_to(workspace: Workspace, store: Store, memory: Memory, reason: str, 
     if objection.audience == TEAM:
         return f"The team is shown your objection, {objection.short_id}, beside it."
     return f"The team sees the objection once the user runs `cogniz-hooks share {objection.short_id}`."
+
+
+def is_blocking(store: Store, memory_id: str) -> bool:
+    """Whether it is a rule that blocks, which no agent may forget."""
+    memory = store.memories.get(memory_id)
+    return bool(memory and memory.rule and memory.rule.blocks and memory.rule.is_in_force)
 
 
 def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[str]:
@@ -155,6 +184,8 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
             )
         elif memory.is_a_teammates:
             said.append("The machine that wrote it keeps its own copy until it is forgotten there too.")
+        if not (workspace and workspace.is_personal):
+            said += _forget_in_the_personal_store([memory, *forgotten.derived])
         said += _forget_in_other_stores(store, memory)
         if original := _original_of(memory):
             said.append(f"The original survives in {original}. It will not be imported again.")
@@ -187,6 +218,25 @@ def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
         said = [f"A copy survives at {url}."]
     if backend.keeps_after_forgetting:
         said.append(backend.keeps_after_forgetting)
+    return said
+
+
+def _forget_in_the_personal_store(memories: list[Memory]) -> list[str]:
+    """It may hold a copy of one, or a rule that quotes one."""
+    if not has_personal_store():
+        return []
+    said = []
+    try:
+        with opened_personal() as (personal, store):
+            for memory in memories:
+                forgetting.erase_sources(store, memory)
+                if store.memories.get(memory.id):
+                    _, *about_copies = forget(personal, store, memory.id)
+                    said += [f"Forgot {memory.short_id} in your personal store too.", *about_copies]
+            if store.has_deleted_text():
+                erasing.erase(store)
+    except (sqlite3.Error, OSError, Fault):
+        said.append("Your personal store could not be checked for a copy.")
     return said
 
 

@@ -49,13 +49,19 @@ def opened_personal(project: Workspace | None = None) -> Iterator[tuple[Workspac
 
 
 @contextmanager
-def holder_of(workspace: Workspace, store: Store, prefix: str) -> Iterator[tuple[Workspace, Store, Memory]]:
-    """A memory with the store that has it: the project's, or else the personal one."""
+def store_holding(workspace: Workspace, store: Store, prefix: str) -> Iterator[tuple[Workspace, Store]]:
+    """The project's, unless only the personal store has a memory with that id."""
     if _is_personal_id(store, prefix):
-        with opened_personal(workspace) as (personal, personal_store):
-            yield personal, personal_store, find_memory(personal_store, prefix)
+        with opened_personal(workspace) as personal:
+            yield personal
     else:
-        yield workspace, store, find_memory(store, prefix)
+        yield workspace, store
+
+
+@contextmanager
+def holder_of(workspace: Workspace, store: Store, prefix: str) -> Iterator[tuple[Workspace, Store, Memory]]:
+    with store_holding(workspace, store, prefix) as (home, holder):
+        yield home, holder, find_memory(holder, prefix)
 
 
 def _is_personal_id(store: Store, prefix: str) -> bool:

@@ -3,6 +3,7 @@
 Each function takes the workspace and store of the project, and opens the personal store where it needs it.
 """
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +12,16 @@ from typing import NamedTuple
 from cogniz_hooks.capture import notes
 from cogniz_hooks.model import standing, turn
 from cogniz_hooks.model.matter import say_the_same
-from cogniz_hooks.model.memory import LOCAL, ME, RULE, TEAM, Memory, Origin, new_id
-from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_TIE_LENGTH, MAX_TIES, Rule, RuleState
+from cogniz_hooks.model.memory import AUDIENCES, LOCAL, ME, RULE, TEAM, Memory, Origin, new_id
+from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_SOURCES, MAX_TIE_LENGTH, MAX_TIES, Rule, RuleState
 from cogniz_hooks.model.standing import Draft as Draft
 from cogniz_hooks.model.standing import Entry as Entry
 from cogniz_hooks.operations.opening import after_a_change, holder_of, opened_personal
 from cogniz_hooks.project.workspace import Workspace, has_personal_store
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.files import relative_to
 from cogniz_hooks.system.text import clip, one_line
 
 
@@ -47,6 +50,25 @@ def find_rule(workspace: Workspace, store: Store, prefix: str) -> Entry:
     return Entry(latest, home.is_personal)
 
 
+def as_pattern(workspace: Workspace, given: str, *, everywhere: bool) -> str:
+    """A path or pattern as it is typed in the workspace's folder, as a pattern from the project's root."""
+    given = given.strip().replace("\\", "/")
+    is_a_bare_pattern = "/" not in given.rstrip("/") or given.startswith("**/")
+    absolute = os.path.normpath(os.path.join(workspace.place.directory, os.path.expanduser(given)))
+    if not given.startswith((".", "/", "~")):
+        first_step = given.partition("/")[0]
+        is_here = os.path.exists(os.path.join(workspace.place.directory, first_step))
+        if everywhere or not is_here or (is_a_bare_pattern and not os.path.exists(absolute)):
+            return given
+    if relative := relative_to(absolute, workspace.root) or relative_to(
+        os.path.realpath(absolute), workspace.root
+    ):
+        return given if is_a_bare_pattern and not os.path.exists(absolute) else relative
+    if everywhere and (at_home := relative_to(absolute, os.path.expanduser("~"))):
+        return f"~/{at_home}"
+    raise Fault(f"{given} is not inside the project at {workspace.root}")
+
+
 def keep(
     workspace: Workspace,
     store: Store,
@@ -61,14 +83,27 @@ def keep(
 
     An agent's rule that would block, or would replace one that blocks, is only proposed.
     """
+    if replaces and replaces.everywhere != draft.everywhere and origin is Origin.USER:
+        outcome = keep(workspace, store, draft, audience=audience)
+        _end(workspace, store, replaces, is_moved=True)
+        return outcome
     with _home(workspace, store, draft.everywhere) as (home, holder):
         memory = _new_rule(home, draft, RuleState.ACCEPTED, origin, agent)
-        memory.audience = _audience(home, origin, audience)
-        older = replaces.memory if replaces else _on_the_same_matter(holder, memory)
-        if origin is not Origin.USER and (draft.blocks or (older and older.rule and older.rule.blocks)):
+        memory.audience = _audience(home, origin, audience or _audience_of(replaces, draft))
+        entry, known = Entry(memory, draft.everywhere), list_rules(workspace, store)
+        displaced = [each for each in known if _is_displaced_by(each, entry)]
+        if replaces:
+            displaced.insert(0, replaces)
+        if origin is not Origin.USER and (draft.blocks or any(each.blocks for each in displaced)):
             return propose(workspace, store, draft, origin=origin, agent=agent)
-        said = _put_in_force(home, holder, memory, older)
-        return Outcome(Entry(memory, draft.everywhere), said + after_a_change(home, holder))
+        older = next((each for each in displaced if each.everywhere == draft.everywhere), None)
+        if older and not replaces and say_the_same(older.memory.text, memory.text):
+            memory.rule = _with_ties_of(entry.rule, older.rule)
+        said = _put_in_force(home, holder, memory, older.memory if older else None)
+        for other in known:
+            if other.rule.is_in_force and other.everywhere != draft.everywhere:
+                said += _about_overriding(entry, other)
+        return Outcome(entry, said + after_a_change(home, holder))
 
 
 def propose(
@@ -98,15 +133,14 @@ def accept(workspace: Workspace, store: Store, entry: Entry, changed: Draft | No
             "write your own with `cogniz-hooks remember --kind rule`"
         )
     if draft.everywhere != entry.everywhere:
-        outcome = keep(workspace, store, draft)
-        _end(workspace, store, entry, is_moved=True)
-        return outcome
+        audience = LOCAL if _audience_once_accepted(entry) == LOCAL else ME
+        return keep(workspace, store, draft, audience=audience, replaces=entry)
     with _home(workspace, store, entry.everywhere) as (home, holder):
         is_current = not holder.memories.is_hidden(memory.id)
         if draft == entry.draft() and is_current:
             said = _accept_as_it_is(home, holder, memory, entry.rule)
             return Outcome(entry, said + after_a_change(home, holder))
-    return keep(workspace, store, draft, audience=_audience_once_accepted(entry), replaces=entry)
+    return keep(workspace, store, draft, replaces=entry)
 
 
 def reject(workspace: Workspace, store: Store, entry: Entry) -> list[str]:
@@ -140,6 +174,7 @@ def _new_rule(home: Workspace, draft: Draft, state: RuleState, origin: Origin, a
         id=new_id(),
         kind=RULE,
         parts=turn.plain(draft.text),
+        files=list(draft.files),  # A release that knows no rules shows these beside the text.
         created_at=time.time(),
         origin=origin,
         agent=agent,
@@ -162,6 +197,8 @@ def _check(draft: Draft) -> None:
         raise Fault("a rule that blocks needs a command or a file to refuse")
     if max(len(draft.commands), len(draft.files)) > MAX_TIES:
         raise Fault(f"a rule has at most {MAX_TIES} commands and {MAX_TIES} files")
+    if any(pattern.startswith("!") for pattern in draft.files):
+        raise Fault("a rule's file cannot start with `!`; name the files that it is for")
     for tie in (*draft.commands, *draft.files):
         if not tie.strip() or len(tie) > MAX_TIE_LENGTH:
             raise Fault(f"a rule's command or file must have 1 to {MAX_TIE_LENGTH} characters")
@@ -175,12 +212,44 @@ def _audience(home: Workspace, origin: Origin, asked: str | None) -> str:
     return asked or TEAM
 
 
+def _audience_of(replaced: Entry | None, draft: Draft) -> str | None:
+    if replaced and replaced.everywhere == draft.everywhere:
+        return _audience_once_accepted(replaced)
+    return None
+
+
 def _audience_once_accepted(entry: Entry) -> str:
     """A proposal is kept local only because nobody has accepted it."""
     was_accepted = bool(entry.rule.accepted_by) or entry.rule.is_in_force
     if entry.memory.audience == LOCAL and not was_accepted:
         return ME
     return entry.memory.audience
+
+
+def _is_displaced_by(other: Entry, new: Entry) -> bool:
+    """Whether the new rule replaces it, or overrides it in this project."""
+    if not other.rule.is_in_force or other.memory.owner or (new.everywhere and not other.everywhere):
+        return False
+    return standing.replaces(new.memory, other.memory)
+
+
+def _with_ties_of(rule: Rule, older: Rule) -> Rule:
+    """Saying a rule again takes nothing from it."""
+    return rule._replace(
+        commands=tuple(dict.fromkeys(older.commands + rule.commands))[-MAX_TIES:],
+        files=rule.files or older.files,
+        blocks=rule.blocks or older.blocks,
+        sources=(rule.sources + older.sources)[:MAX_SOURCES],
+    )
+
+
+def _about_overriding(new: Entry, other: Entry) -> list[str]:
+    named = f'{other.memory.short_id}, "{clip(other.memory.text, 80)}"'
+    if standing.overriding(other, [new]):
+        return [f"In this project it overrides your personal rule {named}."]
+    if standing.overriding(new, [other]):
+        return [f"This project has its own rule, which overrides it here: {named}."]
+    return []
 
 
 def _on_the_same_matter(holder: Store, memory: Memory) -> Memory | None:
@@ -201,7 +270,14 @@ def _put_in_force(home: Workspace, holder: Store, memory: Memory, older: Memory 
                 holder.memories.set_rule(older, older.rule._replace(state=RuleState.RECEIVED))
             elif not say_the_same(older.text, memory.text):
                 said.append(f'It replaces {older.short_id}, "{clip(older.text, 80)}".')
+            if older.rule and older.rule.blocks and memory.rule and not memory.rule.blocks:
+                said.append(f"{older.short_id} blocked, and this one does not.")
+            if older.audience == TEAM and memory.audience != TEAM:
+                said.append(
+                    f"The team keeps the old rule until the user runs `cogniz-hooks share {memory.short_id}`."
+                )
         notes.add_and_queue(home, holder, memory)
+        holder.jobs.add(UPKEEP, "", memory.created_at)
     return said
 
 
@@ -224,7 +300,7 @@ def _end(workspace: Workspace, store: Store, entry: Entry, *, is_moved: bool) ->
     memory = entry.memory
     with _home(workspace, store, entry.everywhere) as (home, holder):
         with holder.writing():
-            if entry.rule.is_in_force and memory.audience != LOCAL and not memory.owner:
+            if entry.rule.is_in_force and _widest_audience(holder, memory) != LOCAL and not memory.owner:
                 notes.add_and_queue(home, holder, _withdrawal_of(home, holder, memory))
             state = RuleState.WITHDRAWAL if is_moved else RuleState.REJECTED
             holder.memories.set_rule(memory, entry.rule._replace(state=state))
@@ -235,6 +311,12 @@ def _withdrawal_of(home: Workspace, holder: Store, memory: Memory) -> Memory:
     """Records do not change on a back end, so other machines are sent a later version."""
     draft = Draft(f"The rule {memory.short_id} has been withdrawn.")
     withdrawal = _new_rule(home, draft, RuleState.WITHDRAWAL, Origin.USER, "")
-    withdrawal.audience = memory.audience
+    withdrawal.audience = _widest_audience(holder, memory)
     notes.link_to_older(holder, withdrawal, memory)
     return withdrawal
+
+
+def _widest_audience(holder: Store, memory: Memory) -> str:
+    """Of it and its earlier versions, which others may still have."""
+    versions = [memory, *filter(None, map(holder.memories.get, memory.corrected_ids))]
+    return max((each.audience for each in versions), key=AUDIENCES.index)

@@ -1,10 +1,13 @@
 """An explicit search, and the account of why it ranked as it did."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from cogniz_hooks.config.paths import PERSONAL
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import WEIGHTS, Freshness
 from cogniz_hooks.recall.on_prompt import Recall
+from cogniz_hooks.search.elsewhere import search_elsewhere
 from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion
@@ -26,7 +29,18 @@ class Explanation:
 
 
 class Searcher:
-    def __init__(self, workspace: Workspace, store: Store, limit: int, *, by_meaning: bool = True) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Store,
+        limit: int,
+        *,
+        by_meaning: bool = True,
+        others: Mapping[str, Store] | None = None,
+    ) -> None:
+        """`others` are further stores, by name, whose hits rank with the project's."""
+        self._others = others or {}
+        self._by_meaning = by_meaning
         self._workspace = workspace
         self._store = store
         self._limit = limit
@@ -44,6 +58,10 @@ class Searcher:
         for hit in hits:
             hit.freshness = freshness.label([hit.memory])
             hit.match.add("no longer in the code", hit.match.score * (WEIGHTS.get(hit.freshness, 1) - 1))
+        for name, other in self._others.items():
+            hits += search_elsewhere(
+                self._store, other, name, query, self._limit, by_meaning=self._by_meaning, among=among
+            )
         return sorted(hits, key=lambda hit: -round(hit.match.score, 9))[: self._limit]
 
     def explain(self, query: str, hits: list[Hit]) -> dict[str, Explanation]:
@@ -53,7 +71,7 @@ class Searcher:
         for hit in hits:
             parts, terms = _rounded(hit.match.explain()), _rounded(hit.match.terms)
             explanations[hit.memory.id] = Explanation(parts, terms, round(hit.match.confidence, 2))
-        recall = Recall(self._workspace, self._store, Session(""))
+        recall = Recall(self._workspace, self._store, Session(""), personal=self._others.get(PERSONAL))
         for occasion in Occasion:
             is_asked = occasion is Occasion.ASKED
             similarities = self._embeddings.similarities(query) if is_asked else None

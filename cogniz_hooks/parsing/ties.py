@@ -18,6 +18,7 @@ _SPELLINGS = {
     "npm": {"i": "install", "add": "install"},
     "pnpm": {"i": "install"},
 }
+_SHELLS = ("bash", "sh", "zsh", "dash")
 _CHANGING_ALL = ("rm", "mv", "tee", "touch", "truncate", "unlink")
 
 
@@ -99,8 +100,10 @@ def _every_command(line: str, depth: int = 0) -> Iterator[Command]:
             yield from _every_command(" ".join(arguments), depth + 1)
         elif program in ("command", "builtin") and not "".join(arguments).startswith("-"):
             yield command._replace(words=tuple(arguments))
+        elif program in _SHELLS and arguments:  # It runs a script.
+            yield Command(tuple(arguments), "", ";")
         for at, word in enumerate(arguments[:-1]):
-            if program in ("bash", "sh", "zsh", "dash") and re.fullmatch(r"-[a-z]*c[a-z]*", word):
+            if program in _SHELLS and re.fullmatch(r"-[a-z]*c[a-z]*", word):
                 yield from _every_command(arguments[at + 1], depth + 1)
             elif program == "find" and word in ("-exec", "-execdir"):
                 yield Command(tuple(arguments[at + 1 :]), "", ";")

@@ -26,6 +26,7 @@ class ProjectEntry:
     remote_ids: list[str] = field(default_factory=list)  # Its ids on back ends, apart from given names.
     told_of: list[str] = field(default_factory=list)  # The projects that its user was offered to merge.
     merged_into: str = ""
+    linked: list[str] = field(default_factory=list)  # The projects that its searches reach too.
 
     @property
     def name(self) -> str:
@@ -84,6 +85,7 @@ class Registry:
         target.given_name = target.given_name or source.given_name
         target.remote_ids += source.remote_ids
         target.names_given += source.names_given
+        target.linked += source.linked
         self.projects[source_id] = ProjectEntry(merged_into=target_id)
         for entry in self.projects.values():
             if entry.merged_into == source_id:

@@ -69,7 +69,7 @@ class Freshness:
 
     def label(self, memories: Sequence[Memory]) -> str:
         """Of one memory, or of the net change of a session's last edits. UNKNOWN if unsure."""
-        with_files = [memory for memory in memories if memory.files]
+        with_files = [memory for memory in memories if memory.files and not memory.rule]
         if not with_files:
             return UNKNOWN
         try:

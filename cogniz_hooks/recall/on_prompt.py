@@ -4,17 +4,20 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from cogniz_hooks.config.paths import PERSONAL
 from cogniz_hooks.model.memory import SOLUTION, TURN, Memory
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall import freshness
 from cogniz_hooks.recall.quotable import deserves_a_quotation, is_a_chore, turns_around
-from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted, Record, quote
+from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted, Record, quote, remark_on_store
 from cogniz_hooks.search import weights
+from cogniz_hooks.search.elsewhere import ranked_together, search_elsewhere
 from cogniz_hooks.search.find import Hit, search
 from cogniz_hooks.search.gate import Occasion, passing
 from cogniz_hooks.search.lexicon import topics_of
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.store.injections import AlreadyShown
 from cogniz_hooks.store.selection import NarrowedIndex, Selection
 from cogniz_hooks.store.sessions import Session
 
@@ -41,13 +44,21 @@ class Recall:
     """A search on behalf of one session, which leaves out what that session already has."""
 
     def __init__(
-        self, workspace: Workspace, store: Store, session: Session, among: Selection | None = None
+        self,
+        workspace: Workspace,
+        store: Store,
+        session: Session,
+        among: Selection | None = None,
+        personal: Store | None = None,
     ) -> None:
         self._workspace = workspace
         self._index = NarrowedIndex(store.db, among) if among else None
         self._rules = workspace.settings.search_memories
         self._store = store
         self._told = store.injections.already_shown(session)
+        self._personal = personal
+        self._told_of_personal = personal.injections.already_shown(session) if personal else AlreadyShown()
+        self._told.shown |= self._told_of_personal.shown
         self._known_rows = self._told.rows | store.sessions.rows_in_context(session)
 
     def hits(
@@ -67,6 +78,17 @@ class Recall:
             similarities=similarities,
             index=self._index,
         )
+        if self._personal:
+            personal = search_elsewhere(
+                self._store,
+                self._personal,
+                PERSONAL,
+                query,
+                CANDIDATES,
+                by_meaning=similarities is not None,
+                skip_rows=self._told_of_personal.rows,
+            )
+            found = ranked_together(found, personal)
         passed = passing([hit.match for hit in found], query, occasion)
         return [hit for hit in found if hit.match in passed]
 
@@ -104,7 +126,8 @@ class Recall:
                 continue
             record = self._record(group)
             task = [memory for memory in record.memories if memory.task == record.lead.task]
-            record.freshness = checker.label(task if record.is_one_line else _on_the_subject(record))
+            if not group[0].match.store:  # This working tree says nothing of another project's files.
+                record.freshness = checker.label(task if record.is_one_line else _on_the_subject(record))
             score *= freshness.WEIGHTS.get(record.freshness, 1)
             amended = next((each for each in best if each.record.lead.session in amends), None)
             if all(map(is_a_chore, task)) or freshness.is_long_gone(record.lead, record.freshness):
@@ -125,13 +148,16 @@ class Recall:
     def _record(self, hits: list[Hit]) -> Record:
         """Of a conversation's turns, a chore leads only if no other matched."""
         lead = next((hit.memory for hit in hits if not is_a_chore(hit.memory)), hits[0].memory)
-        session = self._store.memories.turns_of(lead.session) if lead.kind == TURN else []
+        elsewhere = hits[0].match.store
+        session = self._store.memories.turns_of(lead.session) if lead.kind == TURN and not elsewhere else []
         memories = turns_around(lead, [memory for memory in session if memory.row not in self._known_rows])
         record = Record(lead, memories=memories, is_one_line=not hits[0].match.is_sure)
         included = {memory.id for memory in memories}
         nearby = [hit for hit in hits if hit.memory.id in included]
         record.terms = {term: weight for hit in reversed(nearby) for term, weight in hit.match.terms.items()}
         record.matched = [hit.memory.id for hit in nearby]
+        if elsewhere:
+            record.remarks.append(remark_on_store(elsewhere))
         if hits[0].match.is_marked_wrong:
             record.remarks.append(_MARKED_WRONG)
         return record

@@ -1,5 +1,7 @@
 """What is recalled at the point of action: the fix for an error, and notes on a file or a command."""
 
+import re
+
 from cogniz_hooks.model import fixes, turn
 from cogniz_hooks.model.failures import names_file
 from cogniz_hooks.model.memory import Memory
@@ -14,6 +16,13 @@ _CANDIDATES = 30
 SHORT_NOTE = 400
 # After these the command has not yet said what it does.
 _LEADS_ON = ("run", "exec", "compose", "-m", "-c", "manage.py", "run-script")
+_TOOLCHAIN_ERROR = (
+    r"(?i)command not found|: \S+: not found|is not recognized as|(?:executable|linker)\b.* not found"
+    r"|\.h'?:? (?:no such file|file not found)|cannot find -l|library not (?:found|loaded)|shared object"
+    r"|pkg.config|pg_config|gyp err|xcrun|xcode|java_home|glibc|rustup|toolchain|externally.managed"
+    r"|certificate|docker daemon|docker\.sock|eacces|enospc|emfile|too many open files|ebadengine|openssl"
+    r"|unsupported (?:engine|class file)|requires (?:python|node|go|rustc)|failed building wheel"
+)
 
 
 def fixes_for(store: Store, failure: turn.Part) -> list[Memory]:
@@ -54,6 +63,16 @@ def applies_to(solution: list[turn.Part], failure: turn.Part) -> bool:
 
 def was_captured(solution: list[turn.Part]) -> bool:
     return len(solution) > 1 and (solution[0].kind, solution[-1].kind) == (turn.FAILED, turn.PASSED)
+
+
+def is_for_the_toolchain(solution: list[turn.Part]) -> bool:
+    """Whether commands alone cured an error in the machine's tools, which any project may meet."""
+    if not was_captured(solution) or turn.changed_files(solution):
+        return False
+    cured, *steps, _ = solution
+    if not steps and is_mistyped(cured.body):
+        return False
+    return bool(re.search(_TOOLCHAIN_ERROR, cured.body))
 
 
 def _error_keys(failure: turn.Part) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
+from cogniz_hooks.config.paths import PERSONAL
 from cogniz_hooks.model.memory import SOLUTION, TURN, Memory, Origin, Route
 from cogniz_hooks.recall.excerpt import (
     Excerpt,
@@ -234,6 +235,10 @@ def framed(records: list[Record]) -> Quoted:
         lines.append(record.block)
     body = "\n".join(lines)
     return Quoted(f"{_OPENING}{body}\n{_CLOSING}", records)
+
+
+def remark_on_store(name: str) -> str:
+    return "kept for all projects" if name == PERSONAL else f"from the project {name}"
 
 
 def guarded(text: str) -> str:

@@ -9,7 +9,7 @@ from cogniz_hooks.recall.excerpt import Excerpt
 from cogniz_hooks.recall.instructions import Instructions
 from cogniz_hooks.recall.render import Quoted, Record, framed, guarded
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.text import RULES_TAG, counted
+from cogniz_hooks.system.text import RULES_TAG, clip, counted
 
 RULES_BUDGET = 1200
 STANDING = "The user's standing instructions. Follow them:"
@@ -71,8 +71,19 @@ def worded(
 
 
 def _line(entry: Entry) -> str:
-    where = f" (for {', '.join(entry.rule.files)})" if entry.rule.files else ""
+    facts = [_scope(entry), f"by {clip(entry.memory.owner, 40)}" if entry.memory.owner else ""]
+    where = f" ({'; '.join(filter(None, facts))})" if any(facts) else ""
     return f"- {entry.memory.text}{where} [{entry.memory.short_id}]"
+
+
+def _scope(entry: Entry) -> str:
+    """The files and programs that it is for, unless its text names them."""
+    text = entry.memory.text.lower()
+    unnamed = [pattern for pattern in entry.rule.files if pattern.lower() not in text]
+    unnamed += [f"`{tie}`" for tie in entry.rule.commands if tie.partition(" ")[0].lower() not in text]
+    if not unnamed:
+        return ""
+    return f"for {', '.join(unnamed)}"
 
 
 def _instruction(entry: Entry) -> Record:
@@ -83,9 +94,7 @@ def _instruction(entry: Entry) -> Record:
 
 def _record(entry: Entry) -> Record:
     memory = entry.memory
-    record = Record(memory, heading=_RECEIVED, is_one_line=True)
-    if entry.rule.files:
-        record.remarks.append(f"for {', '.join(entry.rule.files)}")
+    record = Record(memory, heading=_RECEIVED, is_one_line=True, remarks=[_scope(entry)])
     record.excerpt = Excerpt(memory.text, {memory.id: memory.text}, is_whole=True)
     return record
 

@@ -24,9 +24,15 @@ def quote_for_tool(
     fixes: list[Memory],
     notes: list[Memory],
     subjects: list[str],
+    personal: Store | None = None,
 ) -> Quoted:
     """`subjects` are the names of the file or command that called the notes up."""
     told = store.injections.already_shown(session)
+    if personal:
+        told_of_personal = personal.injections.already_shown(session)
+        told.shown |= told_of_personal.shown
+        told.settled |= told_of_personal.settled
+    notes = list({note.id: note for note in notes}.values())
     # An agent that was told a fix for this error, or has just made one, needs no other.
     is_known = any(
         fix.id in told.shown or (fix.session == session.id and fix.created_at > session.compacted_at)

@@ -30,7 +30,7 @@ _BARS = {
 def passing(matches: list[Match], prompt: str, occasion: Occasion) -> list[Match]:
     """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
-    leads: dict[str | int, Match] = {}
+    leads: dict[str, Match] = {}
     for match in sorted(distinct, key=_promise, reverse=True):
         leads.setdefault(match.record, match)
     confidences = sorted((match.confidence for match in leads.values()), reverse=True)

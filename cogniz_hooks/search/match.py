@@ -16,6 +16,7 @@ class Match:
     repeated_row: int = 0  # Of a better match that says all that this one does.
     is_sure: bool = True  # False once the gate finds it worth no more than a headline.
     is_marked_wrong: bool = False
+    store: str = ""  # The name of the store that it is in, unless that is the project's own.
     amends: set[str] = field(default_factory=set)  # The earlier conversations whose subject it takes up.
 
     @property
@@ -27,9 +28,9 @@ class Match:
         return self.document.conversation
 
     @property
-    def record(self) -> str | int:
+    def record(self) -> str:
         """Equal for the matches that are shown as one record, which are the turns of a conversation."""
-        return self.conversation or self.row
+        return self.conversation or f"{self.store} {self.row}"
 
     @property
     def score(self) -> float:

@@ -142,7 +142,7 @@ def _apply_feedback(matches: list[Match], verdicts: Mapping[int, int]) -> None:
 
 def _with_amendments(index: SearchIndex, matches: list[Match], skipped: set[int]) -> list[Match]:
     """Given matches best first, put what may amend one of the first conversations right behind it."""
-    leads: dict[str | int, Match] = {}
+    leads: dict[str, Match] = {}
     for match in matches:
         leads.setdefault(match.record, match)
     by_row = {match.row: match for match in matches}

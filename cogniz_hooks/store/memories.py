@@ -189,10 +189,10 @@ class Memories:
             found += self._where(condition, kind, limit)
         return sorted(found, key=lambda memory: (memory.created_at, memory.row), reverse=True)[:limit]
 
-    def rules(self) -> list[Memory]:
+    def rules(self, *, with_hidden: bool = False) -> list[Memory]:
         """In any state, newest first. Of those that a later version hides, only the rejected ones."""
-        is_listed = "NOT is_hidden OR json_extract(rule, '$.state') = 'rejected'"
-        return list(self._where(f"kind = 'rule' AND ({is_listed}) {_NEWEST_FIRST}", -1))
+        is_listed = "? OR NOT is_hidden OR json_extract(rule, '$.state') = 'rejected'"
+        return list(self._where(f"kind = 'rule' AND ({is_listed}) {_NEWEST_FIRST}", with_hidden, -1))
 
     def has_tied_rules(self) -> bool:
         ties = "json_array_length(rule, '$.commands') + json_array_length(rule, '$.files')"

@@ -42,14 +42,17 @@ def is_locked(path):
 class Reply:
     context: str = ""
     notice: str = ""
+    refusal: str = ""
 
     @classmethod
     def of(cls, done):
         assert (done.returncode, done.stderr) == (0, b"")
         output = json.loads(done.stdout) if done.stdout else {}
         assert set(output) <= {"hookSpecificOutput", "systemMessage"}
-        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
-        return cls(context, output.get("systemMessage", ""))
+        specific = output.get("hookSpecificOutput", {})
+        assert specific.get("permissionDecision", "deny") == "deny"
+        refusal = specific.get("permissionDecisionReason", "")
+        return cls(specific.get("additionalContext", ""), output.get("systemMessage", ""), refusal)
 
 
 class Machine:
@@ -212,6 +215,10 @@ class Session:
         self.project = project
         self.id = session_id
         self.turn_id = None
+
+    def before(self, tool, **given):
+        """What the hook before a call says: its context, or its refusal."""
+        return self.event("PreToolUse", tool_name=tool, tool_input=given, tool_use_id=str(uuid.uuid4()))
 
     def event(self, name, **fields):
         payload = {"hook_event_name": name, "session_id": self.id, "cwd": str(self.project.root)}
