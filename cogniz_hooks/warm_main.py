@@ -17,6 +17,7 @@ _PRELOADED = (
     "hooks.before_action",
     "hooks.prompt",
     "hooks.repositories",
+    "hooks.rules",
     "hooks.session_start",
     "hooks.tool",
     "recall.tool_records",

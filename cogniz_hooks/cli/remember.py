@@ -84,7 +84,11 @@ def _remember_rule(
 ) -> tuple[Memory, list[str]]:
     replaces = None
     if corrected:
-        replaces = rules.find_rule(workspace, store, corrected.id)
+        replaces = rules.Entry(corrected, everywhere=not store.memories.get(corrected.id))
+        if corrected.rule:
+            replaces = rules.find_rule(workspace, store, corrected.id)
+        if replaces.everywhere != draft.everywhere and (corrected.is_a_teammates or not corrected.rule):
+            raise Fault(f"{corrected.short_id} cannot be replaced by a rule for all your projects")
         old = replaces.draft()
         if not draft.commands and not draft.files:
             draft = draft._replace(commands=old.commands, files=old.files, blocks=draft.blocks or old.blocks)

@@ -31,7 +31,8 @@ def _handle_in(workspace: Workspace, event: Event, reply: Reply) -> None:
         return  # The hooks that save tell the user, and start the migration.
     with store, personal_store(reply.report) as personal:
         is_a_start = isinstance(event.action, SubagentStarted)
-        if not is_a_start and not any(each.memories.has_tied_rules() for each in (store, personal) if each):
+        stores = [store, personal] if personal else [store]
+        if not any(each.memories.has_rules() if is_a_start else each.memories.has_tied_rules() for each in stores):
             return
         from cogniz_hooks.hooks.hook_run import HookRun
         from cogniz_hooks.hooks.injecting import withdraw

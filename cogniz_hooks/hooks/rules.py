@@ -34,7 +34,7 @@ def apply_rules(run: HookRun) -> None:
     entries = rules_on(run, call)
     if blocking := [entry for entry in entries if entry.blocks]:
         text = " ".join(f"{entry.memory.text} [{entry.memory.short_id}]" for entry in blocking)
-        run.reply.refusal = guarded(f"Refused by the user's rule: {text}. Do not work around it.")
+        run.reply.refusal = guarded(f"Refused by the user's rule: {text}. Follow it; do not work around it.")
         run.reply.log(f"refused by {blocking[0].memory.short_id}")
         note_refusal(run, Quoted(run.reply.refusal, [Record(entry.memory) for entry in blocking]))
     elif run.event.takes_context:

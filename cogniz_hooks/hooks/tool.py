@@ -57,7 +57,7 @@ def _offer_to_keep_the_fix(run: HookRun, passed_at: float) -> None:
         if is_for_the_toolchain(fix.parts):
             command = f"cogniz-hooks share {fix.short_id} --everywhere"
             run.reply.report(
-                f"that fix was to this machine's tools. To keep it for all your projects: `{command}`"
+                f"that fix was to this machine's tools. For all your projects, run `{command}`"
             )
 
 

@@ -58,6 +58,8 @@ def overriding(entry: Entry, entries: Sequence[Entry]) -> Entry | None:
 
 def replaces(newer: Memory, older: Memory) -> bool:
     """Rules for different files are on different matters, whatever they say."""
+    if older.id in newer.corrected_ids:
+        return True
     new_files, old_files = (set(each.rule.files if each.rule else ()) for each in (newer, older))
     if new_files and new_files != old_files and (old_files or not say_the_same(older.text, newer.text)):
         return False

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.parsing.shell_syntax import Command, split, substitutions
@@ -29,7 +30,7 @@ def runs(line: str, tie: str, rule_text: str = "") -> bool:
     """
     named_runners = set(re.findall(r"\w+", rule_text.lower())).intersection(_RUNNERS)
     spellings = []
-    for command in _every_command(line):
+    for command in _commands_in(line):
         for words in shell.layers(command.words):
             spellings.append(words)
             if words[0] in named_runners:
@@ -41,7 +42,7 @@ def runs(line: str, tie: str, rule_text: str = "") -> bool:
 def files_changed_by(line: str, folder: str) -> list[str]:
     """Those that it plainly writes or removes, as absolute paths. What a script does cannot be known."""
     paths = []
-    for command in _every_command(line):
+    for command in _commands_in(line):
         program, *arguments = [("",), *shell.layers(command.words)][-1]
         if program == "git" and arguments[:1] in (["rm"], ["mv"]):
             program, *arguments = arguments
@@ -87,6 +88,12 @@ def _targets(operands: list[str], folder: str) -> list[str]:
     if os.path.isdir(os.path.join(folder, target)):
         return [os.path.join(target, os.path.basename(source)) for source in sources]
     return [target]
+
+
+@lru_cache(maxsize=1)
+def _commands_in(line: str) -> tuple[Command, ...]:
+    """A line is parsed once for all the rules."""
+    return tuple(_every_command(line))
 
 
 def _every_command(line: str, depth: int = 0) -> Iterator[Command]:

@@ -56,6 +56,8 @@ def worded(
     entries: Sequence[Entry], heading: str, *, left_out: int = 0, before: Quoted | None = None
 ) -> Quoted:
     """The user's own as instructions, and then any others as data, in one frame with `before`'s records."""
+    if before and not entries:
+        return before
     entries = _distinct(entries)
     own = [entry for entry in entries if entry.is_an_instruction]
     others = [_record(entry) for entry in entries if not entry.is_an_instruction]

@@ -194,6 +194,9 @@ class Memories:
         is_listed = "? OR NOT is_hidden OR json_extract(rule, '$.state') = 'rejected'"
         return list(self._where(f"kind = 'rule' AND ({is_listed}) {_NEWEST_FIRST}", with_hidden, -1))
 
+    def has_rules(self) -> bool:
+        return self._exists(f"memories WHERE kind = 'rule' AND {_RECALLABLE}")
+
     def has_tied_rules(self) -> bool:
         ties = "json_array_length(rule, '$.commands') + json_array_length(rule, '$.files')"
         return self._exists(f"memories WHERE kind = 'rule' AND {_RECALLABLE} AND {ties}")

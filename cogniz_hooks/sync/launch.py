@@ -104,6 +104,12 @@ def remotes_of(workspace: Workspace, store: Store) -> list[tuple[Connection, Rem
 
 
 def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
+    pulls = request_pulls(workspace, store)
+    if waits:
+        wait_for(workspace, store, pulls)
+
+
+def request_pulls(workspace: Workspace, store: Store) -> list[Request]:
     """At the start of a session: pull unless that was just done, and give a failing back end a new try."""
     now, pulls = time.time(), []
     for connection, remote in remotes_of(workspace, store):
@@ -114,8 +120,7 @@ def refresh(workspace: Workspace, store: Store, *, waits: bool) -> None:
         has_quota = not remote.user and connection.backend != GIT
         if not 0 <= now - remote.pulled_at < (_FRESH_SECONDS if has_quota else _FRESH_SECONDS_WITHOUT_QUOTA):
             pulls.append(Request(connection, remote, store.jobs.add(connection.job(PULL), "", now)))
-    if waits:
-        wait_for(workspace, store, pulls)
+    return pulls
 
 
 def note_session_boundary(workspace: Workspace, store: Store) -> None:
