@@ -32,7 +32,9 @@ def _handle_in(workspace: Workspace, event: Event, reply: Reply) -> None:
     with store, personal_store(reply.report) as personal:
         is_a_start = isinstance(event.action, SubagentStarted)
         stores = [store, personal] if personal else [store]
-        if not any(each.memories.has_rules() if is_a_start else each.memories.has_tied_rules() for each in stores):
+        if not any(
+            each.memories.has_rules() if is_a_start else each.memories.has_tied_rules() for each in stores
+        ):
             return
         from cogniz_hooks.hooks.hook_run import HookRun
         from cogniz_hooks.hooks.injecting import withdraw

@@ -56,9 +56,7 @@ def _offer_to_keep_the_fix(run: HookRun, passed_at: float) -> None:
     for fix in run.store.memories.made_at(SOLUTION, passed_at):
         if is_for_the_toolchain(fix.parts):
             command = f"cogniz-hooks share {fix.short_id} --everywhere"
-            run.reply.report(
-                f"that fix was to this machine's tools. For all your projects, run `{command}`"
-            )
+            run.reply.report(f"that fix was to this machine's tools. For all your projects, run `{command}`")
 
 
 def _notes(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 
 import pytest
@@ -24,6 +25,7 @@ needs_agents = pytest.mark.skipif(
 class Run:
     requests: list[str]  # What the model was sent on each step of the conversation.
     output: str
+    subagent_requests: list[str]
 
     @property
     def lines(self):
@@ -51,12 +53,13 @@ class Agent:
     def __init__(self, project):
         self.project = project
 
-    def run(self, prompt, *steps, answer="Done.", options=()):
-        with scripted_model(steps, answer) as model:
+    def run(self, prompt, *steps, answer="Done.", options=(), subagent_steps=None):
+        subagent = subagent_steps and (prompt, list(subagent_steps))
+        with scripted_model(steps, answer, subagent) as model:
             arguments, environment = self.launch(model.url, prompt, list(options))
             done = self.command(*arguments, **environment)
         assert done.returncode == 0, (done.stdout[-2000:] + done.stderr[-2000:]).decode()
-        return Run(model.requests, done.stdout.decode())
+        return Run(model.requests, done.stdout.decode(), model.subagent_requests)
 
     def command(self, *arguments, **environment):
         shielded = {"PATH": _PATH, "NO_PROXY": "127.0.0.1", "PWD": str(self.project.root)}
@@ -108,6 +111,10 @@ class Claude(Agent):
     def mcp(self, tool, **given):
         return f"mcp__cogniz-hooks__{tool}", given
 
+    def delegate(self, task):
+        given = {"description": "Help", "prompt": task, "subagent_type": "general-purpose"}
+        return [("Agent", given | {"run_in_background": False})]
+
 
 class Codex(Agent):
     name = "codex"
@@ -145,6 +152,13 @@ class Codex(Agent):
 
     def mcp(self, tool, **given):
         return f"mcp__cogniz_hooks/{tool}", given
+
+    def delegate(self, task):
+        def wait(request):
+            child = re.findall(r"agent_id\W+([0-9a-f-]{36})", request)[-1]
+            return "multi_agent_v1/wait_agent", {"targets": [child], "timeout_ms": 300_000}
+
+        return [("multi_agent_v1/spawn_agent", {"message": task}), wait]
 
     def _patch(self, head, *lines):
         return "apply_patch", "\n".join(["*** Begin Patch", f"*** {head}", *lines, "*** End Patch", ""])

@@ -10,10 +10,15 @@ TINY_CONTEXT, FULL_CONTEXT = 100, 5_000_000
 
 
 @contextmanager
-def scripted_model(steps, answer):
-    """Each step is a tool's name and its input, and may add the input tokens to report."""
+def scripted_model(steps, answer, subagent=None):
+    """Each step is a tool's name and its input, and may add the input tokens to report.
+
+    A step may also be a function of the request. `subagent` is the parent's prompt, and the steps for the
+    requests that lack it.
+    """
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.steps, server.answer, server.requests = list(steps), answer, []
+    server.subagent, server.subagent_requests = subagent, []
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
@@ -27,6 +32,14 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
+    def _next_step(self, request):
+        requests, steps = self.server.requests, self.server.steps
+        if self.server.subagent and self.server.subagent[0] not in request:
+            requests, steps = self.server.subagent_requests, self.server.subagent[1]
+        requests.append(request)
+        step = steps.pop(0) if steps else self.server.answer
+        return step(request) if callable(step) else step
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         protocol = next((each for part, each in _PROTOCOLS.items() if part in self.path), None)
@@ -36,8 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
         if _is_a_side_request(request):
             step = f"<summary>{self.server.answer}</summary>" if protocol is _messages else self.server.answer
         else:
-            self.server.requests.append(json.dumps(request, ensure_ascii=False))
-            step = self.server.steps.pop(0) if self.server.steps else self.server.answer
+            step = self._next_step(json.dumps(request, ensure_ascii=False))
         text, tool, given, tokens = (
             (step, None, None, TINY_CONTEXT) if isinstance(step, str) else (None, *step, TINY_CONTEXT)[:4]
         )
