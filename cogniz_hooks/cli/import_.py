@@ -13,8 +13,13 @@ from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.embedding import finish_embedding
 from cogniz_hooks.cli.opening import everywhere_option, opened_here_or_personal
 from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
+from cogniz_hooks.importers import claude_mem
 from cogniz_hooks.importers.jsonl import add_memories, read_memories
 from cogniz_hooks.importers.markdown import files as markdown
+from cogniz_hooks.model.memory import Memory
+from cogniz_hooks.model.rule import RuleState
+from cogniz_hooks.operations import moving_in
+from cogniz_hooks.operations.agent_rules import caller_in_this_shell
 from cogniz_hooks.operations.opening import after_a_change
 from cogniz_hooks.operations.past import past_imports
 from cogniz_hooks.project.tenancy import Tenancy, tell_of_skipped
@@ -40,6 +45,7 @@ def import_memories(
 
     With a JSON Lines FILE (- for stdin), add the memories in it instead; only `text` is required.
     With a Markdown FILE or a folder of them, add a memory for each heading, and follow later edits.
+    With a database of claude-mem, add its records of this project.
     """
     if everywhere and (not files or any(map(_is_markdown, files))):
         raise Fault("only a JSON Lines file can be imported into the personal store")
@@ -47,7 +53,7 @@ def import_memories(
         if files:
             counts = {"added": 0, "skipped": 0}
             for file in files:
-                added, skipped = _import_file(workspace, store, file)
+                added, skipped = import_file(workspace, store, file, claim=claim)
                 counts["added"] += added
                 counts["skipped"] += skipped
             finish_embedding(workspace, store)
@@ -91,14 +97,30 @@ def _is_markdown(name: str) -> bool:
     return name != "-" and (Path(name).is_dir() or name.lower().endswith(markdown.SUFFIXES))
 
 
-def _import_file(workspace: Workspace, store: Store, name: str) -> tuple[int, int]:
+def import_file(workspace: Workspace, store: Store, name: str, *, claim: bool = False) -> tuple[int, int]:
     """Returns how many memories were added, and how many skipped."""
     if _is_markdown(name):
         return _import_markdown(workspace, store, Path(name))
-    with click.open_file(name, "rb") as file:
-        memories = read_memories(workspace, file, "<stdin>" if name == "-" else name)
+    if claude_mem.is_a_database(Path(name)):
+        memories = _read_claude_mem(workspace, store, Path(name), claim=claim)
+    else:
+        with click.open_file(name, "rb") as file:
+            memories = read_memories(workspace, file, "<stdin>" if name == "-" else name)
+    if caller_in_this_shell(store):
+        for memory in memories:
+            if memory.rule and memory.rule.is_in_force:
+                memory.rule = memory.rule._replace(state=RuleState.PROPOSED)
     added = sum(with_progress(add_memories(workspace, store, memories), "Importing", len(memories)))
     return added, len(memories) - added
+
+
+def _read_claude_mem(workspace: Workspace, store: Store, database: Path, *, claim: bool) -> list[Memory]:
+    if is_paused(workspace):
+        raise Fault("capture is paused; run `cogniz-hooks resume` first")
+    share = moving_in.share_of(workspace, store, database, claim=claim)
+    if share.in_doubt:
+        say(share.doubts(database))
+    return share.memories
 
 
 def _import_markdown(workspace: Workspace, store: Store, path: Path) -> tuple[int, int]:

@@ -15,6 +15,7 @@ from cogniz_hooks.cli.approvals import ask_for_approvals
 from cogniz_hooks.cli.brief import next_brief
 from cogniz_hooks.cli.embedding import fetch_model
 from cogniz_hooks.cli.import_ import import_the_past, summary_of_the_past
+from cogniz_hooks.cli.moving_in import offer_to_move_in
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.backends import shown_address
@@ -65,7 +66,7 @@ def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: b
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
         fetch_model()
         if is_in_a_project:
-            _fill_and_brief(ask_for_approvals(Workspace(place), yes=yes))
+            _fill_and_brief(ask_for_approvals(Workspace(place), yes=yes), yes=yes)
     if faults:
         raise Fault(f"{'; '.join(faults)}. That agent's files are untouched; mend this and install again")
 
@@ -206,10 +207,11 @@ def _remove_git_hooks_and_link(place: Place) -> None:
         link.unlink()
 
 
-def _fill_and_brief(workspace: Workspace) -> None:
+def _fill_and_brief(workspace: Workspace, *, yes: bool) -> None:
     with opened(workspace) as (_, store):
         if workspace.settings.history.enabled and not is_paused(workspace):
             click.echo(summary_of_the_past(import_the_past(workspace, store)))
+            offer_to_move_in(workspace, store, yes=yes)
         if proposed := proposals.propose_what_is_new(workspace, store):
             click.echo(f"{proposals.invitation(proposed)}.")
         store.jobs.add(UPKEEP, "", time.time())

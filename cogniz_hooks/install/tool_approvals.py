@@ -14,7 +14,7 @@ from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import text_in
 
 # They read, or add what the user can undo. `forget` erases, so the agent goes on asking.
-HARMLESS_TOOLS = ("recall", "get", "history", "remember", "handoff", "feedback")
+HARMLESS_TOOLS = ("recall", "get", "why", "remember", "handoff", "feedback")
 
 
 @dataclass

@@ -34,7 +34,6 @@ _LASTING = (
     "i told you",
     "i said",
     "you keep",
-    "remember to",
     "remember that",
 )
 _FORBIDDING = ("don't", "dont", "do not", "stop", "avoid", "no more")
@@ -65,8 +64,9 @@ _QUESTION_WORDS = frozenset(
 # What people put before the verb of a request.
 _OPENERS = frozenset(
     """
-    actually again also and btw but can could finally hey hmm i i'd just let's lets like maybe no nope now
-    oh ok okay please pls so sorry then to wait want we will would yeah yep yes you
+    actually again also and btw but can could finally hey hmm i i'd just let's lets like maybe need no nope
+    now oh ok okay please pls should so sorry then think to wait
+    want we will would yeah yep yes you
     """.split()
 )
 

@@ -14,7 +14,7 @@ from cogniz_hooks.learning.stances import Stance, clauses_of, stances_of
 from cogniz_hooks.learning.typed import is_an_answer, plain_words, typed_sentences
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import Memory
-from cogniz_hooks.model.tasks import is_chore, is_housekeeping
+from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.search.lexicon import is_rare
 from cogniz_hooks.store.terms import terms_of
 
@@ -22,10 +22,11 @@ _MOST_REQUESTS, _LONGEST_REQUEST = 600, 25
 _LEAST_OVERLAP = 0.6
 _VERBS = frozenset(
     """
-    add answer ask avoid be branch build bump call check clean commit create delete deploy do document ensure
-    explain follow format give go include install keep leave lint log make mention merge name open pin prefer
-    prefix push put rebase remove reply respond run show sign skip sort split squash start stick tell test
-    update use verify wait wrap write
+    add answer ask avoid be branch build bump call check clean commit create delete deploy describe do
+    document ensure explain follow format give go handle import include install keep leave lint list log make
+    mention merge name open pin prefer prefix print pull push put rebase remove reply respond return run show
+    sign skip sort speak spell split squash start stick store summarise summarize switch talk tell test update
+    use validate verify wait work wrap write
     """.split()
 )
 _MANNERS = frozenset(
@@ -35,6 +36,7 @@ _MANNERS = frozenset(
     simple single small smaller terse use using verbose via when with without
     """.split()
 )
+_HANDING_IN = frozenset("commit merge pr push".split())
 # These say nothing of what is asked for.
 _LIGHT = frozenset(
     terms_of(
@@ -142,7 +144,7 @@ def _requests_of_message(message: str, memory: Memory) -> list[Request]:
             words, stances = cues.from_its_verb(text), telling_stances(text)
             is_lasting = cues.sounds_lasting(text) or _opens_with_a_ban(text)
             is_order = bool(words) and words[0] in _VERBS
-            is_errand = is_chore(text) and is_housekeeping(text)
+            is_errand = bool(_HANDING_IN.intersection(words)) and is_chore(text)
             says_how = _names_a_manner(words) or (follows_a_request and not is_errand)
             is_telling = len(stances) > 1 or any(is_lasting or is_rare(each.term) for each in stances)
             if is_telling and len(words) <= _LONGEST_REQUEST and (is_lasting or (is_order and says_how)):
@@ -218,8 +220,10 @@ def _name_one_tool(first: Request, second: Request) -> bool:
 
 
 def _conflict(first: frozenset[Stance], second: frozenset[Stance]) -> bool:
-    """Whether one is against something that the other is for."""
-    opposites = {Stance(stance.term, not stance.is_against) for stance in first - second}
-    disputed = opposites & (second - first)
-    is_agreed = any(is_rare(stance.term) for stance in first & second)
-    return any(is_rare(stance.term) or not is_agreed for stance in disputed)
+    """Whether one is for most of what the other is against."""
+    for one, other in ((first, second), (second, first)):
+        opposed = {stance.term for stance in one - other if stance.is_against}
+        wanted = {stance.term for stance in other - one if not stance.is_against}
+        if len(opposed & wanted) > len(opposed) / 2:
+            return True
+    return False

@@ -2,7 +2,7 @@
 
 from cogniz_hooks.search.sentence_model import model_folder
 
-_LEAST_COSINE = 0.7
+_LEAST_COSINE = 0.6
 _MOST_ALIKE = 50
 
 

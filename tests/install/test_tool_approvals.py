@@ -5,9 +5,11 @@ import json
 import pytest
 import tomlkit
 from support.inside import workspace_of
+from support.mcp_client import Client
 
 from cogniz_hooks.agents.descriptor import describe
 from cogniz_hooks.install import registration
+from cogniz_hooks.install.tool_approvals import HARMLESS_TOOLS
 
 SETTINGS = ".claude/settings.local.json"
 
@@ -30,6 +32,13 @@ def test_the_tools_are_approved_only_with_consent_and_until_uninstall(project):
     assert "mcp__cogniz-hooks__remember" in allowed and "mcp__cogniz-hooks__forget" not in allowed
     project.cli("uninstall")
     assert path.read_text() == own
+
+
+def test_the_harmless_tools_are_all_that_erase_nothing(project):
+    with Client(project) as client:
+        tools = client.ask("tools/list")["result"]["tools"]
+    harmless = {tool["name"] for tool in tools if not tool["annotations"].get("destructiveHint")}
+    assert harmless == set(HARMLESS_TOOLS)
 
 
 def test_a_rule_that_the_user_gave_kimi_stands(project):

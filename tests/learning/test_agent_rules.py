@@ -148,6 +148,11 @@ def test_in_its_shell_an_agent_keeps_what_was_said_but_neither_sets_nor_lifts_a_
     assert states(project) == {RULE: "accepted", "Never rebase": "proposed", "Never deploy": "accepted"}
 
 
+def test_a_rule_that_an_agent_imports_is_only_proposed(project):
+    project.cli("import", "-", stdin=json.dumps({"kind": "rule", "text": PLANTED}), CLAUDECODE="1")
+    assert states(project) == {PLANTED: "proposed"}
+
+
 def test_an_agent_that_leaves_no_mark_is_known_by_being_at_work(project):
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": "k", "cwd": str(project.root)}
     hook = [sys.executable, CLONE / "hooks/search-memories.py", "--agent", "kimi"]

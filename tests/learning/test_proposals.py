@@ -75,6 +75,7 @@ def test_a_habit_is_worded_as_an_order():
         ["use uv, not pip", "use uv, not pip", "use pip, not uv"],
         ["can you review the changes in this branch"] * 3,
         ["Fix the cart, commit and push"] * 3,
+        ["Password for host: x\nLow Severity\nclaude"] * 3,
         ["Why do we always use uv?"] * 3,
         ["It fails:\n```\nalways use uv, never pip\n```"] * 3,
         ["Implement the following plan:\n\nAlways use uv, never pip"] * 3,

@@ -79,6 +79,12 @@ def note_files(workspace: Workspace) -> list[Path]:
     return [path for folder in _notes_folders(workspace) for path in folder.glob("*.md") if path.is_file()]
 
 
+def session_folders(sessions: set[str]) -> dict[str, str]:
+    """Where each of these sessions began, if its transcript is still there."""
+    paths = [path for projects in _projects_folders() for path in projects.glob("*/*.jsonl")]
+    return {path.stem: transcript.starting_folder(path) for path in paths if path.stem in sessions}
+
+
 def _projects_folders() -> list[Path]:
     """Some versions kept their files under `.config`."""
     configs = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
