@@ -58,10 +58,8 @@ def report(workspace, store):
     sessions = {memory.session for memory in store.memories.own_turns(-1)}
     counts = [len(corrections(store.memories.turns_of(session))[:MOST_NUDGES]) for session in sessions]
     mean = sum(counts) / len(counts)
-    print(
-        f"{len(sessions)} sessions, {len(counts) - counts.count(0)} with the line: {mean:.2f} times a session,"
-    )
-    print(f"which is {mean * len(NUDGE) / 4:.0f} tokens as characters / 4")
+    print(f"{len(sessions)} sessions, {len(counts) - counts.count(0)} with the line")
+    print(f"{mean:.2f} times a session, which is {mean * len(NUDGE) / 4:.0f} tokens as characters / 4")
     proposals.propose_what_is_new(workspace, store)
     for entry in proposals.waiting(workspace, store):
         print(f"* {entry.memory.text}")
