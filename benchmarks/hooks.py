@@ -85,6 +85,7 @@ def session_events(project, memories, chance):
     written = {"file_path": str(project.root / path), "content": content}
     yield "brief", event("SessionStart", session, source="startup")
     yield "prompt", event("UserPromptSubmit", session, prompt=about_a_memory())
+    yield "before an edit", event("PreToolUse", session, tool_name="Write", tool_input=written)
     yield "save an edit", event("PostToolUse", session, tool_name="Write", tool_input=written)
     failure = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}, "error": run_of(code, 20)}
     yield "save a failure", event("PostToolUseFailure", session, **failure)

@@ -11,7 +11,7 @@ from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
 from cogniz_hooks.cli.embedding import finish_embedding
-from cogniz_hooks.cli.opening import everywhere_option, opened_here_or_personal
+from cogniz_hooks.cli.opening import opened_here_or_personal, personal_option
 from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
 from cogniz_hooks.importers import claude_mem
 from cogniz_hooks.importers.jsonl import add_memories, read_memories
@@ -36,10 +36,10 @@ from cogniz_hooks.system.text import counted
     "--commits", type=click.IntRange(0, 1_000_000), metavar="N", help="Read the newest N. Default: 5,000."
 )
 @click.option("--claim", is_flag=True, help="Also take sessions that seem to be another project's.")
-@everywhere_option
+@personal_option
 @json_option
 def import_memories(
-    files: tuple[str, ...], commits: int | None, claim: bool, everywhere: bool, as_json: bool
+    files: tuple[str, ...], commits: int | None, claim: bool, personal: bool, as_json: bool
 ) -> None:
     """Take in this project's git log, past agent sessions and agent notes.
 
@@ -47,9 +47,9 @@ def import_memories(
     With a Markdown FILE or a folder of them, add a memory for each heading, and follow later edits.
     With a database of claude-mem, add its records of this project.
     """
-    if everywhere and (not files or any(map(_is_markdown, files))):
+    if personal and (not files or any(map(_is_markdown, files))):
         raise Fault("only a JSON Lines file can be imported into the personal store")
-    with opened_here_or_personal(everywhere) as (workspace, store):
+    with opened_here_or_personal(personal) as (workspace, store):
         if files:
             counts = {"added": 0, "skipped": 0}
             for file in files:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 import click
 
 from cogniz_hooks.cli.narrowing import branch_option, period_options, selection_of, session_option
-from cogniz_hooks.cli.opening import everywhere_option, opened_here_or_personal
+from cogniz_hooks.cli.opening import opened_here_or_personal, personal_option
 from cogniz_hooks.cli.terminal import (
     LIMIT,
     KindChoice,
@@ -37,13 +37,13 @@ _RULES = "rules"
 @period_options
 @branch_option
 @session_option
-@everywhere_option
+@personal_option
 @json_option
 def list_memories(
-    period: tuple[str, ...], limit: int, kind: str | None, everywhere: bool, as_json: bool, **narrowing: str
+    period: tuple[str, ...], limit: int, kind: str | None, personal: bool, as_json: bool, **narrowing: str
 ) -> None:
     """List the newest memories, or those of a PERIOD such as `last week`."""
-    with opened_here_or_personal(everywhere) as (_, store):
+    with opened_here_or_personal(personal) as (_, store):
         among = selection_of(store, **narrowing)
         if period:
             among = among.during(read_period(" ".join(period)))

@@ -24,8 +24,8 @@ def opened(workspace: Workspace | None = None) -> Iterator[tuple[Workspace, Stor
         yield workspace, store
 
 
-def opened_here_or_personal(everywhere: bool) -> AbstractContextManager[tuple[Workspace, Store]]:
-    return opened(personal_workspace() if everywhere else None)
+def opened_here_or_personal(personal: bool) -> AbstractContextManager[tuple[Workspace, Store]]:
+    return opened(personal_workspace() if personal else None)
 
 
 def _ids_starting_with(
@@ -40,4 +40,6 @@ def _ids_starting_with(
 
 
 id_argument = click.argument("memory_id", metavar="ID", shell_complete=_ids_starting_with)
-everywhere_option = click.option("--everywhere", is_flag=True, help="Use your personal store instead.")
+personal_option = click.option(
+    "--personal", "--everywhere", "personal", is_flag=True, help="Use your personal store instead."
+)

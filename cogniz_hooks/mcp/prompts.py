@@ -4,11 +4,14 @@ from cogniz_hooks.capture.filters import is_excluded
 from cogniz_hooks.mcp.reflection import reflection
 from cogniz_hooks.mcp.tools import Tools, labelled
 from cogniz_hooks.model.memory import RULE_KINDS, Memory
+from cogniz_hooks.model.standing import in_force
 from cogniz_hooks.operations.searching import Searcher
+from cogniz_hooks.project.personal import personal_store
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.git_diffs import uncommitted_diffs
 from cogniz_hooks.recall.on_tool import notes_on_file
 from cogniz_hooks.recall.render import quote
+from cogniz_hooks.recall.rules import rules_in
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
 
@@ -62,7 +65,7 @@ class Prompts:
 
 
 def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
-    """Those about its files, then those that share its words, then the newest."""
+    """The rules in force, then decisions on its files, those that share its words, and the newest."""
     paths, lines = [], []
     if checkout := workspace.checkout:
         for diff in uncommitted_diffs(checkout):
@@ -70,7 +73,8 @@ def _rules_for_the_diff(workspace: Workspace, store: Store) -> list[Memory]:
                 paths.append(diff.path or diff.old_path)
                 lines += diff.added[:40]
         paths += checkout.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
-    found = []
+    with personal_store() as personal:
+        found = [entry.memory for entry in in_force(rules_in(store, personal))]
     for path in filter(None, paths[:_MOST_FILES]):
         found += notes_on_file(store, path)
     searcher = Searcher(workspace, store, _MOST_RULES // 3, by_meaning=False)

@@ -63,3 +63,12 @@ def test_showing_a_rule_approves_nothing(project):
     run = agent.run("Go", agent.shell("touch stamp"))
     assert AT_THE_CALL in run.injected("PreToolUse")
     assert not (project.root / "stamp").exists()
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex])
+def test_a_rule_that_is_written_into_agents_md_reaches_the_model_once(project, kind):
+    project.commit("Start")
+    project.cli("install", "--yes", "--agent", kind.name)
+    project.remember(RULE, "--kind", "rule", "--command", "touch", "--file", "ledger")
+    project.cli("rules", "write")
+    assert kind(project).run("Go").requests[0].count(RULE) == 1

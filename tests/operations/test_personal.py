@@ -22,11 +22,11 @@ def test_a_personal_note_is_ranked_in_every_project_until_it_is_forgotten(projec
     assert NOTE in session.prompt(QUESTION).context
     assert NOTE not in session.prompt(f"{QUESTION} Again.").context
     assert NOTE in blog.cli("show", note_id[:8]).stdout
-    assert json.loads(blog.cli("export", "--everywhere").stdout)["text"] == NOTE
+    assert json.loads(blog.cli("export", "--personal").stdout)["text"] == NOTE
     assert {each["name"] for each in blog.json("projects")} == {"shop", "blog"}
 
     newer_id = blog.remember("The bastion now needs one touch", "--supersedes", note_id)
-    assert [each["id"] for each in project.json("list", "--everywhere")] == [newer_id]
+    assert [each["id"] for each in project.json("list", "--personal")] == [newer_id]
     blog.cli("forget", note_id)
     assert b"touched twice" not in blog.machine.stored_bytes()
 
@@ -63,7 +63,7 @@ def test_a_toolchain_fix_is_offered_and_crosses_only_if_the_user_takes_the_offer
 
     session.stop()
     project.cli("forget", project.memories("turn")[0]["id"])
-    assert project.json("list", "--everywhere") == []
+    assert project.json("list", "--personal") == []
 
 
 def test_a_damaged_personal_store_stops_nothing_and_is_repaired(project):

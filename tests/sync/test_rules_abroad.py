@@ -1,5 +1,8 @@
 """What a rule may do once it has travelled."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 UV = "Use uv, never pip"
@@ -58,7 +61,7 @@ def test_an_imported_rule_cannot_claim_consent(machine):
     assert before.context.startswith("<cogniz-memory>")
 
     elsewhere = machine.project("wiki")
-    elsewhere.cli("import", "--everywhere", "-", stdin=exported)
+    elsewhere.cli("import", "--personal", "-", stdin=exported)
     assert [each["rule"]["state"] for each in elsewhere.json("rules")] == ["proposed"]
     assert not elsewhere.session().start().context
 
@@ -73,3 +76,22 @@ def test_nothing_personal_goes_to_a_projects_back_end(project, server):
     project.machine.settle()
     assert len(server.rows) == 1
     assert UV in other.session().start().context
+
+
+@pytest.mark.slow
+def test_personal_rules_follow_the_user_to_a_second_machine_with_their_consent(new_machine, tmp_path):
+    desk, laptop = new_machine().project(), new_machine().project("blog")
+    desk.git("init", "-q", "--bare", tmp_path / "mine.git")
+    for project in (desk, laptop):
+        project.cli("login", "--personal", "--backend", "git", "--url", tmp_path / "mine.git", "--yes")
+    rule_id = desk.remember(UV, *BLOCKING, "--everywhere")
+    desk.cli("sync")
+    laptop.machine.settle()
+    with closing(sqlite3.connect(laptop.machine.data / "projects" / "personal" / "memories.db")) as db, db:
+        db.execute("UPDATE remotes SET pulled_at = 0")  # As on the next day.
+    laptop.session().start()
+    laptop.machine.settle()
+    assert UV in laptop.session().before("Bash", command="pip install x").refusal
+    laptop.cli("rules", "reject", rule_id)
+    sync(laptop, desk)
+    assert not desk.session().before("Bash", command="pip install x").refusal

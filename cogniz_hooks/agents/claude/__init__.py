@@ -4,6 +4,8 @@ import os
 
 from cogniz_hooks.agents.apply_patch import about_to_apply, of_hunks
 from cogniz_hooks.agents.claude import words
+from cogniz_hooks.agents.claude.instructions import instruction_files as instruction_files
+from cogniz_hooks.agents.claude.instructions import user_instruction_files as user_instruction_files
 from cogniz_hooks.agents.payloads import (
     apparent_success,
     command_ended,
@@ -78,14 +80,6 @@ def reply(event: Event, context: str, notice: str) -> str:
 
 def refusal(event: Event, reason: str) -> str:
     return denial(event, reason)
-
-
-def instruction_files(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")]
-
-
-def user_instruction_files() -> list[str]:
-    return [os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "CLAUDE.md")]
 
 
 def tool_result(tool: str, given: JsonObject, response: JsonObject) -> list[Action]:
