@@ -9,7 +9,6 @@ from cogniz_hooks.recall.on_prompt import Recall
 from cogniz_hooks.recall.period import quote_period
 from cogniz_hooks.recall.questions import question_with_a_date, topic_of
 from cogniz_hooks.recall.render import Quoted
-from cogniz_hooks.recall.triggers import without_keywords
 from cogniz_hooks.search.embeddings import Embeddings
 from cogniz_hooks.search.find import Hit
 from cogniz_hooks.search.gate import Occasion
@@ -22,33 +21,39 @@ _WHERE_WE_WERE, _PERIOD = "where work stopped", "question about a period"
 
 def answer_from_history(run: HookRun, session: Session, prompt: str) -> bool:
     """False if the prompt is to be treated like any other."""
-    if asks_where_we_were(prompt):
-        if not run.reply.context:  # Some agents get their brief with the first prompt.
-            inject(run, Brief(run.workspace, run.store, Session("")).quote(), _WHERE_WE_WERE)
-        return True
     try:
         mention = find_period(question_with_a_date(prompt))
     except UnclearDate as fault:
         run.reply.report(str(fault), key=f"unclear date {run.event.session} {run.event.at}")
         inject(run, Quoted(f"cogniz-hooks looked nothing up, because {fault}.", []), _PERIOD)
         return True
-    if not mention:
+    if mention:
+        inject(run, _about(run, session, mention), _PERIOD)
+    elif asks_where_we_were(prompt):
+        if not (run.event.carries_brief and session.prompts <= 1):  # Or this very reply has the brief.
+            inject(run, Brief(run.workspace, run.store, Session("")).quote(), _WHERE_WE_WERE)
+    else:
         return False
-    if topic_of(mention.rest):
-        return _answer_on_a_topic(run, session, mention)
-    inject(run, quote_period(run.store, Selection().during(mention.period)), _PERIOD)
     return True
 
 
-def _answer_on_a_topic(run: HookRun, session: Session, mention: Mention) -> bool:
-    """False if the period has nothing on it. People misremember dates, so other times are then searched."""
-    recall = Recall(run.workspace, run.store, session, Selection().during(mention.period))
-    query = without_keywords(mention.rest, run.workspace.settings.search_memories.trigger_keywords)
+def _about(run: HookRun, session: Session, mention: Mention) -> Quoted:
+    during = Selection().during(mention.period)
+    topic = topic_of(mention.rest)
+    if not topic:
+        return quote_period(run.store, during)
+    if found := _search(run, Recall(run.workspace, run.store, session, during), topic):
+        return found
+    # People misremember dates.
+    if found := _search(run, Recall(run.workspace, run.store, session), topic):
+        remark = f"Nothing on this is recorded {mention.period}. These records are from other times."
+        return found._replace(text=f"{remark}\n{found.text}")
+    return Quoted("", [])
 
+
+def _search(run: HookRun, recall: Recall, topic: str) -> Quoted | None:
     def search(similarities: dict[int, float] | None) -> list[Hit]:
-        return recall.hits(query, Occasion.ASKED, similarities)
+        return recall.hits(topic, Occasion.ASKED, similarities)
 
-    hits = ask(run.workspace, run.store, Embeddings(run.store), query, search, remotely=run.is_writable)
-    if hits:
-        inject(run, recall.quote(hits), _PERIOD)
-    return bool(hits)
+    hits = ask(run.workspace, run.store, Embeddings(run.store), topic, search, remotely=run.is_writable)
+    return recall.quote(hits) if hits else None

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,8 +13,9 @@ from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import TURN, Memory
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Content
+from cogniz_hooks.parsing.traces import base_of
 from cogniz_hooks.project.workspace import Workspace
-from cogniz_hooks.recall.authorship import Fit, SourceLine, writer_of
+from cogniz_hooks.recall.authorship import Fit, SourceLine, traces_of, writer_of
 from cogniz_hooks.recall.excerpt import title_of
 from cogniz_hooks.recall.file_log import FileCommit, FileLog
 from cogniz_hooks.recall.freshness import Freshness
@@ -30,7 +32,8 @@ from cogniz_hooks.system.text import clip, one_line
 
 USUAL_LIMIT = 10
 
-_TURNS_READ = 2000
+_TURNS_READ, _MOST_SOURCES = 2000, 3
+_SHORTEST_MOVE = 40  # Less code than this can leave one file and enter another by chance.
 _REQUEST_LENGTH, _REASONING_LENGTH, _BUDGET = 300, 400, 5000
 _MOST_REMARKS, _MOST_SENTENCES = 2, 2
 
@@ -147,15 +150,12 @@ class _FileHistory:
         if number > len(lines):
             raise Fault(f"{self._path} ends at line {len(lines)}")
         line, blamed = SourceLine(lines, number), self._log.blamed(number)
-        fit = None
-        if line.text:
-            turns = self._turns_on(*self._log.names())
-            fit = writer_of(line, turns, self._turns_on, partial(self._was_there_before, line, blamed))
+        fit = self._writer_of(line, lines[number - 1], blamed) if line.text else None
         if not fit:
             return [self._with_commit(Change(blamed.at), blamed)] if blamed else []
         # git blames a commit that only wrapped the line, so the first one that had it is looked for.
         text = line.text if line.is_unique() else fit.text
-        commit = self._log.first_with(lambda version: text in version.flat, since=fit.memory.created_at)
+        commit = self._first_commit(fit.memory, fit.path, lambda version: text in version.flat)
         change = self._change_by(fit.memory, about=lines[number - 1])
         return [self._with_commit(change, commit or blamed)]
 
@@ -171,6 +171,18 @@ class _FileHistory:
             if commit.id not in accounted_for:
                 changes.append(self._with_commit(Change(commit.at), commit))
         return sorted(changes, key=lambda change: -change.at)[:limit]
+
+    def _writer_of(self, line: SourceLine, written: str, blamed: FileCommit | None) -> Fit | None:
+        was_there_before = partial(self._was_there_before, line, blamed)
+        fit = writer_of(line, self._turns_on(*self._log.names()), self._turns_on, was_there_before)
+        if fit and fit.base is None:
+            return fit
+        # The code may have been moved here by hand, or by a turn that wrote whole files.
+        for source in self._log.sources_of(written, blamed)[:_MOST_SOURCES]:
+            original = writer_of(line, self._turns_on(source), self._turns_on, was_there_before)
+            if original and len(original.text) >= _SHORTEST_MOVE:
+                return original
+        return fit
 
     def _lines(self) -> list[str]:
         data = read_inside(self._workspace.root, self._path, MAX_FILE_BYTES)
@@ -193,15 +205,21 @@ class _FileHistory:
         return bool(fit.base) and text in self._log.version(str(fit.base), fit.path).flat
 
     def _commit_of(self, memory: Memory, path: str) -> FileCommit | None:
+        """The first that has all of the turn's change to the file, or else most of it."""
         evidence = (memory.evidence or {}).get(path, {})
-        added, removed = evidence.get("added"), evidence.get("removed")
+        added, removed = evidence.get("added", []), evidence.get("removed", [])
+        if added:
+            whole = self._first_commit(memory, path, lambda version: not version.missing(added))
+            return whole or self._first_commit(memory, path, lambda version: version.has_most_of(added))
+        if removed:
+            return self._first_commit(memory, path, lambda version: version.missing(removed) == removed)
+        return None
 
-        def has_the_change(version: Content) -> bool:
-            if added:
-                return version.has_most_of(added)
-            return bool(removed) and version.missing(removed or []) == removed
-
-        return self._log.first_with(has_the_change, since=memory.created_at)
+    def _first_commit(
+        self, memory: Memory, path: str, has_it: Callable[[Content], bool]
+    ) -> FileCommit | None:
+        bases = [base_of(trace) or "" for trace in traces_of(memory, path)]
+        return self._log.first_with(has_it, since=memory.created_at, base=next(iter(bases), ""))
 
     def _change_by(self, memory: Memory, *, about: str) -> Change:
         tasks = tasks_in(self._store.memories.turns_of(memory.session) or [memory])

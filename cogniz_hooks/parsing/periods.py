@@ -96,6 +96,8 @@ def read_bounds(since: str, until: str) -> Period:
         start = _period_of(_whole(since), is_a_bound=True).since
     if until:
         end = _period_of(_whole(until), is_a_bound=True).until
+    if (since and not start) or (until and not end):
+        raise UnclearDate(f"give a date without `before` or `after`, such as {_EXAMPLES}")
     if end and start >= end:
         raise UnclearDate(f"{since!r} is later than {until!r}")
     return Period(start, end)
@@ -105,8 +107,8 @@ def _whole(text: str) -> re.Match[str]:
     """Where only a date is expected, short forms such as `3d`, `2 weeks` and `tue` are dates too."""
     words = one_line(text).lower()
     words = re.sub(r"(?<=[a-z])[._-](?=\w)|(?<=\d)[._](?=[a-z])", " ", words)  # As git takes `3.days.ago`.
-    if short := re.fullmatch(r"(\d+) ?(min|h|d|w|mo|y)(?:[a-z]*?)(?: ago)?", words):
-        words = f"{short[1]} {_UNITS[short[2]]} ago"
+    if short := re.fullmatch(rf"(\d+) ?({_UNIT}|{'|'.join(_UNITS)})(?: ago)?", words):
+        words = f"{short[1]} {_UNITS.get(short[2], short[2])} ago"
     for weekday in WEEKDAYS:
         words = re.sub(rf"\b{weekday[:3]}\b", weekday, words)
     if words == "now":
@@ -166,7 +168,10 @@ def _span(date: str, now: datetime, *, is_exact: bool) -> tuple[datetime, dateti
     monday = today - today.weekday() * _ONE_DAY
     if words[-1] == "ago":
         return _ago(words[:-1], now, is_exact=is_exact)
-    if re.fullmatch(rf"(?:the last|.*past|last \S+.*) {_UNIT}|last hour", date):
+    for number, weekday in enumerate(WEEKDAYS):
+        if weekday in words:
+            return _day(_weekday(number, words, today))
+    if re.search(rf"(?:past|the last|(?:last|past) {_COUNT}) {_UNIT}$|last hour", date):  # Up to now.
         start, _ = _ago(words, now, is_exact=True)
         return start, today + _ONE_DAY
     if words == ["last", "night"]:
@@ -175,9 +180,6 @@ def _span(date: str, now: datetime, *, is_exact: bool) -> tuple[datetime, dateti
         return _day(today - (2 if "before" in words else 1) * _ONE_DAY)
     if re.fullmatch(rf"today|tonight|this {_TIME_OF_DAY}", " ".join(words)):
         return _day(today)
-    for number, weekday in enumerate(WEEKDAYS):
-        if weekday in words:
-            return _day(_weekday(number, words, today))
     if words[-1] == "weekend":
         is_under_way = today.weekday() >= 5 and words[0] != "last"
         end = monday + timedelta(weeks=1) if is_under_way else monday

@@ -40,6 +40,13 @@ def trace_of_whole_file(lines: list[str], commit: str) -> str:
     return f"{WHOLE_FILE}{commit} {trace_of([], lines)}"
 
 
+def base_of(trace: str) -> str | None:
+    """None where the edit's earlier text is known. Otherwise the commit that was checked out, or ""."""
+    if not trace.startswith(WHOLE_FILE):
+        return None
+    return trace[1:].partition(" ")[0]
+
+
 def key_of(line: bytes) -> str:
     """A squeezed line's entry, without its sign."""
     return f"{crc32(line):08x}{len(line):x}"

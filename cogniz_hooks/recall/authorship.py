@@ -6,7 +6,7 @@ code has moved and however it is wrapped. It must cover the whole line, and fit 
 
 from binascii import crc32
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.parsing.diffs import FileDiff
 from cogniz_hooks.parsing.fingerprints import squeezed
-from cogniz_hooks.parsing.traces import BESIDE, REMOVED, WHOLE_FILE, WRITTEN, key_of, trace_of
+from cogniz_hooks.parsing.traces import BESIDE, REMOVED, WHOLE_FILE, WRITTEN, base_of, key_of, trace_of
 
 _SHORTEST_FIT = 8  # Less text than this matches by chance.
 _MOST_WRAPPED = 12  # The lines that a formatter may have made of one.
@@ -29,8 +29,7 @@ class Fit(NamedTuple):
     path: str
     text: bytes  # The stretch of the file that the trace matches, squeezed.
     nearby: list[str]  # The keys of the written entries at the line and around it.
-    # None where the edit's earlier text is known. Otherwise the commit that was checked out, or "".
-    base: str | None
+    base: str | None  # Of its trace. None unless the edit gave the whole file, and not what that had held.
 
 
 class SourceLine:
@@ -62,13 +61,12 @@ class SourceLine:
         """The best of the turn's edits to the file."""
         fits = []
         for trace in traces_of(memory, path):
-            entries = trace.split(" ")
-            base = entries[0][1:] if trace.startswith(WHOLE_FILE) else None
+            entries = trace.split()
             for at, entry in enumerate(entries):
                 if entry[0] == WRITTEN and entry[1:] in self._starts and (text := self._fit(entries, at)):
                     nearby = entries[max(at - _NEARBY, 0) : at + _NEARBY + 1]
                     keys = [each[1:] for each in nearby if each[0] == WRITTEN]
-                    fits.append(Fit(memory, path, text, keys, base))
+                    fits.append(Fit(memory, path, text, keys, base_of(trace)))
         return max(fits, key=lambda fit: len(fit.text), default=None)
 
     def _fit(self, entries: list[str], at: int) -> bytes:
@@ -163,12 +161,8 @@ def _moved_from(fit: Fit) -> str:
 
 
 def _count(memory: Memory, path: str, sign: str) -> Counter[str]:
-    return Counter(_keys(traces_of(memory, path), sign))
-
-
-def _keys(traces: list[str], sign: str) -> Iterator[str]:
-    for trace in traces:
-        yield from (entry[1:] for entry in trace.split(" ") if entry[0] == sign)
+    entries = " ".join(traces_of(memory, path)).split()
+    return Counter(entry[1:] for entry in entries if entry[0] == sign)
 
 
 def _length(entry: str) -> int:

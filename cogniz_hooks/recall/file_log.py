@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from cogniz_hooks.parsing.fingerprints import Content
+from cogniz_hooks.parsing.diffs import parse_diff
+from cogniz_hooks.parsing.fingerprints import Content, squeezed
 from cogniz_hooks.system.git import Checkout
 
-_MOST_COMMITS, _VERSIONS_TRIED = 300, 8
+_MOST_COMMITS, _VERSIONS_TRIED, _LONGEST_SOUGHT = 300, 8, 200
 
 
 class FileCommit(NamedTuple):
@@ -40,7 +41,7 @@ class FileLog:
 
     def blamed(self, number: int) -> FileCommit | None:
         """The last commit to change the line other than in white space. None if it is not committed."""
-        output = self._ask("blame", "-w", "-M", "--porcelain", f"-L{number},{number}", "--", self._path)
+        output = self._ask("blame", "-w", "--porcelain", f"-L{number},{number}", "--", self._path)
         first, *others = output.split("\n")
         commit_id = first.partition(" ")[0]
         if not commit_id.strip("0"):
@@ -48,9 +49,21 @@ class FileLog:
         fields = dict(line.partition(" ")[::2] for line in others)
         return FileCommit(commit_id, int(fields["committer-time"]), fields["filename"])
 
-    def first_with(self, has_it: Callable[[Content], bool], *, since: float) -> FileCommit | None:
-        """Of the first few commits since then, the one that brought something into the file."""
+    def sources_of(self, line: str, blamed: FileCommit | None) -> list[str]:
+        """The other files that lost the line when this one gained it: in that commit, or since the last."""
+        change = ("show", "--format=", blamed.id) if blamed else ("diff", "HEAD")
+        options = ("-U0", "--no-prefix", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+        wanted = line.strip().partition("\0")[0][:_LONGEST_SOUGHT]
+        diffs = parse_diff(self._ask(*change, *options, f"-S{wanted}", "--"))
+        losers = [diff.old_path for diff in diffs if squeezed(line) in map(squeezed, diff.removed)]
+        return [path for path in losers if path != self._path]
+
+    def first_with(self, has_it: Callable[[Content], bool], *, since: float, base: str) -> FileCommit | None:
+        """Of the first few commits after a time and after `base`, the one that brought something in."""
         later = [commit for commit in reversed(self.commits) if commit.at >= int(since)]
+        if base and later and later[0].at == int(since):  # git counts whole seconds.
+            earlier = self._ask("rev-list", f"--since=@{int(since)} +0000", base, "--").split()
+            later = [commit for commit in later if commit.id not in earlier]
         for commit in later[:_VERSIONS_TRIED]:
             if has_it(self.version(commit.id, commit.path)):
                 return commit

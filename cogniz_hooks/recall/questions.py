@@ -18,31 +18,36 @@ _DATING = frozenset(
     may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
     """.split()
 )
+_IN_DATES = frozenset("last past day couple two three four five six seven eight nine ten".split())
 _LONGEST_QUESTION = 200
-_OPENING = r"(?:[^,:]{1,30}[,:]\ )?(?:(?:hi|hey|ok|okay|so|and|also|now|please|(?:can|could)\ you)\W+)*"
+_OPENING = (
+    r"(?:[^,:]{1,30}[,:]\ |(?:yesterday|today|last\ \w+)\ )?"
+    r"(?:(?:hi|hey|ok|okay|so|and|also|now|please|(?:can|could)\ you)\W+)*"
+)
 _QUESTION = rf"""(?ix) {_OPENING}
-    (?: (?:(?:show|tell|remind)\ me|list|summari[sz]e|recap)\ (?:of\ |about\ )? )?
+    (?: (?:(?:show|tell|remind)\ me|list|summari[sz]e|recap|(?:do\ you\ )?(?:remember|recall))\ )?
     (?: (?:what|which)(?:\ \w+){{0,3}}?\ (?:did|have|had|was|were)\ (?:we|i|you)\b
       | what(?:'d|'ve)\ (?:we|i|you)\b
-      | (?:did|have|had|were)\ (?:we|i)\b
+      | (?:(?:why|how|when|where|how\ far)\ )?(?:did|have|had|were)\ (?:we|i)\b
       | what(?:'s|\ has|\ was|\ got)?(?:\ been)?\ (?:happened|changed|done|landed|shipped|merged|committed
           |decided|fixed|worked\ on|new)\b )"""
 # An order to tell of past work. It counts only if it names nothing but the period.
-_ORDER = rf"(?i){_OPENING}(?:show|tell|remind|list|summar|recap|catch me up|give me|what|which)"
+_ORDER = rf"(?i){_OPENING}(?:do you re|show|tell|remind|list|summar|recap|catch me up|give me|what|which)"
 # These name no topic.
 _OF_ANY_WORK = frozenset(
     """
     activity changes commits decisions earlier exactly happened overview progress project recap repo sessions
-    stuff summarise summarize summary tasks things together work worked working
+    standup stuff summarise summarize summary tasks things together work worked working
     """.split()
 )
 # Nor do these in a question, unless they follow "the": "what did we build", but "the build".
 _OF_ASKING = frozenset(
     """
-    accomplish accomplished achieve achieved add added ask asked build built busy catch change changed commit
-    committed complete completed decide decided discuss discussed files finish finished fix fixed give happen
-    implement implemented land landed list made make merge merged new quick remember remind ship shipped show
-    talk talked tell touch touched
+    accomplish accomplished achieve achieved add added agree ask asked build built busy catch change changed
+    commit committed complete completed conclude deal decide decided discuss discussed files finish finished
+    fix fixed give handle handled happen implement implemented land landed leave left list made make merge
+    merged new quick recall remember remind said say settle ship shipped show spend spent stop tackle talk
+    talked tell time touch touched write wrote
     """.split()
 )
 _OF_THE_PAST = frozenset(
@@ -65,19 +70,20 @@ def question_with_a_date(prompt: str) -> str:
 
 def topic_of(question: str) -> str:
     """Of a question without its date, the words that say what it is about. Empty if it has none."""
-    words = words_of(question.lower())
-    is_a_question = not _ASKING.isdisjoint(words)
+    words = words_of(question)
+    is_a_question = not _ASKING.isdisjoint(map(str.lower, words))
     topic = []
-    for previous, word in pairwise(["", *words]):
+    for previous, written in pairwise(["", *words]):
+        word = written.lower()
         is_of_asking = is_a_question and word in _OF_ASKING and previous != "the"
         if word not in STOP_WORDS and word not in _OF_ANY_WORK and not is_of_asking:
-            topic.append(word)
+            topic.append(written)
     return " ".join(topic)
 
 
 def _may_ask(text: str) -> bool:
     words = set(words_of(text.lower()))
-    has_a_date = not _DATING.isdisjoint(words) or any(word.isdigit() for word in words)
+    has_a_date = not _DATING.isdisjoint(words) or any(word[0].isdigit() for word in words)
     return has_a_date and not _ASKING.isdisjoint(words)
 
 
@@ -88,7 +94,7 @@ def _asks(sentence: str) -> bool:
     if re.match(_QUESTION, sentence):
         return True
     is_about_work = not _OF_THE_PAST.isdisjoint(words) and bool(re.match(_ORDER, sentence))
-    if words[0] in ("what", "which") and not {"was", "were"}.intersection(words):
+    if words[0] in ("what", "which") and not {"was", "were", "did"}.intersection(words):
         return False
-    others = [word for word in topic_of(sentence).split() if not word[0].isdigit()]
-    return is_about_work and _DATING.union(["last", "past", "day", "two", "three"]).issuperset(others)
+    others = [word for word in topic_of(sentence).lower().split() if not word[0].isdigit()]
+    return is_about_work and (_DATING | _IN_DATES).issuperset(others)
