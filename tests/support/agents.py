@@ -1,4 +1,4 @@
-"""Run the five real agents, headless, against the scripted model."""
+"""Run the real agents, headless, against the scripted model."""
 
 import json
 import os
@@ -171,9 +171,10 @@ class OpenCode(Agent):
         provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{url}/v1", "apiKey": _KEY}}
         provider["models"] = {"m": {"limit": {"context": 200_000, "output": 8000}}}
         off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
-        environment = {f"OPENCODE_DISABLE_{name}": "1" for name in off} | {"npm_config_offline": "true"}
+        prefix = self.name.upper()
+        environment = {f"{prefix}_DISABLE_{name}": "1" for name in off} | {"npm_config_offline": "true"}
         config = json.dumps({"model": "s/m", "provider": {"s": provider}})
-        return ["run", *options, prompt], environment | {"OPENCODE_CONFIG_CONTENT": config}
+        return ["run", *options, prompt], environment | {f"{prefix}_CONFIG_CONTENT": config}
 
     def write(self, name, content):
         return "write", {"filePath": self.path(name), "content": content}
@@ -255,6 +256,74 @@ class Gemini(Agent):
 
     def mcp(self, tool, **given):
         return f"mcp_cogniz-hooks_{tool}", given
+
+
+class Kilo(OpenCode):
+    name = "kilo"
+
+    def launch(self, url, prompt, options):
+        return super().launch(url, prompt, ["--auto", *options])
+
+    def command(self, *arguments, **environment):
+        quiet = {"KILO_TELEMETRY_LEVEL": "off", "KILO_DISABLE_SESSION_INGEST": "1", "KILO_NO_DAEMON": "1"}
+        return super().command(*arguments, **quiet | environment)
+
+
+class Copilot(Agent):
+    name = "copilot"
+
+    def launch(self, url, prompt, options):
+        return ["-p", prompt, *options], {
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_MODEL": "m",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",  # Exactly this value also trusts the folder.
+        }
+
+    def write(self, name, content):
+        return "create", {"path": self.path(name), "file_text": content}
+
+    def edit(self, name, old, new):
+        return "edit", {"path": self.path(name), "old_str": old, "new_str": new}
+
+    def read(self, name):
+        return "view", {"path": self.path(name)}
+
+    def shell(self, command):
+        # A command that outlasts the first wait goes on in the background.
+        return "bash", {"command": command, "description": "Run it", "initial_wait": 300}
+
+    def mcp(self, tool, **given):
+        return f"cogniz-hooks-{tool}", given
+
+
+class Qwen(Agent):
+    name = "qwen"
+
+    def launch(self, url, prompt, options):
+        settings = self.project.machine.home / ".qwen" / "settings.json"
+        if not settings.exists():
+            quiet = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+            settings.parent.mkdir(exist_ok=True)
+            settings.write_text(json.dumps(quiet))
+        model = {"OPENAI_API_KEY": _KEY, "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "m"}
+        return ["--auth-type", "openai", "--yolo", *options, "-p", prompt], model
+
+    def write(self, name, content):
+        return "write_file", {"file_path": self.path(name), "content": content}
+
+    def edit(self, name, old, new):
+        return "edit", {"file_path": self.path(name), "old_string": old, "new_string": new}
+
+    def read(self, name):
+        return "read_file", {"file_path": self.path(name)}
+
+    def shell(self, command):
+        return "run_shell_command", {"command": command, "is_background": False}
+
+    def mcp(self, tool, **given):
+        return f"mcp__cogniz-hooks__{tool}", given
 
 
 ALL = (Claude, Codex, OpenCode, Kimi, Gemini)
