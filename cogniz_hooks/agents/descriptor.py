@@ -15,10 +15,11 @@ SERVER_NAME = "cogniz-hooks"
 
 class Format(Enum):
     JSON_HOOKS = auto()  # Groups of handlers by event, as in our own hooks.json.
+    FLAT_JSON_HOOKS = auto()  # Handlers by event, without groups, in a file of `version` 1.
     TOML_HOOKS = auto()  # Flat `[[hooks]]` tables.
     JSON_SERVER = auto()
     TOML_SERVER = auto()
-    PLUGIN = auto()  # A whole file of ours, made from the plugin.js in the agent's package.
+    PLUGIN = auto()  # A whole file of ours, made from opencode/plugin.js.
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,12 @@ class Agent:
     project_slots: Callable[[Place], list[Slot]] | None  # None if it reads only user-level settings.
     # The events of hooks.json that it has, and its own name for each. None for all, as they are.
     events: dict[str, HookEvent] | None = None
+    further_events: tuple[str, ...] = ()  # Its own events that tell of work, which hooks.json lacks.
     timeout_units_per_second: int = 1
     trust_step: str = ""  # What the user must do in the agent before it runs hooks.
     reopening: Reopening | None = None
     approvals: Approvals | None = None  # None if it runs our harmless tools unasked.
-    shell_variable: str = ""  # Set in the commands that its model runs.
+    shell_variables: tuple[str, ...] = ()  # One of them is set in the commands that its model runs.
     session_variable: str = ""  # Has the session's id there.
 
 

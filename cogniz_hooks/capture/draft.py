@@ -164,6 +164,8 @@ def _with_the_middle_shortened(parts: list[turn.Part]) -> list[turn.Part]:
 def _is_repeat(part: turn.Part, history: list[turn.Part]) -> bool:
     if part.kind in (turn.STEERED, turn.PLANNED):
         return part in history
+    if part == turn.Part(turn.ANSWERED, turn.UNRECORDED):
+        return not history or history[-1].kind == turn.ANSWERED
     if part.kind == turn.TODO:
         return part.text in turn.todo_items(history).values()
     if part.kind in _COMMANDS:

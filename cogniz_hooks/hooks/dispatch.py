@@ -30,13 +30,16 @@ _DEFAULT_EVENTS = {
 def respond(hook: str, data: bytes, options: list[str]) -> str:
     """`hook` is the entry script's name, and `options` are its arguments. Returns what it is to print."""
     agent_name = options[options.index("--agent") + 1] if "--agent" in options else agents.DEFAULT_AGENT
-    agent = agents.load(agent_name)
+    registered = agents.load(agent_name)
     if len(data) > MAX_PAYLOAD_BYTES:
         notice = f"cogniz-hooks: an event of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was not saved"
-        return agent.reply(agent.events_of({}, _DEFAULT_EVENTS[hook])[0], "", notice)
+        return registered.reply(registered.events_of({}, _DEFAULT_EVENTS[hook])[0], "", notice)
     text = data.decode("utf-8-sig", "replace")
     payload = json.loads(text)
     if not payload or not isinstance(payload, dict):
+        return ""
+    agent = agents.sender_of(payload, agent_name)
+    if agent is None:
         return ""
     events = agent.events_of(payload, _DEFAULT_EVENTS[hook])
     first = events[0]
@@ -47,7 +50,7 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
     reply = Reply(hook, first)
     fingerprint = digest(text.strip())  # A shell drops the last newline.
     for event in events:
-        event.fingerprint = fingerprint
+        event.fingerprint = event.fingerprint or fingerprint
         event.is_retried = RETRY in options
         _dispatch(event, reply)
     if reply.refusal:

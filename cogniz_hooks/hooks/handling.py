@@ -65,6 +65,8 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
         run = HookRun(workspace, store, event, reply, step, is_saving, personal=personal)
         if event.is_retried:
             _withdraw_injections(run)
+        if event.carries_state and store.sessions.get(event.session).compacted_at:
+            event.carries_brief = True
         if event.carries_brief and not store.sessions.get(event.session).is_briefed:
             _brief(run)  # First, or the brief would take this very prompt for earlier work.
         try:
@@ -90,6 +92,10 @@ def handle(workspace: Workspace, event: Event, reply: Reply, opening: Step | Non
 def _run_handler(run: HookRun) -> None:
     """Each handler is imported only for its own events, which keeps a cold start short."""
     action = run.event.action
+    if run.event.carries_recall:
+        from cogniz_hooks.hooks.prompt import recall_for_the_turn
+
+        recall_for_the_turn(run)
     if isinstance(action, SessionStarted):
         _brief(run)
     elif isinstance(action, Prompted):

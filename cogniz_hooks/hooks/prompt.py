@@ -1,7 +1,13 @@
 """Recall on a prompt."""
 
+import sqlite3
+from contextlib import suppress
+from dataclasses import replace
+
+from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import inject
+from cogniz_hooks.model import turn
 from cogniz_hooks.model.tasks import asks_where_we_were
 from cogniz_hooks.recall.on_prompt import Recall
 from cogniz_hooks.recall.questions import question_with_a_date
@@ -20,7 +26,7 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
     if has_unclosed_block(prompt):
         run.reply.report(_UNCLOSED, key=f"unclosed {run.event.session} {run.event.at}")
     rules = run.workspace.settings.search_memories
-    if not rules.enabled or not prompt.strip():
+    if not rules.enabled or not prompt.strip() or not run.event.takes_context:
         return
     text = run.workspace.redact_and_clip(prompt, _QUERY_LENGTH)
     is_asked = looks_back(text, rules.trigger_keywords)
@@ -48,6 +54,23 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
 
         quoted = with_rules_on_the_subject(run, rule_ids, quoted)
     inject(run, quoted, occasion.value)
+
+
+def recall_for_the_turn(run: HookRun) -> None:
+    """For an agent that takes nothing with a prompt: the turn's first tool call brings what it recalls."""
+    event, store = run.event, run.store
+    session = store.sessions.get(event.session)
+    piece = StoredTurn(store, event.agent, session.id, session.turn).open_piece
+    if not run.is_writable or not piece or not (asked := turn.of_kind(piece.parts, turn.ASKED)):
+        return
+    claim, is_first = f"recall for {piece.id}", False
+    if not store.sessions.has_call(claim):
+        with suppress(sqlite3.OperationalError), store.writing(is_durable=False):
+            is_first = store.sessions.claim_call(claim, event.at)
+    if is_first:
+        # As an event of its own, since the call may also have something recalled.
+        prompted = replace(event, fingerprint=f"{event.fingerprint} prompt")
+        recall_for_prompt(replace(run, event=prompted), asked[0].text)
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:

@@ -138,4 +138,4 @@ class PastTurn:
 
 
 def _is_answered(stored: StoredTurn) -> bool:
-    return bool(turn.of_kind(stored.parts(), turn.ANSWERED))
+    return any(part.text != turn.UNRECORDED for part in turn.of_kind(stored.parts(), turn.ANSWERED))

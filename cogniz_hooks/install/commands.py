@@ -67,6 +67,8 @@ class Commands:
                 on_failure = f"echo {shlex.quote(json.dumps(_GONE))}"
             timeout = handler["timeout"] * self.agent.timeout_units_per_second
             hooks.append(Hook(event.name, event.matcher, f"{command} 2>/dev/null || {on_failure}", timeout))
+            if name == "PostToolUse":
+                hooks += [hooks[-1]._replace(event=each, matcher="") for each in self.agent.further_events]
         return hooks
 
     def _python(self, *arguments: str) -> list[str]:

@@ -64,8 +64,9 @@ class Plugin(SettingsEntry):
             raise ConfigFault(f"{self.path}: it is not the plugin that cogniz-hooks wrote")
         commands = {name: self.commands.script(name) for name in SCRIPTS}
         commands[SERVER_EVENT] = self.commands.server()
-        package = resources.files(f"cogniz_hooks.agents.{self.commands.agent.name}")
-        template = package.joinpath("plugin.js").read_text(encoding="utf-8")
+        template = (
+            resources.files("cogniz_hooks.agents.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
+        )
         return _PLUGIN_COMMANDS.sub(lambda _: f"const COMMANDS = {json.dumps(commands)}", template)
 
     def remove(self, text: str) -> str:

@@ -34,8 +34,9 @@ class JsonHooks(JsonEntry):
         text = self._with_an_object(text)
         kept = {}
         for hook in self.commands.hooks():
+            handler = {"type": "command", "command": hook.command, "timeout": hook.timeout}
             wanted: JsonObject = {"matcher": hook.matcher} if hook.matcher else {}
-            wanted["hooks"] = [{"type": "command", "command": hook.command, "timeout": hook.timeout}]
+            wanted |= self._group_of(handler)
             groups = self._object_at(text, "hooks").get(hook.event, [])
             if not isinstance(groups, list):
                 raise ConfigFault(f"{self.path}: hooks.{hook.event} must be a list")
@@ -56,6 +57,9 @@ class JsonHooks(JsonEntry):
                 found.setdefault(event, []).append(handler["command"])
         return found
 
+    def _group_of(self, handler: JsonObject) -> JsonObject:
+        return {"hooks": [handler]}
+
     def _without_ours(self, text: str, kept: dict[str, int]) -> str:
         """`kept` has, by event, the position of a group that stays. Going backwards keeps positions true."""
         for event, position, group in reversed(self._groups_in(text)):
@@ -75,6 +79,24 @@ class JsonHooks(JsonEntry):
             if isinstance(groups, list):
                 found += [(event, position, group) for position, group in enumerate(groups)]
         return found
+
+
+class FlatJsonHooks(JsonHooks):
+    """Each handler stands for a group of its own."""
+
+    def put(self, text: str) -> str:
+        if "version" not in self._object_at(text):
+            text = json_text.put(self._with_an_object(text), ["version"], 1)
+        return super().put(text)
+
+    def remove(self, text: str) -> str:
+        rest = super().remove(text)
+        if rest != text and list(self._object_at(rest)) == ["version"]:
+            return unless_emptied(json_text.remove(rest, ["version"]), before=text)
+        return rest
+
+    def _group_of(self, handler: JsonObject) -> JsonObject:
+        return handler
 
 
 class JsonServer(JsonEntry):
@@ -106,7 +128,7 @@ def unless_emptied(text: str, before: str) -> str:
 
 def _handlers(group: object) -> list[Any]:
     handlers = field_in(group, "hooks")
-    return handlers if isinstance(handlers, list) else []
+    return handlers if isinstance(handlers, list) else [group]
 
 
 def _is_all_ours(group: object) -> bool:

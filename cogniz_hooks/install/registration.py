@@ -10,7 +10,7 @@ from cogniz_hooks.config import ledger
 from cogniz_hooks.install import changes
 from cogniz_hooks.install.commands import Commands
 from cogniz_hooks.install.entries import CommandsByEvent, Plugin, SettingsEntry
-from cogniz_hooks.install.json_entries import JsonHooks, JsonServer
+from cogniz_hooks.install.json_entries import FlatJsonHooks, JsonHooks, JsonServer
 from cogniz_hooks.install.toml_entries import TomlHooks, TomlServer
 from cogniz_hooks.install.tool_approvals import approval_entries
 from cogniz_hooks.project.installed import is_installed, is_installed_elsewhere
@@ -21,6 +21,7 @@ from cogniz_hooks.system.git import checkout_at
 
 _ENTRY_TYPES: dict[Format, type[SettingsEntry]] = {
     Format.JSON_HOOKS: JsonHooks,
+    Format.FLAT_JSON_HOOKS: FlatJsonHooks,
     Format.JSON_SERVER: JsonServer,
     Format.TOML_HOOKS: TomlHooks,
     Format.TOML_SERVER: TomlServer,

@@ -149,6 +149,8 @@ class Event:
     shows_notices: bool = True
     carries_brief: bool = False  # Where the agent takes none at the start of a session.
     carries_rules: bool = False  # After a call, where the agent takes no context before one.
+    carries_recall: bool = False  # Of the turn's prompt, where the agent takes none with a prompt.
+    carries_state: bool = False  # The brief after a compaction, where the agent takes none at that moment.
     is_scripted: bool = False  # A program, not a person, runs the session.
-    fingerprint: str = ""  # A digest of the payload.
+    fingerprint: str = ""  # A digest of the payload, unless the adapter has a better one.
     is_retried: bool = False  # The warm process was given it, and did not answer.

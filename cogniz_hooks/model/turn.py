@@ -14,6 +14,7 @@ PASSED = "passed"  # A command that had failed before.
 FOUND = "found"  # A source, then what a search or a subagent reported.
 TODO = "todo"  # The agent's to-do list, a line an item.
 ANSWERED = "answered"  # The agent's last message.
+UNRECORDED = "(not recorded)"  # The text of an answer, where the agent told only that it had finished.
 
 USERS_WORDS = (ASKED, STEERED)
 

@@ -46,12 +46,12 @@ class _Ground(NamedTuple):
 def caller_in_this_shell(store: Store) -> Caller | None:
     """The agent whose shell tool runs this process, if one does."""
     at_work = _turns_under_way(store).values()
-    for agent in all_agents():
-        if agent.shell_variable and os.environ.get(agent.shell_variable):
+    for agent in reversed(all_agents()):  # A fork is listed later, and may set its parent's variable too.
+        if any(map(os.environ.get, agent.shell_variables)):
             return Caller(agent.name, os.environ.get(agent.session_variable, ""))
     for agent in all_agents():
         # One that leaves no mark is known by being at work, and by giving its commands no terminal.
-        if not agent.shell_variable and agent.name in at_work and not any(map(os.isatty, (0, 1, 2))):
+        if not agent.shell_variables and agent.name in at_work and not any(map(os.isatty, (0, 1, 2))):
             return Caller(agent.name)
     return None
 

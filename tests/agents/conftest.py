@@ -74,7 +74,15 @@ class Desk:
 @pytest.fixture
 def desk(project, monkeypatch):
     monkeypatch.setattr(launch, "start_worker", lambda workspace: None)
-    for name in ("CODEX_HOME", "GEMINI_CLI_HOME", "KIMI_CODE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+    moved = (
+        "CODEX_HOME",
+        "COPILOT_HOME",
+        "GEMINI_CLI_HOME",
+        "KIMI_CODE_HOME",
+        "QWEN_HOME",
+        "QWEN_RUNTIME_DIR",
+    )
+    for name in (*moved, "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     project.commit("Start", {"cart.py": "limit = 1\n"}, GIT_COMMITTER_DATE="2020-01-01T00:00:00Z")
     return Desk(project)

@@ -130,12 +130,13 @@ def test_an_edit_in_an_impossible_folder_is_outside_the_project(workspace, cwd):
 def test_payloads(workspace, name, data):
     path = data.draw(st.sampled_from(sorted((DATA / name).glob("*.json"))))
     payload = data.draw(mutated(json.loads(recorded(path, workspace))))
-    for event in agents.load(name).events_of(payload if isinstance(payload, dict) else {}, "PostToolUse"):
+    payload = payload if isinstance(payload, dict) else {}
+    for event in (agents.sender_of(payload, name) or agents.load(name)).events_of(payload, "PostToolUse"):
         assert_can_be_stored(workspace, event)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["claude", "codex", "kimi", "gemini"])
+@pytest.mark.parametrize("name", ["claude", "codex", "kimi", "gemini", "copilot", "qwen"])
 @fuzzing
 @given(st.data())
 def test_transcripts(workspace, tmp_path, name, data):

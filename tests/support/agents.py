@@ -305,6 +305,8 @@ class Qwen(Agent):
         settings = self.project.machine.home / ".qwen" / "settings.json"
         if not settings.exists():
             quiet = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+            # Its own memory would ask the model for more after the turn.
+            quiet["memory"] = {"enableManagedAutoMemory": False, "enableManagedAutoDream": False}
             settings.parent.mkdir(exist_ok=True)
             settings.write_text(json.dumps(quiet))
         model = {"OPENAI_API_KEY": _KEY, "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "m"}

@@ -6,6 +6,7 @@ from cogniz_hooks.agents.apply_patch import about_to_apply, of_hunks
 from cogniz_hooks.agents.claude import words
 from cogniz_hooks.agents.claude.instructions import instruction_files as instruction_files
 from cogniz_hooks.agents.claude.instructions import user_instruction_files as user_instruction_files
+from cogniz_hooks.agents.marks import transcript_of
 from cogniz_hooks.agents.payloads import (
     apparent_success,
     command_ended,
@@ -55,6 +56,14 @@ _TAKES_CONTEXT = (
 )
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _WITHOUT_INSTRUCTIONS = ("Explore", "Plan")  # These subagents are not given CLAUDE.md.
+
+
+def is_sender(payload: JsonObject) -> bool:
+    """Its transcripts are in `projects/`, in a folder that is named after it or that a variable names."""
+    folder, has_projects, _ = transcript_of(payload).rpartition("/projects/")
+    moved_folder = os.path.normpath(os.environ.get("CLAUDE_CONFIG_DIR") or ".claude")
+    name = os.path.basename(folder)
+    return bool(has_projects) and ("claude" in name.lower() or name == os.path.basename(moved_folder))
 
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:

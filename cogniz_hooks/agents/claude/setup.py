@@ -47,7 +47,7 @@ AGENT = Agent(
         has_session=lambda session: has_transcript(user_folder() / "projects", f"*/{session}.jsonl"),
     ),
     approvals=Approvals(("permissions", "allow"), f"mcp__{SERVER_NAME}__"),
-    shell_variable="CLAUDECODE",
+    shell_variables=("CLAUDECODE",),
     session_variable="CLAUDE_CODE_SESSION_ID",
 )
 

@@ -3,6 +3,7 @@
 import os
 
 from cogniz_hooks.agents.apply_patch import about_to_apply, edits_in
+from cogniz_hooks.agents.marks import marked_fields, transcript_folders, transcript_of
 from cogniz_hooks.agents.payloads import (
     command_ended,
     denial,
@@ -48,6 +49,13 @@ _NOT_THE_USERS = (
     "<user_instructions>",
     "<user_shell_command>",
 )
+
+
+def is_sender(payload: JsonObject) -> bool:
+    folders = transcript_folders(payload)
+    if ".codex" in folders or "/rollout-" in transcript_of(payload):
+        return True
+    return not folders and marked_fields(payload) == ["turn_id"]
 
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:

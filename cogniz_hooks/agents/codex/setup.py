@@ -45,6 +45,6 @@ AGENT = Agent(
         first_prompt=(),
         has_session=lambda session: has_transcript(user_folder() / "sessions", f"**/*{session}.jsonl*"),
     ),
-    shell_variable="CODEX_THREAD_ID",
+    shell_variables=("CODEX_THREAD_ID",),
     session_variable="CODEX_SESSION_ID",
 )

@@ -4,18 +4,17 @@ Newer versions write each thing that happened as an `item_completed`. Older ones
 and tell of some commands only in what was sent to the model.
 """
 
-import os
 import re
 import shlex
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import unquote, urlsplit
 
 from cogniz_hooks.agents.apply_patch import MOST_FILES, edits_in, of_hunks
 from cogniz_hooks.agents.codex import NAME, typed
 from cogniz_hooks.agents.payloads import answers, command_ended, content_in, id_in, subagents_report, written
 from cogniz_hooks.agents.transcripts import Events, first_row, moment_of, rows_holding
 from cogniz_hooks.model.event import Action, Answered, Event, Prompted
+from cogniz_hooks.system.file_uris import path_of_uri
 from cogniz_hooks.system.json_fields import (
     JsonObject,
     field_in,
@@ -42,7 +41,7 @@ def events(file: BinaryIO, path: Path) -> Events:
         payload = object_in(row, "payload")
         cwd = text_in(object_in(payload, "item") or payload, "cwd") or text_in(session, "cwd")
         if cwd.startswith("file:///"):
-            cwd = _path_of(cwd)
+            cwd = path_of_uri(cwd)
         for action in reader.read(offset, payload):
             event = Event(
                 action,
@@ -167,11 +166,3 @@ def _answers(questions: list[JsonObject], given_answers: JsonObject) -> list[Act
                 (text_in(question, "question"), [each.removeprefix("user_note: ") for each in choices])
             )
     return answers(pairs)
-
-
-def _path_of(url: str) -> str:
-    """urllib.request can do this, but brings 3 MB of TLS and HTTP into the warm process."""
-    path = unquote(urlsplit(url).path)
-    if os.name == "nt":
-        return os.path.normpath(path.removeprefix("/"))
-    return path

@@ -3,6 +3,7 @@
 import json
 import os
 
+from cogniz_hooks.agents.marks import has_a_chat_file, marked_fields, transcript_folders
 from cogniz_hooks.agents.payloads import (
     answers,
     command_ended,
@@ -44,6 +45,14 @@ _SHELL_FOOTER = (
 )
 # Older versions write every line of the footer.
 _GOOD_STATUS_LINES = ("Exit Code: 0", "Exit Code: (none)", "Signal: (none)", "Signal: 0")
+
+
+def is_sender(payload: JsonObject) -> bool:
+    if folders := transcript_folders(payload):
+        return ".gemini" in folders
+    if marked_fields(payload) != ["timestamp"] or "permission_mode" in payload:  # Qwen Code sends that.
+        return False
+    return has_a_chat_file(payload) or text_in(payload, "hook_event_name").startswith(("Before", "After"))
 
 
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:

@@ -54,5 +54,5 @@ AGENT = Agent(
         has_session=lambda session: has_transcript(user_folder() / "tmp", f"*/chats/*{session[:8]}.json*"),
     ),
     approvals=Approvals(("tools", "allowed"), f"mcp_{SERVER_NAME}_", hides_users_list=True),
-    shell_variable="GEMINI_CLI",
+    shell_variables=("GEMINI_CLI",),
 )

@@ -38,6 +38,10 @@ _APPROVED_PLAN = "## Approved Plan:"
 _OUTPUT_GIVEN_TO_HOOKS = 2000
 
 
+def is_sender(payload: JsonObject) -> bool:
+    return text_in(payload, "client_type").startswith(NAME)
+
+
 def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     """Kimi does not wait for tool hooks, so they can overtake each other, or be killed.
 

@@ -1,6 +1,7 @@
 """What OpenCode's plugin forwards: `{hook, input, output}`, with the folder and the session's last text."""
 
 import json
+import os
 
 from cogniz_hooks.agents.apply_patch import about_to_apply, edits_in
 from cogniz_hooks.agents.payloads import (
@@ -34,17 +35,26 @@ from cogniz_hooks.system.text import digest
 
 NAME = "opencode"
 
+_PROGRAMS = (NAME, "kilo")
 _TAKES_CONTEXT = ("chat.message", "tool.execute.after")
 _MOST_TASKS = 20
 
 
-def events_of(payload: JsonObject, default_name: str) -> list[Event]:
+def is_sender(payload: JsonObject, agent: str = NAME) -> bool:
+    """`agent` is the name of a fork, which may run a plugin that was written for another."""
+    if "hook" not in payload or "input" not in payload:
+        return False
+    program = os.path.basename(text_in(payload, "program"))
+    return agent in program or not any(name in program for name in _PROGRAMS)
+
+
+def events_of(payload: JsonObject, default_name: str, agent: str = NAME) -> list[Event]:
     given = object_in(payload, "input")
     announced = object_in(given, "event")
     name = text_in(announced, "type") or text_in(payload, "hook")
     session = id_in(given, "sessionID") or id_in(object_in(announced, "properties"), "sessionID")
     where = {"session_id": id_in(payload, "parent") or session, "cwd": payload.get("cwd")}
-    events = live_events(_actions(name, payload), NAME, name, where)
+    events = live_events(_actions(name, payload), agent, name, where)
     for event in events:
         event.call = id_in(given, "callID")
         event.turn = id_in(object_in(object_in(payload, "output"), "message"), "id")

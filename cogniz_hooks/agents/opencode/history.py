@@ -35,8 +35,8 @@ _PARTS = "SELECT CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
 _REJECTED = "The user rejected permission to use this specific tool call with the following feedback:"
 
 
-def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
-    for path in _databases():
+def import_sessions(workspace: Workspace, store: Store, agent: str = NAME) -> Iterator[bool]:
+    for path in _databases(agent):
         with _opened(path) as database:
             try:
                 sessions = _sessions(workspace, database)
@@ -45,16 +45,16 @@ def import_sessions(workspace: Workspace, store: Store) -> Iterator[bool]:
                 continue
             unread.note(store, path, is_unread=False)
             for origin, session, updated_at in sessions:
-                key = f"transcript:{digest(NAME, session)}"
+                key = f"transcript:{digest(agent, session)}"
                 if not is_read(store, key, updated_at):
-                    events_from = partial(_events, database, session, origin.place.directory)
+                    events_from = partial(_events, agent, database, session, origin.place.directory)
                     yield from import_session(origin, store, key, updated_at, events_from)
 
 
-def has_session(session: str) -> bool | None:
+def has_session(agent: str, session: str) -> bool | None:
     """None if there is no database that can be read."""
     found = None
-    for path in _databases():
+    for path in _databases(agent):
         with suppress(sqlite3.Error), _opened(path) as database:
             if database.execute("SELECT 1 FROM session WHERE id = ?", (session,)).fetchone():
                 return True
@@ -66,12 +66,13 @@ def _opened(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
-def _databases() -> list[Path]:
+def _databases(agent: str) -> list[Path]:
     """Each of OpenCode's release channels has its own, and a variable can name another."""
     usual = Path.home() / ".local" / "share"
-    paths = []
+    paths: list[Path] = []
     for data in distinct_folders(Path(os.environ.get("XDG_DATA_HOME") or usual), usual):
-        paths += [*data.glob("opencode/opencode*.db"), data / "opencode" / os.environ.get("OPENCODE_DB", "")]
+        paths += data.glob(f"{agent}/{agent}*.db")
+        paths.append(data / agent / os.environ.get(f"{agent.upper()}_DB", ""))
     return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 
@@ -86,21 +87,21 @@ def _sessions(workspace: Workspace, database: sqlite3.Connection) -> list[tuple[
     return sessions
 
 
-def _events(database: sqlite3.Connection, session: str, cwd: str, start: int) -> Events:
+def _events(agent: str, database: sqlite3.Connection, session: str, cwd: str, start: int) -> Events:
     subagents = []
     for child, created_at in database.execute(_SUBAGENTS, (session,)).fetchall():
-        subagents.append(Subagent(moment_of(created_at), _own_events(database, child, cwd, 0)))
-    return with_subagents(_own_events(database, session, cwd, start), subagents)
+        subagents.append(Subagent(moment_of(created_at), _own_events(agent, database, child, cwd, 0)))
+    return with_subagents(_own_events(agent, database, session, cwd, start), subagents)
 
 
-def _own_events(database: sqlite3.Connection, session: str, cwd: str, start: int) -> Events:
+def _own_events(agent: str, database: sqlite3.Connection, session: str, cwd: str, start: int) -> Events:
     turn = ""
     for message_id, created_at, data in database.execute(_MESSAGES, (session, start)).fetchall():
         parts = [parse_object(part) for (part,) in database.execute(_PARTS, (message_id,))]
         for action, at in _actions(parse_object(data), parts):
             if isinstance(action, Prompted):
                 turn = message_id
-            yield created_at, Event(action, NAME, session, moment_of(at or created_at), cwd, turn, branch="")
+            yield created_at, Event(action, agent, session, moment_of(at or created_at), cwd, turn, branch="")
 
 
 def _actions(message: JsonObject, parts: list[JsonObject]) -> Iterator[tuple[Action, object]]:

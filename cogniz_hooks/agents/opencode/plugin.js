@@ -17,7 +17,7 @@ export const CognizHooks = async ({ directory, client }) => {
     })
   // One at a time, as OpenCode does not wait for its event handlers.
   const send = (script, session, payload) => {
-    const whole = { ...payload, cwd: directory, parent: parents[session] }
+    const whole = { ...payload, cwd: directory, program: process.execPath, parent: parents[session] }
     return (queue = queue
       .then(async () => {
         const { context, notice, refusal } = JSON.parse(await run(script, whole))
