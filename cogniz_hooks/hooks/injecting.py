@@ -66,11 +66,11 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
                 return False
             session.is_briefed = True
             store.sessions.save(session)
-        if not quoted.records:
-            return True
         context = run.context()
         if store.injections.has_answered(context, key, since=event.at - REDELIVERY_SECONDS):
             return False
+        if not quoted.records:
+            return True
         at = max(time.time(), session.compacted_at)
         injection = Injection(context.id, event.agent, reason, len(quoted.text), at, event=key)
         quotations = quoted.quotations(may_continue=is_brief)

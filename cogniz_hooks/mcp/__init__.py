@@ -8,11 +8,20 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import (
+    INVALID_REQUEST,
+    CallToolResult,
+    GetPromptResult,
+    InputRequiredResult,
+    Tool,
+    ToolAnnotations,
+)
 
 from cogniz_hooks import __version__
+from cogniz_hooks.mcp.client import Client
 from cogniz_hooks.mcp.prompts import Prompts
 from cogniz_hooks.mcp.tools import Tools
 from cogniz_hooks.store.database import explain
@@ -31,6 +40,26 @@ _ERASES = ToolAnnotations(read_only_hint=False, destructive_hint=True)
 
 
 class _Server(MCPServer[Any]):
+    client: Client
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        try:
+            question = context and await self.client.find_project(context)
+        except Fault as fault:
+            raise ToolError(str(fault)) from None
+        return question or await super().call_tool(name, arguments, context)
+
+    async def get_prompt(
+        self, name: str, arguments: dict[str, Any] | None = None, context: Context[Any, Any] | None = None
+    ) -> GetPromptResult | InputRequiredResult:
+        try:
+            question = context and await self.client.find_project(context)
+        except Fault as fault:
+            raise MCPError(INVALID_REQUEST, str(fault)) from None
+        return question or await super().get_prompt(name, arguments, context)
+
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
         for tool in tools:
@@ -38,14 +67,16 @@ class _Server(MCPServer[Any]):
         return tools
 
 
-def serve(tools: Tools | None) -> None:
-    """With None it offers nothing, as in a project where the hooks were not installed."""
+def serve(client: Client) -> None:
+    """It offers nothing in a project where the hooks were not installed."""
+    tools = Tools(client) if client.may_be_served() else None
     server = _Server(
         "cogniz-hooks",
         instructions=INSTRUCTIONS if tools else None,
         version=__version__,
         log_level="CRITICAL",
     )
+    server.client = client
     if tools:
         offered: dict[Callable[..., str], ToolAnnotations] = {
             tools.recall: _READS,

@@ -14,6 +14,7 @@ from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.descriptor import describe
 from cogniz_hooks.capture.off_record import covers_last_request, is_paused
 from cogniz_hooks.config.paths import PERSONAL
+from cogniz_hooks.mcp.client import Client
 from cogniz_hooks.model.memory import (
     HANDOFF,
     KINDS,
@@ -57,9 +58,8 @@ WrittenKind = Annotated[str, Field(json_schema_extra={"enum": list(WRITTEN_KINDS
 
 
 class Tools:
-    def __init__(self, directory: str, agent: str) -> None:
-        self._directory = directory
-        self._agent = agent
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
     def recall(self, query: str, kind: str = "", file: str = "", max_age_days: float = 0) -> str:
         """Search past work, commits and notes by topic or date. kind: turn, commit, or one of remember's."""
@@ -90,7 +90,7 @@ class Tools:
     def why(self, file: str, line: int = 0) -> str:
         """The request, reasoning and commit behind a line, or a file's history."""
         with self.opened() as (workspace, store):
-            path = os.path.join(self._directory, file)
+            path = os.path.join(self._client.directory, file)
             account = account_for(workspace, store, *split_location(f"{path}:{line}" if line else path))
             return f"{account.doubt}\n{self.tell(store, account.quote(), 'MCP why')}".strip()
 
@@ -137,7 +137,7 @@ class Tools:
                 patterns = [relative_to(path, workspace.root) or path for path in files]
                 draft = rules.Draft(text, commands, patterns, everywhere=everywhere)
                 replaces = rules.find_rule(workspace, store, supersedes) if supersedes else None
-                caller = Caller(self._agent, self._session_of(call))
+                caller = Caller(self._client.agent, self._session_of(call))
                 return _about_the_rule(keep_if_said(workspace, store, draft, caller, replaces))
             if commands or everywhere:
                 raise Fault("commands and everywhere are only for a rule")
@@ -149,7 +149,7 @@ class Tools:
                 kind=kind or None,
                 files=files,
                 supersedes=corrected,
-                agent=self._agent,
+                agent=self._client.agent,
                 origin=Origin.AGENT,
             )
         return " ".join([f"Kept as {memory.short_id}.", *said])
@@ -185,7 +185,7 @@ class Tools:
     @contextmanager
     def opened(self) -> Iterator[tuple[Workspace, Store]]:
         """Anew for each call, since the server outlives changes of branch and configuration."""
-        workspace = open_workspace(self._directory, self._directory)
+        workspace = open_workspace(self._client.directory, self._client.directory)
         if workspace.settings.disabled:
             raise Fault("memory is switched off here by COGNIZ_DISABLE")
         with opened(workspace) as both:
@@ -195,7 +195,7 @@ class Tools:
         """Noted like an injection, so that the agent's echo of it is not remembered again."""
         if quoted.records:
             with store.writing(is_durable=False):
-                injection = Injection(_NO_SESSION, self._agent, reason, len(quoted.text), time.time())
+                injection = Injection(_NO_SESSION, self._client.agent, reason, len(quoted.text), time.time())
                 if turn := self._turn_under_way(store):
                     injection = injection._replace(session=turn.session)
                     if not covers_last_request(turn.agent, turn.session):
@@ -206,14 +206,14 @@ class Tools:
     def _session_of(self, call: Context[Any, Any] | None) -> str:
         """Codex names it in each call, and Claude Code when it starts the server."""
         named = text_in(call.request_context.meta, "sessionId") if call else ""
-        if named or self._agent not in AGENTS:
+        if named or self._client.agent not in AGENTS:
             return named
-        return os.environ.get(describe(self._agent).session_variable, "")
+        return os.environ.get(describe(self._client.agent).session_variable, "")
 
     def _turn_under_way(self, store: Store) -> Memory | None:
         """MCP does not say which session calls. None where several of this agent's could be it."""
         open_turns = store.memories.open_turns(untouched_since=time.time())
-        turns = [each for each, _ in open_turns if each.agent == self._agent]
+        turns = [each for each, _ in open_turns if each.agent == self._client.agent]
         named = [each for each in turns if each.session == os.environ.get("CLAUDE_CODE_SESSION_ID")]
         candidates = named or turns
         return candidates[0] if len(candidates) == 1 else None

@@ -1,4 +1,4 @@
-"""The agents that run Claude Code's hooks. Cursor's and VS Code's payloads are as their documents give them."""
+"""The agents that run Claude Code's hooks. Cursor's and VS Code's payloads follow their documents."""
 
 import json
 import re
@@ -26,6 +26,7 @@ def shop(desk):
     project.load(old | {"text": "We decided that the ledger export skips voided invoices"})
     project.remember("Deploys happen on Tuesdays", "--kind", "decision")
     project.remember("The vault stays shut", "--kind", "rule", "--command", "mkdir", "--block")
+    project.machine.settle()
     return desk
 
 
@@ -42,7 +43,8 @@ def send(desk, *payloads):
 
 
 def outline(desk, agent):
-    (memory,) = desk.memories()
+    memory, *others = desk.memories()
+    assert [each.text for each in others] == []
     assert memory.agent == agent
     return [line for line in memory.text.splitlines() if not line.startswith(" ")]
 
@@ -111,11 +113,11 @@ def test_a_turn_in_cursor(shop, has_own_hooks):
 def test_the_state_comes_back_with_the_first_call_after_cursor_compacts(shop):
     read = {"tool_name": "Read", "tool_input": {"file_path": "cart.py"}}
     cursor(shop, "sessionStart")
-    cursor(shop, "beforeSubmitPrompt", prompt="Raise the limit. Never touch the ledger.")
+    cursor(shop, "beforeSubmitPrompt", prompt="Raise the limit. Never touch the taxes.")
     assert cursor(shop, "postToolUse", tool_use_id="1", **read) == {}
     assert cursor(shop, "preCompact", trigger="auto") == {}
     assert (
-        "Never touch the ledger" in cursor(shop, "postToolUse", tool_use_id="2", **read)["additional_context"]
+        "Never touch the taxes" in cursor(shop, "postToolUse", tool_use_id="2", **read)["additional_context"]
     )
     assert cursor(shop, "postToolUse", tool_use_id="3", **read) == {}
 
@@ -177,7 +179,11 @@ def test_a_turn_in_vs_code(shop, names):
 
 
 def test_past_sessions_in_vs_code_are_imported(desk):
-    vscode_transcript(desk)
+    transcript, _ = vscode_transcript(desk)
+    whole = transcript.read_text()
+    transcript.write_text("".join(whole.splitlines(keepends=True)[:2]))
+    assert desk.take_in() == 0  # The prompt's hook may be yet to run.
+    transcript.write_text(whole)
     assert desk.take_in() == 1
     assert outline(desk, "copilot") == [ASKED, "Changed: cart.py", ANSWER]
 

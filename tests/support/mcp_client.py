@@ -8,15 +8,16 @@ COMMAND = [sys.executable, "-m", "cogniz_hooks", "mcp", "--agent", "claude"]
 
 
 class Client:
-    def __init__(self, project):
+    def __init__(self, project, roots=None, name="t"):
+        self.roots = roots  # The URIs that it offers, if it offers any.
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.process = subprocess.Popen(
             COMMAND, cwd=project.root, env=project.machine.env | project.env, **streams
         )
         about = {
             "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": {"name": "t", "version": "1"},
+            "capabilities": {} if roots is None else {"roots": {}},
+            "clientInfo": {"name": name, "version": "1"},
         }
         self.greeting = self.ask("initialize", **about)["result"]
         self._send(method="notifications/initialized")
@@ -27,7 +28,9 @@ class Client:
 
     def ask(self, method, **params):
         self._send(id=1, method=method, params=params)
-        return json.loads(self.process.stdout.readline())
+        while (message := json.loads(self.process.stdout.readline())).get("method") == "roots/list":
+            self._send(id=message["id"], result={"roots": [{"uri": uri} for uri in self.roots]})
+        return message
 
     def call(self, tool, *, fails=False, **arguments):
         result = self.ask("tools/call", name=tool, arguments=arguments)["result"]

@@ -41,12 +41,17 @@ def events(file: BinaryIO, path: Path) -> Events:
     session, turn = id_in(start, "sessionId") or path.parent.name, ""
     cwd, branch = _folder_of(path) or "", text_in(object_in(start, "context"), "branch")
     calls: dict[str, JsonObject] = {}
+    waiting: list[tuple[int, Event]] = []
     for offset, row in rows_holding(file, *_MARKS):
         for action in _actions(row, calls):
             if isinstance(action, Prompted):
                 turn = id_in(row, "id") or f"{session}:{offset}"
             at = moment_of(row.get("timestamp"))
-            yield offset, Event(action, NAME, session, at, cwd, turn, branch=branch)
+            waiting.append((offset, Event(action, NAME, session, at, cwd, turn, branch=branch)))
+            # VS Code may log a prompt before its hook has run, which would then store it a second time.
+            if not isinstance(action, Prompted):
+                yield from waiting
+                waiting = []
 
 
 def _folder_of(path: Path) -> str | None:
