@@ -9,6 +9,7 @@ from typing import Any
 
 from cogniz_hooks.capture.filters import may_be_kept
 from cogniz_hooks.capture.upload_policy import queue_upload
+from cogniz_hooks.config.paths import TIED_RULES, in_home
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import (
     HANDOFF,
@@ -39,7 +40,7 @@ from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Evidence, evidence
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.files import read_inside, relative_to
+from cogniz_hooks.system.files import create_private_file, read_inside, relative_to
 from cogniz_hooks.system.text import clip, one_line, without_frames
 
 _NAME_LENGTH, _EXTRA_LENGTH, _SAMPLED_LENGTH = 200, 4000, 20_000
@@ -155,7 +156,13 @@ def make_safe(
         memory.audience = ME
     if memory.rule:
         memory.parts = turn.plain(clip(one_line(memory.text), MAX_RULE_LENGTH))
+        arm_hook_for(memory.rule)  # Here, since every rule comes this way before it is stored.
         memory.rule = _as_far_as_trusted(workspace, memory, _safe_rule(workspace, memory.rule), is_personal)
+
+
+def arm_hook_for(rule: Rule) -> None:
+    if rule.is_tied:
+        create_private_file(in_home(TIED_RULES))
 
 
 def _safe_rule(workspace: Workspace, rule: Rule) -> Rule:

@@ -9,8 +9,8 @@ import click
 
 from cogniz_hooks import __version__
 from cogniz_hooks.store.database import explain
+from cogniz_hooks.system.encoding import restart_if_ascii
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.process import restart_if_ascii
 from cogniz_hooks.system.text import one_line
 
 # Each command, and where in this package it is defined.

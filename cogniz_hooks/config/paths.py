@@ -8,6 +8,7 @@ PRODUCT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(
 
 # In COGNIZ_HOME.
 SNAPSHOTS, SNAPSHOT_LOCK = "snapshots", ("locks", "snapshot")
+TIED_RULES = "tied-rules"  # An empty file. Without it, the hook before a call has nothing to look for.
 # In a project's folder there. Beside the store and not in it, so that a pause holds while that is locked.
 PAUSED, PAST_PAUSES, PAUSED_LINES = "paused.json", "pauses.json", "paused-lines.json"
 GIT_CLONES = "git"  # Of the refs that it syncs with.

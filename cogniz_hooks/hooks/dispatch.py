@@ -6,6 +6,7 @@ import sqlite3
 
 from cogniz_hooks import agents
 from cogniz_hooks.capture import off_record
+from cogniz_hooks.hooks.payload import MAX_PAYLOAD_BYTES
 from cogniz_hooks.hooks.reply import Reply, append_to_debug_log
 from cogniz_hooks.model.event import AboutToAct, Event, SubagentStarted
 from cogniz_hooks.project.installed import is_installed
@@ -16,7 +17,6 @@ from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.process import HOOK_SECONDS, time_allowance
 from cogniz_hooks.system.text import digest
 
-MAX_PAYLOAD_BYTES = 16_000_000
 RETRY = "--again"  # An option of the scripts, which hooks/client.sh gives.
 
 _DEFAULT_EVENTS = {

@@ -1,8 +1,10 @@
 """Give an agent the rules: in a brief, at a subagent's start, and at the command or file that they name."""
 
 import os
+from contextlib import suppress
 
 from cogniz_hooks import agents
+from cogniz_hooks.capture.notes import arm_hook_for
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import RULE, inject, note_refusal
 from cogniz_hooks.model.event import AboutToAct, SubagentStarted
@@ -18,7 +20,11 @@ _MOST_AT_A_CALL = 8
 
 def with_standing_rules(run: HookRun, brief: Quoted | None = None) -> Quoted:
     """The brief, opened by those rules that the agent does not have yet."""
-    fit = fit_in_brief(rules_in(run.store, run.personal), _instructions(run))
+    entries = rules_in(run.store, run.personal)
+    with suppress(OSError):
+        for entry in entries:
+            arm_hook_for(entry.rule)  # The store may have been copied here from another machine.
+    fit = fit_in_brief(entries, _instructions(run))
     return worded(_untold(run, fit.shown), STANDING, left_out=len(fit.left_out), before=brief)
 
 
@@ -33,8 +39,8 @@ def apply_rules(run: HookRun) -> None:
     assert isinstance(call, AboutToAct)
     entries = rules_on(run, call)
     if blocking := [entry for entry in entries if entry.blocks]:
-        text = " ".join(f"{entry.memory.text} [{entry.memory.short_id}]" for entry in blocking)
-        run.reply.refusal = guarded(f"Refused by the user's rule: {text}. Follow it; do not work around it.")
+        text = "; ".join(f"{entry.memory.text} [{entry.memory.short_id}]" for entry in blocking)
+        run.reply.refusal = guarded(f"Refused by the user's rule: {text}\nFollow it; do not work around it.")
         run.reply.log(f"refused by {blocking[0].memory.short_id}")
         note_refusal(run, Quoted(run.reply.refusal, [Record(entry.memory) for entry in blocking]))
     elif run.event.takes_context:

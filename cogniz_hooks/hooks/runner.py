@@ -7,8 +7,8 @@ gc.disable()  # The process is over in milliseconds, and collections during the 
 import os
 import sys
 
-from cogniz_hooks.hooks.dispatch import MAX_PAYLOAD_BYTES, respond
-from cogniz_hooks.system.process import restart_if_ascii
+from cogniz_hooks.hooks.payload import MAX_PAYLOAD_BYTES, needs_no_reply
+from cogniz_hooks.system.encoding import restart_if_ascii
 
 
 def run(hook: str) -> None:
@@ -17,6 +17,10 @@ def run(hook: str) -> None:
         payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
         while sys.stdin.buffer.read(1 << 20):  # An agent may take a closed pipe for a failed hook.
             pass
+        if needs_no_reply(payload):
+            return
+        from cogniz_hooks.hooks.dispatch import respond  # It takes most of a run to load.
+
         sys.stdout.buffer.write(respond(hook, payload, sys.argv[1:]).encode("utf-8", "replace"))
         sys.stdout.buffer.flush()
     finally:

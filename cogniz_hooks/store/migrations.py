@@ -34,7 +34,6 @@ _FORMAT_1_TABLES = """
     CREATE TABLE sessions (id TEXT PRIMARY KEY, turn TEXT NOT NULL DEFAULT '', prompts INTEGER NOT NULL
         DEFAULT 0, compacted_at REAL NOT NULL DEFAULT 0, is_failing INTEGER NOT NULL DEFAULT 0, head TEXT
         NOT NULL DEFAULT '', visited TEXT NOT NULL DEFAULT '', is_briefed INTEGER NOT NULL DEFAULT 0,
-        nudges INTEGER NOT NULL DEFAULT 0, has_ended INTEGER NOT NULL DEFAULT 0,
         last_event TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
     CREATE TABLE calls (key INTEGER PRIMARY KEY, at REAL NOT NULL);
     CREATE TABLE turn_owners (turn TEXT PRIMARY KEY, session TEXT NOT NULL) WITHOUT ROWID;
@@ -105,6 +104,8 @@ _FORMAT_2_MEMORIES = """
     DROP TABLE evidence;
     ALTER TABLE remotes RENAME COLUMN key_mark TO key_digest;
     ALTER TABLE sessions ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sessions ADD COLUMN nudges INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sessions ADD COLUMN has_ended INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE outbox RENAME COLUMN strikes TO failure_score;
     CREATE INDEX memories_by_time ON memories (created_at);
     CREATE INDEX memories_by_kind ON memories (kind, created_at);

@@ -68,12 +68,6 @@ def start_detached(command: list[str], environment: dict[str, str]) -> None:
     _in_thread(child.wait)
 
 
-def restart_if_ascii() -> None:
-    """Python cannot name a non-ASCII file under the C locale unless it starts in UTF-8 mode."""
-    if sys.getfilesystemencoding() == "ascii":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-
-
 def _run(
     command: list[str], environment: dict[str, str] | None, stdin: str, max_bytes: int, seconds: float
 ) -> Result:

@@ -195,3 +195,24 @@ def test_a_rules_text_cannot_close_its_frame_or_keep_a_secret(project):
 def test_a_rule_that_cannot_work_is_refused(project, options):
     project.cli("remember", UV, *options, status=1)
     assert project.json("rules") == []
+
+
+def test_without_a_tied_rule_the_hook_before_a_call_loads_no_store(project):
+    rule(project, "Be brief")
+    payload = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    command = [sys.executable, "-X", "importtime", CLONE / "hooks" / "auto-save.py"]
+    assert b"sqlite3" not in project.run(command, json.dumps(payload)).stderr
+
+
+def test_a_store_that_was_copied_here_blocks_from_the_next_session(project):
+    rule(project, UV, "--command", "pip install", "--block")
+    (project.machine.data / "tied-rules").unlink()
+    session = project.session()
+    session.start()
+    assert session.before("Bash", command="pip install x").refusal
+
+
+def test_a_decision_can_be_made_a_rule(project):
+    decision_id = project.remember("Totals are integer cents", "--kind", "decision")
+    rule(project, "Keep totals in cents", "--supersedes", decision_id)
+    assert project.texts() == ["Keep totals in cents"]
