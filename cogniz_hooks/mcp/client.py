@@ -73,8 +73,6 @@ class Client:
             if is_in_a_root or not places:
                 return self._start
         if not places:
-            if os.environ.get("COGNIZ_PROJECT_ID"):
-                return self._start
             where = self._start.directory
             raise Fault(f"the server runs in {where}, and was told of no workspace. {_START_IN_A_PROJECT}")
         if not all(place.shares_repository_with(places[0]) for place in places):

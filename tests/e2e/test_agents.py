@@ -1,4 +1,4 @@
-"""The five real agents share one memory."""
+"""Five real agents share one memory."""
 
 import json
 import sys
