@@ -191,7 +191,7 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
             said.append(f"The original survives in {original}. It will not be imported again.")
     if workspace:
         said += after_a_change(workspace, store)
-    return said
+    return list(dict.fromkeys(said))
 
 
 def _deliver_now(workspace: Workspace, store: Store, urls: set[str]) -> list[str]:

@@ -67,7 +67,8 @@ def _take_own(run: SyncRun, arrival: wire.Received, proof: Proof | None) -> None
     elif not store.memories.is_forgotten_everywhere(memory_id):
         owner = "" if proof or run.connection.backend == GIT else None
         held = store.memories.get(memory_id)
-        if run.connection.is_personal and held and held.is_a_teammates and owner == "":
+        is_own = owner == "" or arrival.memory.author == run.workspace.author()
+        if run.connection.is_personal and is_own and held and held.is_a_teammates:
             store.memories.remove(held)  # It came through the team first, and now proves to be the user's.
         _keep(run, arrival.memory, owner, proof)
     else:

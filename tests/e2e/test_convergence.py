@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import pytest
 from support.forker import Forker
+from support.git_host import TEAM_REF, GitHost, Hub
 from support.relay import Relay
 from support.team_server import TeamServer
 
@@ -44,9 +45,21 @@ class World:
         self.chance, self.facts, self.tells_users_apart = random.Random(seed), {}, tells_users_apart
         self.relay = Relay(url)
         self.computers = [Computer(user, new_machine(user).project()) for user in ("ann", "ann", "bob")]
-        for computer in self.computers:
-            computer.project.env = {"COGNIZ_API_KEY": keys[computer.user], "COGNIZ_API_URL": self.relay.url}
         self.forker = Forker(self.computers[0].project.machine.env)
+        for computer in self.computers:
+            if keys:
+                computer.project.env = {
+                    "COGNIZ_API_KEY": keys[computer.user],
+                    "COGNIZ_API_URL": self.relay.url,
+                }
+            else:
+                self.log_in_to_git(computer)
+
+    def log_in_to_git(self, computer):
+        computer.project.git("remote", "add", "origin", f"{self.relay.url}/acme/shop.git")
+        for options in ([], ["--personal", "--url", f"{self.relay.url}/{computer.user}.git"]):
+            status, output = self.run(computer, "login", "--backend", "git", "--yes", *options)
+            assert status == 0, output
 
     def close(self):
         self.forker.close()
@@ -102,7 +115,7 @@ class World:
         fact = self.pick(computer)[0]
         if fact and fact.origin.user == computer.user:
             status, output = self.run(computer, "share", fact.id, "--yes")
-            assert status == 0 or "has been corrected" in output
+            assert status == 0 or "has been corrected" in output or "(unverified) can share" in output
             fact.audience = fact.audience if status else "team"
 
     def sync(self, computer):
@@ -156,7 +169,7 @@ class World:
             # Where a user has corrected the same thing twice, exactly one of the corrections stands.
             subjects = {self.subject_of(due[each]) for each in uncorrected}
             assert sorted(self.subject_of(due[each]) for each in standing) == sorted(subjects)
-        sent = set(MARK.findall(b"".join(self.relay.sent).decode()))
+        sent = set(MARK.findall(b"".join(self.relay.sent).decode("latin-1")))
         assert not sent & {fact.mark for fact in self.facts.values() if fact.audience == "local"}
 
     def due_on_the_server(self):
@@ -191,3 +204,25 @@ def test_with_the_hosted_contract_where_a_key_is_one_user(new_machine, server, s
             world.step()
         world.settle_and_check()
         assert sorted(MARK.findall(" ".join(server.contents()))) == world.due_on_the_server()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_git_where_the_teams_ref_is_also_set_back(new_machine, tmp_path, seed):
+    hubs = {name: Hub(tmp_path / "host" / f"{name}.git") for name in ("acme/shop", "ann", "bob")}
+    hub = hubs.pop("acme/shop")
+    with (
+        GitHost(tmp_path / "host") as host,
+        closing(World(new_machine, host.url, None, seed, tells_users_apart=True)) as world,
+    ):
+        for step in range(STEPS):
+            world.step()
+            if step % 30 == 10:
+                backup = hub.git("rev-parse", TEAM_REF)
+            elif step % 30 == 25:
+                hub.git("update-ref", TEAM_REF, backup)
+        world.settle_and_check()
+    kept = [fact for fact in world.facts.values() if not fact.is_forgotten]
+    assert set(MARK.findall(hub.reachable_text())) == {fact.mark for fact in kept if fact.audience == "team"}
+    for user, private in hubs.items():
+        due = {fact.mark for fact in kept if fact.origin.user == user and fact.audience != "local"}
+        assert set(MARK.findall(private.reachable_text())) == due

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from cogniz_hooks.model.memory import Memory, Origin, new_id
 from cogniz_hooks.model.turn import plain
 from cogniz_hooks.sync.backends import base, wire
+from cogniz_hooks.sync.backends.git import ref_of
 from support.cognee_account import CogneeAccount
 from support.fake_cogniz import LOSE_REPLY, FakeCogniz
 from support.fake_mem0 import FakeMem0
 from support.fake_mem0_platform import FakeMem0Platform
 from support.fake_mnemo import FakeMnemo
 from support.fake_service import Relay
+from support.git_host import GitHost, Hub
 from support.team_server import Member
 
 
@@ -25,9 +27,11 @@ class Target:
     add: Callable  # As another tool would.
     lose_next_reply: Callable
     model_calls: Callable = lambda: 0
+    git_options: tuple = ()
 
     def log_in(self, project, *options, **expected):
-        arguments = ("login", "--backend", self.backend, "--url", self.front.url, *options)
+        where = self.git_options or ("--url", self.front.url)
+        arguments = ("login", "--backend", self.backend, *where, *options)
         return project.cli(*arguments, stdin=self.key, **expected)
 
 
@@ -92,6 +96,27 @@ def cognee(name, real):
 
         front, losing = account.front, _losing(account.front, "POST /api/v1/add")
         yield Target("cognee", front, account.key, account.contents, add, losing, lambda: account.model_calls)
+
+
+@contextmanager
+def git(name, folder, *options):
+    hub = Hub(folder / "memory.git")
+
+    def add(text):
+        (ref,) = [ref for ref in hub.refs() if name in ref] or [None]
+        if not ref:  # Only a team's ref is made at login.
+            ref = ref_of(name, {"is_personal": "yes"})
+            hub.git("update-ref", ref, hub.git("commit-tree", "-m", "Start", hub.git("mktree")))
+        hub.put_record(ref, new_id(), text=text)
+
+    with GitHost(folder) as host:
+        options = ("--url", f"{host.url}/memory.git", "--yes", *options)
+        losing = _losing(host, "POST /memory.git/git-receive-pack")
+        yield Target("git", host, "", hub.texts, add, losing, git_options=options)
+
+
+def personal_git(name, folder):
+    return git(name, folder, "--personal", "--upload", "changes")
 
 
 def _of_a_fake(backend, fake, name, route):

@@ -41,6 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
         connection.close()
         if not relay.after():
             self.send_response(reply.status)
+            self.send_header("Content-Type", reply.getheader("Content-Type", "text/plain"))
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
             self.wfile.write(data)

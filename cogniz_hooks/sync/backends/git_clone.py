@@ -22,6 +22,7 @@ from cogniz_hooks.system.lock import Lock
 _SECONDS = 120
 _MAX_OUTPUT_BYTES = 256_000_000
 _DRAFT = "refs/draft"
+_MESSAGE = "Update the memories [skip ci]"
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -71,7 +72,8 @@ class Clone:
         self._folder = folder
         self._url = url
         self._checkout = checkout
-        self._settings: list[tuple[str, str]] = []
+        self._borrowed: list[tuple[str, str]] = []
+        self._has_borrowed = False
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -81,8 +83,8 @@ class Clone:
                 raise RemoteFault("another process is using the remote")
             if not os.path.isfile(os.path.join(self._folder, "HEAD")):
                 self._create()
-            if not self._settings:
-                self._settings = [*self._borrowed_settings(), *_SETTINGS.items()]
+            if not self._has_borrowed:
+                self._borrowed, self._has_borrowed = self._borrowed_settings(), True
             yield
 
     def discard(self) -> None:
@@ -164,19 +166,18 @@ class Clone:
 
     def commit(self, parent: str, changes: dict[str, str | None]) -> str:
         """`changes` has each path's new content, or None to delete it."""
-        script = [f"commit {_DRAFT}", f"committer {self._identity()} {int(time.time())} +0000"]
-        script.append(_data("Update the memories [skip ci]"))
-        if parent:
-            script.append(f"from {parent}")
+        lines = [f"from {parent}"] if parent else []
         for path, content in changes.items():
-            script += [f"D {path}"] if content is None else [f"M 100644 inline {path}", _data(content)]
-        return self._import(script)
+            if content is None:
+                lines.append(f"D {path}")
+            else:
+                lines += [f"M 100644 inline {path}", _data(content)]
+        return self._import(lines)
 
     def without_history(self, commit: str) -> str:
         """A commit with the same files and no parent."""
         tree = self._read("rev-parse", f"{commit}^{{tree}}").strip()
-        script = [f"commit {_DRAFT}", f"committer {self._identity()} {int(time.time())} +0000"]
-        return self._import([*script, _data("Hold the memories [skip ci]"), f'M 040000 {tree} ""'])
+        return self._import([f'M 040000 {tree} ""'])
 
     def drop_former_history(self, commit: str) -> None:
         """Erase what the ref no longer leads to, if its history has begun anew since the last time."""
@@ -187,9 +188,11 @@ class Clone:
             self._read("prune", "--expire=now")
             write_atomically(marker, first)
 
-    def _import(self, script: list[str]) -> str:
-        lines = [script[0], "mark :1", *script[1:], "", "get-mark :1", ""]
-        commit = self._read("fast-import", "--quiet", "--force", stdin="\n".join(lines)).strip()
+    def _import(self, lines: list[str]) -> str:
+        """Make the commit that these lines of a fast-import stream describe."""
+        committer = f"committer {self._identity()} {int(time.time())} +0000"
+        stream = [f"commit {_DRAFT}", "mark :1", committer, _data(_MESSAGE), *lines, "", "get-mark :1", ""]
+        commit = self._read("fast-import", "--quiet", "--force", stdin="\n".join(stream)).strip()
         self._read("update-ref", "-d", _DRAFT)
         return commit
 
@@ -240,7 +243,7 @@ class Clone:
         environment = environment_for_git() | _NO_PROMPTS
         environment |= {"GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS), "LC_ALL": "C"}
         count = int(environment.get("GIT_CONFIG_COUNT") or 0)
-        for name, value in self._settings:
+        for name, value in (*self._borrowed, *_SETTINGS.items()):
             environment |= {f"GIT_CONFIG_KEY_{count}": name, f"GIT_CONFIG_VALUE_{count}": value}
             count += 1
         environment["GIT_CONFIG_COUNT"] = str(count)

@@ -28,11 +28,13 @@ def name():
     return f"shop-{secrets.token_hex(3)}"
 
 
-@pytest.fixture(params=["team", "cogniz", "mem0", "mem0_platform", "mnemo", "cognee"])
-def target(request, name):
+@pytest.fixture(params=["team", "cogniz", "mem0", "mem0_platform", "mnemo", "cognee", "git", "personal_git"])
+def target(request, name, tmp_path):
     servers = (
         [request.getfixturevalue(f"{request.param}_server")] if request.param in ("team", "cognee") else []
     )
+    if request.param.endswith("git"):
+        servers = [tmp_path / "host"]
     with getattr(fake_targets, request.param)(name, *servers) as made:
         yield made
 
@@ -43,6 +45,10 @@ def checkout(new_machine, target, name):
 
     def make(folder=name, machine=None):
         project = (machine or new_machine()).project(folder)
+        if target.backend == "git":  # Only a login sets it up.
+            project.configure(cogniz={"remote_wait": 8})
+            target.log_in(project)
+            return project
         project.configure(cogniz={"backend": target.backend, "api_url": target.front.url, "remote_wait": 8})
         project.env["COGNIZ_API_KEY"] = target.key
         return project
@@ -62,13 +68,19 @@ def test_saves_arrive_once_through_an_outage_and_a_lost_reply_and_call_no_model(
     target.front.stop()
     project.session().turn("my-prompt", files={"a.py": code("offline") + f"# {target.key}\n"})
     machine.settle()
+    if target.git_options and "--personal" not in target.git_options:
+        project.remember(code("offline"))  # A team's remote takes no turn.
+        machine.settle()
     target.front.start()
     target.lose_next_reply()
-    assert "broke" in project.cli("sync", status=1).stderr
+    assert ("git: " if target.git_options else "broke") in project.cli("sync", status=1).stderr
     assert target.model_calls() == 0
     project.cli("sync", "--all")
     (content,) = target.contents()
-    assert "def offline" in content and "my-prompt" not in content and target.key not in content
+    assert "def offline" in content and "my-prompt" not in content
+    if not target.key:
+        return
+    assert target.key not in content
     holders = [
         path
         for path in machine.data.rglob("*")
@@ -99,7 +111,7 @@ def test_a_memory_reaches_another_machine_intact_and_forgetting_does_what_it_say
         assert "cannot delete" in said and "Deleted" not in said and second.texts() == [AWKWARD]
     else:
         assert "Deleted at" in said and second.texts() == []
-    assert ("history" in said) == (target.backend == "mem0")
+    assert ("history" in said) == (target.backend in ("mem0", "git"))
     assert ("index files" in said) == (target.backend == "cognee")
 
 
@@ -112,7 +124,7 @@ def test_an_explicit_ask_finds_what_another_tool_wrote_and_no_other_project_does
     target.add("Refunds need an approver")
     target.add("Parcels leave the warehouse daily")
     calls = target.model_calls()
-    by_meaning = target.backend != "cogniz"
+    by_meaning = target.backend not in ("cogniz", "git")
     question = "reimbursements authoriser" if by_meaning else "refunds approver"
     assert session.prompt(f"Rename the {question} module").context == ""
     context = session.prompt(f"Remember the {question}?").context
@@ -136,6 +148,8 @@ def test_the_round_trip_passes_and_leaves_nothing(checkout, target):
 @pytest.mark.slow
 def test_a_probe_that_cannot_be_deleted_never_becomes_a_memory(checkout, target):
     def refuses(method, body):
+        if target.backend == "git":  # A push is packed, so only its turn tells what it is.
+            return method == "POST" and "report-status" in body and target.contents() and (403, "Not allowed")
         is_withdrawal = method == "DELETE" or "supersedes" in body or "forgotten" in body
         return is_withdrawal and (403, {"detail": "Not allowed"})
 
