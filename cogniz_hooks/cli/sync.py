@@ -52,7 +52,8 @@ def _sync_store(workspace: Workspace, *, everything: bool) -> list[str]:
                 say(f"{entry.memory_id} is set aside: {entry.refusal}")
             if outcome.fault or waiting:
                 faults.append(outcome.fault or "not everything was delivered; see `cogniz-hooks status`")
-        finish_embedding(workspace, store)
+        if not workspace.is_personal:  # It would try to fetch the model a second time.
+            finish_embedding(workspace, store)
         for notice in take_notices(workspace.project.store_id):
             say(f"Note: {notice}.")
         for _, remote in launch.remotes_of(workspace, store):

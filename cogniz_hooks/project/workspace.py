@@ -11,6 +11,7 @@ from cogniz_hooks.system.text import clean, clip_middle, one_line, without_frame
 
 # Redacting megabytes to keep a few thousand characters would stall the agent.
 REDACTION_WINDOW = 60_000
+_MOST_LINES_KEPT = 5000
 
 
 class Workspace:
@@ -29,6 +30,7 @@ class Workspace:
         self._branch: str | None = None
         self._keys: list[str] | None = None
         self._last_passage = "", ""
+        self._safe_lines = {""}
 
     def data_path(self, name: str) -> str:
         return in_project(self.project.store_id, name)
@@ -61,7 +63,12 @@ class Workspace:
 
     def redact_line(self, text: str) -> str:
         """A redacted one-line field, such as a path or a name."""
-        return one_line(self.redact(text))[:500] if text else ""
+        if text in self._safe_lines:  # A pull or an import meets the same names again and again.
+            return text
+        line = one_line(self.redact(text))[:500]
+        if line == text and len(self._safe_lines) < _MOST_LINES_KEPT:
+            self._safe_lines.add(line)
+        return line
 
 
 def _ends(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cogniz_hooks.capture import erasing
+from cogniz_hooks.config.paths import PERSONAL_NAME
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
@@ -13,7 +14,15 @@ from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.sync import meeting, naming
 from cogniz_hooks.sync.accounts import follow_account
-from cogniz_hooks.sync.backends.base import OverQuota, Question, RecordsLost, Refused, RemoteFault, connect
+from cogniz_hooks.sync.backends.base import (
+    Blocked,
+    OverQuota,
+    Question,
+    RecordsLost,
+    Refused,
+    RemoteFault,
+    connect,
+)
 from cogniz_hooks.sync.launch import NEAREST, SYNC_LOCK, has_work_for
 from cogniz_hooks.sync.pull import take_in
 from cogniz_hooks.sync.push import push, queue_again
@@ -140,6 +149,8 @@ def _prepare(run: SyncRun, *, by_hand: bool) -> None:
         if workspace.settings.adopts_folder_project:
             adopted = naming.folder_project_on_offer(workspace, backend)
         naming.fix_remote_project(workspace, store, remote, adopted)
+    if run.connection.is_personal and remote.project == PERSONAL_NAME and not workspace.is_personal:
+        raise Blocked(f"{PERSONAL_NAME} is the personal store's name; set another with COGNIZ_PROJECT_ID")
     backend.target.project = remote.project
     meeting.look_for_teammates(run, by_hand=by_hand)
 

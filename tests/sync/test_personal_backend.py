@@ -140,3 +140,11 @@ def test_login_and_status_say_that_changes_alone_carry_no_request(machine, serve
     said = project.cli("login", "--url", server.url, stdin=server.key).stdout
     assert "--upload turns" in said
     assert "without its request, failing command or next step" in project.cli("status").stdout
+
+
+def test_no_project_can_take_the_personal_stores_place(machine, private):
+    project = machine.project(remote="git@host.example:cogniz-hooks/personal.git")
+    project.remember("I prefer tabs", "--everywhere")
+    log_in_to(private, project)
+    assert "personal store's name" in project.cli("sync", status=1).stderr
+    assert project.json("status")["memories"] == 0
