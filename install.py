@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Set up this clone, and register its hooks in the project that it is run from.
 
-Other options (--user, --agent, --git-hooks, --dry-run, --yes) are passed on to `cogniz-hooks install`.
+Other options, such as --user, --shared, --agent and --yes, are passed on to `cogniz-hooks install`.
 """
 
 import argparse

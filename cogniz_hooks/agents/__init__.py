@@ -20,6 +20,8 @@ AGENTS = ("claude", "codex", "opencode", "kimi", "gemini", "copilot", "cursor", 
 DEFAULT_AGENT = "claude"
 # Given to user-level hooks that are to act only in the projects that were installed.
 INSTALLED_ONLY = "--installed-only"
+# Given to the hooks that a team commits, which act only in the clones where this user has installed.
+SHARED = "--shared"
 
 # Copilot in VS Code shares its name and its settings with Copilot CLI, but not its payloads.
 _ADAPTERS = (*AGENTS, "copilot.vscode")

@@ -69,6 +69,7 @@ class Agent:
     events: dict[str, HookEvent] | None = None
     further_events: tuple[str, ...] = ()  # Its own events that tell of work, which hooks.json lacks.
     timeout_units_per_second: int = 1
+    shared_hooks_file: str = ""  # In the project, where the file of its usual slot is not for committing.
     trust_step: str = ""  # What the user must do in the agent before it runs hooks.
     reopening: Reopening | None = None
     approvals: Approvals | None = None  # None if it runs our harmless tools unasked.

@@ -11,6 +11,7 @@ import click
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.agents.descriptor import Agent, all_agents, describe
 from cogniz_hooks.capture.off_record import is_paused
+from cogniz_hooks.cli import team_setup
 from cogniz_hooks.cli.approvals import ask_for_approvals
 from cogniz_hooks.cli.brief import next_brief
 from cogniz_hooks.cli.embedding import fetch_model
@@ -20,7 +21,7 @@ from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
 from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.paths import PRODUCT_ROOT
-from cogniz_hooks.install import exclusions, git_hooks, registration, trial
+from cogniz_hooks.install import exclusions, git_hooks, registration, shared, trial
 from cogniz_hooks.install.changes import FileChange
 from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.opening import start_background_work
@@ -37,15 +38,20 @@ _AGENT = click.Choice(AGENTS)
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@click.command(epilog=examples("install", "install --agent codex --dry-run", "install --user"))
+@click.command(
+    epilog=examples("install", "install --agent codex --dry-run", "install --user", "install --shared")
+)
 @user_option
+@click.option("--shared", "is_shared", is_flag=True, help="Write a set-up that your team can commit.")
 @click.option("--agent", "names", multiple=True, type=_AGENT, help="Default: claude, and all that are found.")
 @click.option(
     "--git-hooks", "with_git_hooks", is_flag=True, help="Also add post-commit and post-checkout hooks."
 )
 @dry_run_option
 @yes_option
-def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: bool, yes: bool) -> None:
+def install(
+    user: bool, is_shared: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: bool, yes: bool
+) -> None:
     """Register the hooks in this project, try them, and show the next session's brief."""
     place = starting_at(os.getcwd())
     is_in_a_project = place.root != PRODUCT_ROOT and (not user or place.checkout is not None)
@@ -53,7 +59,13 @@ def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: b
         raise Fault("this is the cogniz-hooks clone itself; run this from your project, or give --user")
     if with_git_hooks and not (is_in_a_project and place.checkout):
         raise Fault("--git-hooks needs a git repository; run this from your project")
+    if user and is_shared:
+        raise Fault("--shared is for one repository, and --user for all; give one of them")
     agents = _named(names) or [agent for agent in all_agents() if _is_in_use(agent, place)]
+    if is_shared:
+        _make(team_setup.plan_sharing(agents, place), dry_run=dry_run)
+        if dry_run:
+            return
     try:
         faults = _for_each(agents, lambda agent: _register(agent, place, user=user, dry_run=dry_run, yes=yes))
     finally:
@@ -66,16 +78,20 @@ def install(user: bool, names: tuple[str, ...], with_git_hooks: bool, dry_run: b
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
         fetch_model()
         if is_in_a_project:
-            _fill_and_brief(ask_for_approvals(Workspace(place), yes=yes), yes=yes)
+            team_setup.offer_the_teams_memory(ask_for_approvals(Workspace(place), yes=yes), yes=yes)
+            _fill_and_brief(Workspace(place), yes=yes)
+    if is_shared:
+        team_setup.say_what_to_commit(agents, place)
     if faults:
         raise Fault(f"{'; '.join(faults)}. That agent's files are untouched; mend this and install again")
 
 
 @click.command(epilog=examples("uninstall", "uninstall --agent kimi"))
 @user_option
+@click.option("--shared", "is_shared", is_flag=True, help="Also take out the set-up that the team commits.")
 @click.option("--agent", "names", multiple=True, type=_AGENT, help="Default: all.")
 @dry_run_option
-def uninstall(user: bool, names: tuple[str, ...], dry_run: bool) -> None:
+def uninstall(user: bool, is_shared: bool, names: tuple[str, ...], dry_run: bool) -> None:
     """Take the hooks and the MCP server out of the agents' settings. Memories are kept."""
     place = starting_at(os.getcwd())
     removed = []
@@ -83,6 +99,10 @@ def uninstall(user: bool, names: tuple[str, ...], dry_run: bool) -> None:
         _named(names) or all_agents(),
         lambda agent: removed.append(_unregister(agent, place, user=user, dry_run=dry_run)),
     )
+    if is_shared:
+        planned = team_setup.plan_unsharing(_named(names) or all_agents(), place, with_team_file=not names)
+        _make(planned, dry_run=dry_run)
+        removed.append(bool(planned))
     if not dry_run:
         click.echo("Memories are kept." if any(removed) else "Nothing was registered.")
     if not user and not dry_run:
@@ -144,6 +164,9 @@ def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: boo
         change.apply()
     if plan.obstacle:
         installed.add(agent.name, place)
+    elif not user and shared.has_hooks(agent, place):
+        shared.take_part(agent, place)
+        files = "the team's committed hooks"
     if not plan.changes:
         click.echo(f"{agent.title}: already registered in {files}.")
         return
@@ -170,9 +193,12 @@ def _unregister(agent: Agent, place: Place, *, user: bool, dry_run: bool) -> boo
     """Returns whether there was anything to remove."""
     changes = registration.plan_uninstall(agent, place, for_user=user)
     was_registered = bool(changes) or installed.is_installed(agent.name, place)
+    was_registered = was_registered or (not user and shared.is_taking_part(agent, place))
     if dry_run:
         _show(changes)
     elif was_registered:
+        if not user:
+            shared.stop_taking_part(agent, place)
         for change in changes:
             change.apply()
         installed.remove(agent.name, place)
@@ -181,6 +207,14 @@ def _unregister(agent: Agent, place: Place, *, user: bool, dry_run: bool) -> boo
     if not user and registration.acts_everywhere(agent):
         click.echo(f"{agent.title}: still registered for all your projects; see `uninstall --user`.")
     return was_registered
+
+
+def _make(changes: list[FileChange], *, dry_run: bool) -> None:
+    if dry_run:
+        _show(changes)
+        return
+    for change in changes:
+        change.apply()
 
 
 def _show(changes: list[FileChange]) -> None:
@@ -193,7 +227,9 @@ def _try_the_hooks(place: Place, *, user: bool) -> None:
     """Claude Code's commands stand for all, as the other agents run the same scripts in the same way."""
     agent = describe(DEFAULT_AGENT)
     entries = registration.user_entries(agent) if user else registration.project_entries(agent, place)
-    trial.check_save_and_recall(entries[0].wanted() | registration.registered_hooks(entries))
+    trial.check_save_and_recall(
+        registration.user_entries(agent)[0].wanted() | registration.registered_hooks(entries)
+    )
     click.echo("A trial save and recall went through the hooks.")
 
 

@@ -9,6 +9,7 @@ from cogniz_hooks.agents import DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.claude import setup as claude
 from cogniz_hooks.agents.descriptor import Agent, all_agents
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
+from cogniz_hooks.install import shared
 from cogniz_hooks.install.commands import SCRIPTS
 from cogniz_hooks.install.entries import SERVER_EVENT, SettingsEntry
 from cogniz_hooks.install.registration import is_present, project_entries, user_entries
@@ -56,6 +57,8 @@ def _of_agent(agent: Agent, place: Place) -> Iterator[Finding]:
     name = agent.name
     yield from _of_scope(name, place, project_entries(agent, place), INSTALL)
     yield from _of_scope(name, place, user_entries(agent), f"{INSTALL}, with --user if it was so installed")
+    if shared.has_hooks(agent, place) and shared.is_taking_part(agent, place):
+        yield Finding(name, OK, "runs the hooks that the team has committed")
     if name == DEFAULT_AGENT:
         if claude.has_our_plugin(place):
             yield Finding(name, OK, "enabled as a plugin")

@@ -8,8 +8,8 @@ from cogniz_hooks import agents
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.hooks.payload import MAX_PAYLOAD_BYTES
 from cogniz_hooks.hooks.reply import Reply, append_to_debug_log
-from cogniz_hooks.model.event import AboutToAct, Event, SubagentStarted
-from cogniz_hooks.project.installed import is_installed
+from cogniz_hooks.model.event import AboutToAct, Event, SessionStarted, SubagentStarted
+from cogniz_hooks.project.installed import is_installed, shared_name
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.store.database import explain
@@ -19,6 +19,7 @@ from cogniz_hooks.system.text import digest
 
 RETRY = "--again"  # An option of the scripts, which hooks/client.sh gives.
 
+_INVITATION = "This team's agents share a memory. To take part, run `cogniz-hooks install` here."
 _DEFAULT_EVENTS = {
     "session-start": "SessionStart",
     "search-memories": "UserPromptSubmit",
@@ -47,6 +48,10 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
         first.agent, locate(first.cwd, first.started_in)
     ):
         return ""
+    if agents.SHARED in options and not is_installed(
+        shared_name(agent_name), locate(first.cwd, first.started_in)
+    ):
+        return agent.reply(first, "", _INVITATION) if isinstance(first.action, SessionStarted) else ""
     reply = Reply(hook, first)
     fingerprint = digest(text.strip())  # A shell drops the last newline.
     for event in events:

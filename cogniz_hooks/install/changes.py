@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cogniz_hooks.agents.descriptor import SERVER_NAME
 from cogniz_hooks.config import ledger
 from cogniz_hooks.install.entries import BOM, SettingsEntry, exact_text
 from cogniz_hooks.redaction import redact
@@ -73,13 +74,16 @@ class _SettingsFile:
             after = entry.put(after)
         if after == self.text:
             return None
+        if not after:
+            return FileChange(self.path, self.before, None)
         change = FileChange(self.path, self.before, self.bom + after)
         if not any(entry.found_in(self.text) for entry in self.entries):
             change.undo = {"existed": self.before is not None} | _repair(self._stripped(after), self.text)
         return change
 
     def without_ours(self) -> FileChange | None:
-        if "--agent" not in self.text:  # A file with nothing of ours need not even be valid.
+        # A file with nothing of ours need not even be valid.
+        if "--agent" not in self.text and SERVER_NAME not in self.text:
             return None
         after = self._stripped(self.text)
         if after == self.text:

@@ -34,6 +34,7 @@ class Commands:
 
     agent: Agent
     is_installed_only: bool = False
+    has_hooks: bool = True  # False where the repository has committed ones, which serve instead.
 
     def script(self, name: str) -> list[str]:
         """Runs a hook in a process of its own."""
@@ -60,23 +61,24 @@ class Commands:
             else:
                 continue
             (handler,) = group["hooks"]
-            command = shlex.join(self.hook_command(_SCRIPT.findall(handler["command"])[0]))
-            on_failure = "true"
             # User-level hooks that act only in some projects must stay silent in the others.
-            if name == "SessionStart" and not self.is_installed_only:
-                on_failure = f"echo {shlex.quote(json.dumps(_GONE))}"
+            tells_of_failure = name == "SessionStart" and not self.is_installed_only
+            line = self.shell_line(_SCRIPT.findall(handler["command"])[0], tells_of_failure=tells_of_failure)
             timeout = handler["timeout"] * self.agent.timeout_units_per_second
-            hooks.append(Hook(event.name, event.matcher, f"{command} 2>/dev/null || {on_failure}", timeout))
+            hooks.append(Hook(event.name, event.matcher, line, timeout))
             if name == "PostToolUse":
                 hooks += [hooks[-1]._replace(event=each, matcher="") for each in self.agent.further_events]
         return hooks
+
+    def shell_line(self, script: str, *, tells_of_failure: bool) -> str:
+        on_failure = f"echo {shlex.quote(json.dumps(_GONE))}" if tells_of_failure else "true"
+        return f"{shlex.join(self.hook_command(script))} 2>/dev/null || {on_failure}"
+
+    def is_ours(self, handler: object) -> bool:
+        return bool(_OUR_COMMAND.search(text_in(handler, "command")))
 
     def _python(self, *arguments: str) -> list[str]:
         words = [Path(sys.executable).as_posix(), "-I", "-X", "utf8", *arguments, "--agent", self.agent.name]
         if self.is_installed_only:
             words.append(INSTALLED_ONLY)
         return words
-
-
-def is_ours(handler: object) -> bool:
-    return bool(_OUR_COMMAND.search(text_in(handler, "command")))

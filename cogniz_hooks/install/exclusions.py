@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cogniz_hooks.agents.descriptor import all_agents
 from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.install.entries import SettingsEntry
 from cogniz_hooks.install.registration import project_entries, registered_hooks
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.files import is_within, relative_to
@@ -90,9 +91,17 @@ def _registered_files(place: Place) -> list[str]:
         for agent in all_agents():
             for entry in project_entries(agent, where):
                 path = relative_to(str(entry.path), where.root)
-                if path and path not in found and registered_hooks([entry]):
+                if path and path not in found and _is_this_users_own(entry, where):
                     found.append(path)
     return found
+
+
+def _is_this_users_own(entry: SettingsEntry, place: Place) -> bool:
+    agent = entry.commands.agent
+    # Beside committed hooks, its file holds no command, but may hold the tools that the user has approved.
+    if agent.shared_hooks_file and not entry.commands.has_hooks and entry.path.exists():
+        return True
+    return bool(registered_hooks([entry]))
 
 
 def _write_all(place: Place, paths: list[str], *, edits_shared_files: bool) -> list[Path]:

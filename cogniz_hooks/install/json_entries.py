@@ -5,7 +5,6 @@ from typing import Any
 from cogniz_hooks.agents.descriptor import SERVER_NAME
 from cogniz_hooks.config.text_files import parse_json_text
 from cogniz_hooks.install import json_text
-from cogniz_hooks.install.commands import is_ours
 from cogniz_hooks.install.entries import CommandsByEvent, SettingsEntry, command_of_server
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import JsonObject, field_in
@@ -31,6 +30,8 @@ class JsonEntry(SettingsEntry):
 
 class JsonHooks(JsonEntry):
     def put(self, text: str) -> str:
+        if not self.commands.has_hooks:
+            return self.remove(text)
         text = self._with_an_object(text)
         kept = {}
         for hook in self.commands.hooks():
@@ -41,7 +42,7 @@ class JsonHooks(JsonEntry):
             if not isinstance(groups, list):
                 raise ConfigFault(f"{self.path}: hooks.{hook.event} must be a list")
             # Never inserted ahead of the user's own: Codex would revoke its trust in those.
-            position = next((at for at, group in enumerate(groups) if _is_all_ours(group)), len(groups))
+            position = next((at for at, group in enumerate(groups) if self._is_all_ours(group)), len(groups))
             if groups[position : position + 1] != [wanted]:
                 text = json_text.put(text, ["hooks", hook.event, position], wanted)
             kept[hook.event] = position
@@ -53,7 +54,7 @@ class JsonHooks(JsonEntry):
     def found_in(self, text: str) -> CommandsByEvent:
         found: CommandsByEvent = {}
         for event, _, group in self._groups_in(text):
-            for handler in filter(is_ours, _handlers(group)):
+            for handler in filter(self.commands.is_ours, _handlers(group)):
                 found.setdefault(event, []).append(handler["command"])
         return found
 
@@ -65,13 +66,17 @@ class JsonHooks(JsonEntry):
         for event, position, group in reversed(self._groups_in(text)):
             if kept.get(event) == position:
                 continue
-            if _is_all_ours(group):
+            if self._is_all_ours(group):
                 text = json_text.remove(text, ["hooks", event, position])
                 continue
             for at, handler in reversed(list(enumerate(_handlers(group)))):
-                if is_ours(handler):
+                if self.commands.is_ours(handler):
                     text = json_text.remove(text, ["hooks", event, position, "hooks", at])
         return text
+
+    def _is_all_ours(self, group: object) -> bool:
+        handlers = _handlers(group)
+        return bool(handlers) and all(map(self.commands.is_ours, handlers))
 
     def _groups_in(self, text: str) -> list[tuple[str, int, Any]]:
         found = []
@@ -129,8 +134,3 @@ def unless_emptied(text: str, before: str) -> str:
 def _handlers(group: object) -> list[Any]:
     handlers = field_in(group, "hooks")
     return handlers if isinstance(handlers, list) else [group]
-
-
-def _is_all_ours(group: object) -> bool:
-    handlers = _handlers(group)
-    return bool(handlers) and all(map(is_ours, handlers))

@@ -7,7 +7,7 @@ from pathlib import Path
 from cogniz_hooks.agents import DEFAULT_AGENT, INSTALLED_ONLY
 from cogniz_hooks.agents.descriptor import Agent, Format, Slot, describe
 from cogniz_hooks.config import ledger
-from cogniz_hooks.install import changes
+from cogniz_hooks.install import changes, shared
 from cogniz_hooks.install.commands import Commands
 from cogniz_hooks.install.entries import CommandsByEvent, Plugin, SettingsEntry
 from cogniz_hooks.install.json_entries import FlatJsonHooks, JsonHooks, JsonServer
@@ -43,7 +43,7 @@ def user_entries(agent: Agent, *, is_installed_only: bool = False) -> list[Setti
 def project_entries(agent: Agent, place: Place) -> list[SettingsEntry]:
     if agent.project_slots is None:
         return []
-    return _entries(agent.project_slots(place), Commands(agent))
+    return _entries(agent.project_slots(place), Commands(agent, has_hooks=not shared.has_hooks(agent, place)))
 
 
 def registered_hooks(entries: list[SettingsEntry]) -> CommandsByEvent:
@@ -94,7 +94,9 @@ def follow_move(place: Place) -> None:
     if str(path) in ledger.read(changes.UNDO_LEDGER):
         return
     # Another installation's hooks, such as a teammate's committed ones, are not ours to complete.
-    if registered_hooks([hooks]).get("SessionStart") != hooks.wanted()["SessionStart"]:
+    wanted = hooks.wanted().get("SessionStart")
+    is_ours = wanted and registered_hooks([hooks]).get("SessionStart") == wanted
+    if not is_ours and not shared.is_taking_part(agent, place):
         return
     for change in changes.to_put([server]):
         change.apply()
@@ -121,7 +123,8 @@ def _why_not_in_the_project(agent: Agent, place: Place) -> str:
         return ""
     checkout = checkout_at(place.root)
     # Our commands name paths of this machine, which must not be committed.
-    for slot in agent.project_slots(place):
+    slots = agent.project_slots(place)
+    for slot in slots[1:] if shared.has_hooks(agent, place) else slots:
         path = str(slot.path.resolve())
         if not is_within(path, place.root) or (
             checkout and checkout.ask("ls-files", "--", f":(literal){path}")

@@ -7,7 +7,6 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable
 
 from cogniz_hooks.agents.descriptor import SERVER_NAME
-from cogniz_hooks.install.commands import is_ours
 from cogniz_hooks.install.entries import CommandsByEvent, SettingsEntry, command_of_server
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.json_fields import object_in
@@ -50,7 +49,7 @@ class TomlHooks(TomlEntry):
     def remove(self, text: str) -> str:
         document = self._parse(text)
         hooks = document.get("hooks", [])
-        positions = [at for at, hook in enumerate(hooks) if is_ours(hook)]
+        positions = [at for at, hook in enumerate(hooks) if self.commands.is_ours(hook)]
         if not positions:
             return text
         comments = "".join(comments_in(hooks[at]) for at in positions)
@@ -64,7 +63,7 @@ class TomlHooks(TomlEntry):
         return {str(hook.get("event")): [hook["command"]] for hook in self._ours(text)}
 
     def _ours(self, text: str) -> list[Any]:
-        return list(filter(is_ours, self._parse(text).unwrap().get("hooks", [])))
+        return list(filter(self.commands.is_ours, self._parse(text).unwrap().get("hooks", [])))
 
 
 class TomlServer(TomlEntry):

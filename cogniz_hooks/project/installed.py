@@ -14,6 +14,11 @@ from cogniz_hooks.system.git import first_line
 from cogniz_hooks.system.text import digest
 
 
+def shared_name(agent: str) -> str:
+    """Stands for the agent where its hooks are those that the team has committed."""
+    return f"{agent}-shared"
+
+
 def is_installed(agent: str, place: Place) -> bool:
     roots = [place.main_root] if place.checkout else ancestors(place.root)
     records = [record for root in roots for record in _records(agent, place, root)]

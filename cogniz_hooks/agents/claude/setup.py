@@ -40,6 +40,7 @@ AGENT = Agent(
     user_folder=user_folder,
     user_slots=user_slots,
     project_slots=project_slots,
+    shared_hooks_file=".claude/settings.json",
     trust_step="start Claude Code here and trust the folder",
     reopening=Reopening(
         resume=("--resume",),
