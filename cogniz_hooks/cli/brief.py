@@ -32,10 +32,7 @@ from cogniz_hooks.store.sessions import Session
 def brief(agent: str, as_json: bool) -> None:
     """Print what the next session here would be told."""
     with opened() as (workspace, store):
-        with personal_store(say) as personal:
-            entries = rules_in(store, personal)
-        fit = fit_in_brief(entries, Instructions(agents.instruction_files(agent, workspace.place)))
-        quoted = worded(fit.shown, STANDING, left_out=len(fit.left_out), before=next_brief(workspace, store))
+        quoted = next_brief(workspace, store, agent)
     if as_json:
         records = [summary_of(each.lead) | {"freshness": each.freshness or None} for each in quoted.records]
         print_json({"text": quoted.text, "memories": records})
@@ -45,11 +42,14 @@ def brief(agent: str, as_json: bool) -> None:
         say("There is nothing to tell yet.")
 
 
-def next_brief(workspace: Workspace, store: Store) -> Quoted:
-    """What a session that started now would be told, after the rules."""
+def next_brief(workspace: Workspace, store: Store, agent: str = agents.DEFAULT_AGENT) -> Quoted:
+    """What a session that started now would be told."""
+    with personal_store(say) as personal:
+        entries = rules_in(store, personal)
+    fit = fit_in_brief(entries, Instructions(agents.instruction_files(agent, workspace.place)))
     coming = Brief(workspace, store, Session(""))
     if is_saving(workspace):
         with store.writing():
             note_checkout(workspace, store, time.time())
         take_in(workspace, store, coming.ids_to_take_in())
-    return coming.quote()
+    return worded(fit.shown, STANDING, left_out=len(fit.left_out), before=coming.quote())

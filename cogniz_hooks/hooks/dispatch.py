@@ -44,13 +44,9 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
         return ""
     events = agent.events_of(payload, _DEFAULT_EVENTS[hook])
     first = events[0]
-    if agents.INSTALLED_ONLY in options and not is_installed(
-        first.agent, locate(first.cwd, first.started_in)
-    ):
+    if agents.INSTALLED_ONLY in options and not _is_installed(first.agent, first):
         return ""
-    if agents.SHARED in options and not is_installed(
-        shared_name(agent_name), locate(first.cwd, first.started_in)
-    ):
+    if agents.SHARED in options and not _is_installed(shared_name(agent_name), first):
         return agent.reply(first, "", _INVITATION) if isinstance(first.action, SessionStarted) else ""
     reply = Reply(hook, first)
     fingerprint = digest(text.strip())  # A shell drops the last newline.
@@ -61,6 +57,10 @@ def respond(hook: str, data: bytes, options: list[str]) -> str:
     if reply.refusal:
         return agent.refusal(first, reply.refusal)
     return agent.reply(first, reply.context, reply.notice())
+
+
+def _is_installed(agent_name: str, event: Event) -> bool:
+    return is_installed(agent_name, locate(event.cwd, event.started_in))
 
 
 def _dispatch(event: Event, reply: Reply) -> None:

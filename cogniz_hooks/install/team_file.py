@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cogniz_hooks.config import backends
 from cogniz_hooks.config.settings import GIT, IS_OWN_REMOTE
-from cogniz_hooks.config.sources import parse_json
+from cogniz_hooks.config.text_files import parse_json
 from cogniz_hooks.install.changes import FileChange
 from cogniz_hooks.install.entries import exact_text
 from cogniz_hooks.project.locate import Place

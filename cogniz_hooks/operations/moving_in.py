@@ -105,7 +105,8 @@ def share_of(workspace: Workspace, store: Store, database: Path, *, claim: bool 
         admitted.add(_Whose.UNTOLD)
 
     tenancy, pauses = Tenancy(workspace, store), off_record.past_pauses(workspace)
-    memories, in_doubt = [], 0
+    memories: list[Memory] = []
+    in_doubt = 0
     for session, whose in zip(sessions, verdicts, strict=True):
         event = Event(Action(), session.agent, session.id, 0, "")
         if whose is _Whose.ANOTHERS or off_record.covers_some_of_the_session(event):
