@@ -14,8 +14,9 @@ from cogniz_hooks.store.terms import terms_of
 _FRAMING = frozenset(
     terms_of(
         """
-        across codebase convention default forward future globally instead keep like make next prefer
-        preference project remember repo repository rule said time told use used user using want work
+        across codebase convention default ensure forward future globally instead keep like make next prefer
+        preference project remember repo repository rule said stuff thing time told use used user using want
+        work
         """
     )
 )
@@ -29,7 +30,8 @@ _SCOPE = frozenset(
     )
 )
 _SENTENCES_AT_A_TIME = 3
-_LEAST_SHARE_KEPT = 0.6
+# Of a clause. A stated preference may lose more, such as the package in "install httpx with uv, never pip".
+_LEAST_SHARE_KEPT, _LEAST_SHARE_OF_A_PREFERENCE = 0.6, 0.5
 
 
 def source_of(rule: str, message: str) -> str:
@@ -50,14 +52,16 @@ def _restates(rule: str, passage: str) -> bool:
     shared = written & said
     if not shared:
         return False
+    least_share = _LEAST_SHARE_KEPT
     if cues.sounds_lasting(passage):
+        least_share = _LEAST_SHARE_OF_A_PREFERENCE
         written -= _fair_additions(rule, written - said, said)
     if written - said:
         return False
     # Leaving words out changes a rule too: "delete the old logs" is not "delete the logs".
     for clause in map(_telling, stances_by_clause(passage)):
         core = {stance for stance in clause if stance.term not in _SCOPE} or clause
-        if core & shared and len(core & shared) < _LEAST_SHARE_KEPT * len(core):
+        if core & shared and len(core & shared) < least_share * len(core):
             return False
     return not _drops_a_condition(rule, passage)
 

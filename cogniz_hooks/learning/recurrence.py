@@ -98,7 +98,8 @@ def habits_among(requests: list[Request], paraphrases: Paraphrases, least_sessio
         centre = max(sorted(left), key=reach)
         if reach(centre)[0] < least_sessions:
             break
-        members = sorted(alike[centre] & left)
+        typical = requests[centre].stances
+        members = sorted(alike[centre] & left, key=lambda each: (len(typical ^ requests[each].stances), each))
         by_session: dict[str, Request] = {}
         for position in (centre, *members):
             by_session.setdefault(requests[position].turn.session, requests[position])

@@ -59,7 +59,7 @@ def stances_of(sentence: str) -> set[Stance]:
 
 
 def _spelled_out(clause: str) -> list[str]:
-    clause = clause.lower().replace("’", "'").replace("n't", "n not")
+    clause = clause.lower().replace("’", "'").replace("n't", "n not").replace("pull request", "pr")
     if clause.startswith("no ") and from_its_verb(clause)[:1] in (["use"], ["always"]):
         clause = clause.removeprefix("no ")
     for reminder in ("don not forget", "do not forget", "never forget"):

@@ -29,6 +29,8 @@ def typed_sentences(message: str) -> list[str]:
         message = message.partition(addition)[0]
     if message.startswith(_AGENTS_PLAN):
         return []
+    if message.startswith("/"):  # Of a slash command, only its arguments.
+        message = message.partition(" ")[2]
     sentences: list[str] = []
     for line in own_words(_with_plain_names(_without_pasted_prose(message))).splitlines():
         for sentence in split_sentences(line.lstrip("-*• ")):

@@ -26,6 +26,7 @@ from cogniz_hooks.mcp.prompts import Prompts
 from cogniz_hooks.mcp.tools import Tools
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.text import one_line
 
 INSTRUCTIONS = (
     "This project's memory, shared by all its agents. Before choosing an approach, or when an error repeats, "
@@ -64,6 +65,7 @@ class _Server(MCPServer[Any]):
         tools = await super().list_tools()
         for tool in tools:
             tool.input_schema = _lean(tool.input_schema)
+            tool.description = one_line(tool.description or "")
         return tools
 
 

@@ -129,7 +129,10 @@ class Tools:
         everywhere: bool = False,
         call: Context[Any, Any] | None = None,
     ) -> str:
-        """Keep a lasting fact and why. supersedes: the id it corrects. A rule: only the user's words."""
+        """Keep a lasting fact and its reason. supersedes: the id that it corrects.
+
+        A rule has only the user's words, and is shown before its `commands`. everywhere: all their projects.
+        """
         kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
             _check_not_paused(workspace)
