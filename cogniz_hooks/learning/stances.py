@@ -37,7 +37,7 @@ def stances_by_clause(sentence: str) -> list[set[Stance]]:
     for clause in clauses_of(sentence):
         words = _spelled_out(clause)
         # In "never pip, poetry or conda" the list goes on.
-        is_list_item = len(words) <= _LONGEST_LIST_ITEM and not {"use", "only", "but"}.intersection(words)
+        is_list_item = len(words) == 1 or (len(words) <= _LONGEST_LIST_ITEM and "or" in words)
         is_against = (is_against and is_list_item) or bool(_NEGATING_ALL.intersection(words))
         stances = set()
         for before, word in zip(["", *words], words, strict=False):
