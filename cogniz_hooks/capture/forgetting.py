@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cogniz_hooks.capture import off_record
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.model import turn
+from cogniz_hooks.model.matter import say_the_same
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, ME, TEAM, TURN, Memory, Origin
 from cogniz_hooks.model.rule import Source
 from cogniz_hooks.store.database import Store
@@ -136,6 +137,11 @@ def _queue_deletions(store: Store, memory_id: str, memory: Memory | None, tombst
 
 def _derived_from(store: Store, memory: Memory) -> list[Memory]:
     derived = [each for each in store.memories.derived_from(memory.id) if each.owner == memory.owner]
+    if memory.rule:  # Marking or saying a rule again makes a version with the same words.
+        for other in store.memories.rules(with_hidden=True):
+            is_a_version = other.id in memory.corrected_ids or memory.id in other.corrected_ids
+            if is_a_version and other.owner == memory.owner and say_the_same(other.text, memory.text):
+                derived.append(other)
     if memory.origin is not Origin.CAPTURE or memory.kind not in (TURN, HANDOFF):
         return derived
     # A summary retells all that came before it. A fix of record version 1 has no links to go by.

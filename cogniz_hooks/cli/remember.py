@@ -11,6 +11,7 @@ from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, RULE,
 from cogniz_hooks.operations import changing, rules
 from cogniz_hooks.operations.agent_rules import caller_in_this_shell, check_is_the_user, keep_if_said
 from cogniz_hooks.operations.opening import holder_of, opened_personal
+from cogniz_hooks.operations.rule_drafts import as_pattern
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
@@ -60,7 +61,7 @@ def remember(
         is_for_own_rule = corrected and corrected.rule and not corrected.is_a_teammates
         if kind == RULE or (not kind and (commands or block or is_for_own_rule)):
             everywhere = everywhere or home.is_personal
-            patterns = [rules.as_pattern(workspace, each, everywhere=everywhere) for each in files]
+            patterns = [as_pattern(workspace, each, everywhere=everywhere) for each in files]
             draft = rules.Draft(text, commands, patterns, block, everywhere)
             memory, said = _remember_rule(workspace, store, draft, audience, corrected)
         elif commands or block:

@@ -32,6 +32,7 @@ from cogniz_hooks.operations.agent_rules import Caller, keep_if_said
 from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
 from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, holder_of, opened, store_holding
 from cogniz_hooks.operations.reach import find_holder, other_stores
+from cogniz_hooks.operations.rule_drafts import as_pattern
 from cogniz_hooks.operations.searching import Searcher
 from cogniz_hooks.operations.why import account_for, split_location
 from cogniz_hooks.project.workspace import Workspace, open_workspace
@@ -137,7 +138,7 @@ class Tools:
         with self.opened() as (workspace, store):
             _check_not_paused(workspace)
             if kind == RULE:
-                patterns = [relative_to(path, workspace.root) or path for path in files]
+                patterns = [as_pattern(workspace, path, everywhere=everywhere) for path in files]
                 draft = rules.Draft(text, commands, patterns, everywhere=everywhere)
                 replaces = rules.find_rule(workspace, store, supersedes) if supersedes else None
                 caller = Caller(self._client.agent, self._session_of(call))

@@ -222,7 +222,7 @@ def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
 
 
 def _forget_in_the_personal_store(memories: list[Memory]) -> list[str]:
-    """It may hold a copy of one, or a rule that quotes one."""
+    """It may hold a copy of one, a rule that was moved there, or a rule that quotes one."""
     if not has_personal_store():
         return []
     said = []
@@ -230,9 +230,10 @@ def _forget_in_the_personal_store(memories: list[Memory]) -> list[str]:
         with opened_personal() as (personal, store):
             for memory in memories:
                 forgetting.erase_sources(store, memory)
-                if store.memories.get(memory.id):
-                    _, *about_copies = forget(personal, store, memory.id)
-                    said += [f"Forgot {memory.short_id} in your personal store too.", *about_copies]
+                moved = store.memories.derived_from(memory.id) if memory.rule else []
+                for copy in filter(None, [store.memories.get(memory.id), *moved]):
+                    _, *about_copies = forget(personal, store, copy.id)
+                    said += [f"Forgot {copy.short_id} in your personal store too.", *about_copies]
             if store.has_deleted_text():
                 erasing.erase(store)
     except (sqlite3.Error, OSError, Fault):

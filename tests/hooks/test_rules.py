@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from support.machine import CLONE
+from support.mcp_client import Client
 
 UV = "Use uv, never pip"
 
@@ -216,3 +217,45 @@ def test_a_decision_can_be_made_a_rule(project):
     decision_id = project.remember("Totals are integer cents", "--kind", "decision")
     rule(project, "Keep totals in cents", "--supersedes", decision_id)
     assert project.texts() == ["Keep totals in cents"]
+
+
+def in_force(project):
+    return sorted(each["text"] for each in project.json("rules"))
+
+
+def test_a_rule_replaces_all_on_its_matter_and_an_old_id_brings_one_back(project):
+    old_id = rule(project, "Use uv")
+    rule(project, "Never use pip")
+    rule(project, "Use pip, not uv")
+    assert in_force(project) == ["Use pip, not uv"]
+    project.cli("rules", "reject", old_id, status=1)
+    project.cli("rules", "accept", old_id)
+    assert in_force(project) == ["Use uv"]
+
+
+def test_the_first_id_of_a_rule_still_withdraws_it_after_it_has_moved(project):
+    rule_id = rule(project, UV)
+    project.cli("rules", "accept", rule_id, "--everywhere")
+    project.cli("rules", "reject", rule_id)
+    assert in_force(project) == []
+
+
+@pytest.mark.parametrize("change", ["--block", "--everywhere"])
+@pytest.mark.parametrize("which", [0, 1])
+def test_either_id_forgets_a_rule_that_was_marked_or_moved(project, change, which):
+    ids = [rule(project, UV, "--command", "pip install")]
+    ids.append(project.cli("rules", "accept", ids[0], change).stdout.strip())
+    project.cli("forget", ids[which])
+    assert UV.encode() not in project.machine.stored_bytes()
+
+
+def test_undoing_an_agents_rule_restores_the_one_that_it_replaced(project):
+    rule(project, "Indent with tabs")
+    session = project.session()
+    session.prompt("No, always indent with spaces.")
+    with Client(project) as client:
+        client.call("remember", text="Always indent with spaces", kind="rule")
+    session.stop()
+    (kept,) = project.json("rules")
+    project.cli("rules", "reject", kept["id"])
+    assert in_force(project) == ["Indent with tabs"]
