@@ -28,6 +28,7 @@ from cogniz_hooks.parsing.periods import UnclearDate
 from cogniz_hooks.recall.period import Entry, entries_in
 from cogniz_hooks.recall.render import remark_on_store
 from cogniz_hooks.search.find import Hit
+from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.system.clock import local_time
 from cogniz_hooks.system.text import clip
@@ -77,8 +78,8 @@ def search(
                     raise
                 say(f"{fault}.")
                 dated = DatedQuery("", Selection())
-            entries = entries_in(store, dated.among, limit) if dated.is_a_listing else []
-            if entries:
+            stores = {"": store, **others} if all_projects else {"": store}
+            if dated.is_a_listing and (entries := _newest_entries(stores, dated.among, limit)):
                 _print_entries(entries, as_json=as_json, is_batch=is_batch)
                 continue
             hits = dated.find(searcher, remotely=not is_batch)
@@ -100,17 +101,27 @@ def _label(hit: Hit) -> str:
     return remark_on_store(hit.match.store) if hit.match.store else hit.freshness
 
 
-def _print_entries(entries: list[Entry], *, as_json: bool, is_batch: bool) -> None:
+def _newest_entries(stores: dict[str, Store], among: Selection, limit: int) -> list[tuple[str, Entry]]:
+    """Each after the name of its store, which is empty for this project's."""
+    entries = [(name, entry) for name, store in stores.items() for entry in entries_in(store, among, limit)]
+    return sorted(entries, key=lambda named: -named[1].at)[:limit]
+
+
+def _print_entries(entries: list[tuple[str, Entry]], *, as_json: bool, is_batch: bool) -> None:
+    found, rows, width = [], [], room_after(42)
+    for project, (memory, at, title, outcome) in entries:
+        found.append(summary_of(memory) | {"score": 0, "freshness": None})
+        line = f"{clip(title, width // 2)} → {outcome.text}" if outcome else title
+        if project:
+            found[-1]["project"] = project
+            line = f"({remark_on_store(project)}) {line}"
+        rows.append(
+            (click.style(memory.short_id, fg="yellow"), memory.kind, local_time(at), clip(line, width))
+        )
     if as_json:
-        found = [summary_of(entry.memory) | {"score": 0, "freshness": None} for entry in entries]
         print_json(found, on_one_line=is_batch)
-        return
-    rows = []
-    for memory, at, title, outcome in entries:
-        line = f"{clip(title, room_after(42) // 2)} → {outcome.text}" if outcome else title
-        name = click.style(memory.short_id, fg="yellow")
-        rows.append((name, memory.kind, local_time(at), clip(line, room_after(42))))
-    print_table(rows)
+    else:
+        print_table(rows)
 
 
 def _as_json(hit: Hit, explanation: Explanation | None) -> dict[str, object]:

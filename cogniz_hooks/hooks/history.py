@@ -45,7 +45,7 @@ def _about(run: HookRun, session: Session, mention: Mention) -> Quoted:
     if found := _search(run, Recall(run.workspace, run.store, session, during), topic):
         return found
     # People misremember dates.
-    if found := _search(run, Recall(run.workspace, run.store, session), topic):
+    if found := _search(run, Recall(run.workspace, run.store, session, personal=run.personal), topic):
         remark = f"Nothing on this is recorded {mention.period}. These records are from other times."
         return found._replace(text=f"{remark}\n{found.text}")
     return Quoted("", [])

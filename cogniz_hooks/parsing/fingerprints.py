@@ -45,7 +45,7 @@ _ANCHOR_LENGTH = 4
 _MOST_FINGERPRINTS = 12
 _MOST_CHECKSUMS = 1000
 _EXCERPT_LENGTH = 600
-_TRACES_LENGTH = 100_000
+_TRACES_LENGTH, _ALL_TRACES_LENGTH = 100_000, 300_000  # Of one file, and of all. A line takes about 12.
 _TRACE = r"(?:(?:[-+=][0-9a-f]{9,14}|\*[0-9a-f]*|\|)(?: |\Z))+"
 
 
@@ -148,6 +148,12 @@ def combined(earlier: Evidence, later: Evidence) -> Evidence:
     result = dict(earlier)
     for path, second in later.items():
         result[path] = _net_change(earlier.get(path, {}), second)
+    # A record must stay small enough to be imported and synced, so the longest traces may have to go.
+    lengths = {path: sum(map(len, each.get("traces", []))) for path, each in result.items()}
+    while sum(lengths.values()) > _ALL_TRACES_LENGTH:
+        longest = max(lengths, key=lengths.__getitem__)
+        result[longest] = result[longest].copy()
+        del result[longest]["traces"], lengths[longest]
     return result
 
 

@@ -1,10 +1,15 @@
 """From a line to the turn that wrote it."""
 
+import json
+
 import pytest
 from support.inside import opened
 from support.mcp_client import Client
 
+from cogniz_hooks.importers.jsonl import MAX_LINE_LENGTH
 from cogniz_hooks.operations.why import account_for
+from cogniz_hooks.parsing.fingerprints import combined
+from cogniz_hooks.parsing.traces import trace_of
 
 START = "def send(call):\n    return call()\n"
 DELAY = "def delay(attempt):\n    wait = min(2 ** attempt, LONGEST_WAIT, 'cap')\n    return call()\n"
@@ -109,6 +114,14 @@ def test_a_long_edit_is_known_to_its_last_line_and_after_an_export(project, new_
     other.put("rates.py", text)
     other.cli("import", "-", stdin=project.cli("export").stdout)
     assert why(other, "rates.py", "rate_399") == ("List the rates of all regions", None)
+
+
+def test_the_traces_of_a_huge_turn_are_bounded():
+    trace = trace_of([], [f"rate_{number} = BASE" for number in range(3000)])
+    evidence = {}
+    for number in range(40):
+        evidence = combined(evidence, {f"rates{number}.py": {"traces": [trace]}})
+    assert len(json.dumps(evidence)) < MAX_LINE_LENGTH // 2
 
 
 def test_a_turn_with_only_an_excerpt_is_found(project):
