@@ -12,10 +12,11 @@ from cogniz_hooks.model.event import REDELIVERY_SECONDS, Prompted, SessionStarte
 from cogniz_hooks.recall.render import Quoted
 from cogniz_hooks.store.injections import Injection
 from cogniz_hooks.store.sessions import Session
-from cogniz_hooks.system.text import counted, digest
+from cogniz_hooks.system.text import clip, counted, digest
 
 BRIEF, BRIEF_AFTER_COMPACTION, RULE = "brief", "brief after compaction", "rule"
 
+_LONGEST_IDS = 60
 _LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
 
@@ -39,7 +40,9 @@ def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
     run.reply.add_context(quoted.text)
     run.reply.log(f"injected {ids or 'nothing'} ({reason})")
     if reason not in (BRIEF, RULE) and quoted.records:
-        run.set_status(f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({ids})")
+        run.set_status(
+            f"recalled {counted(len(quoted.records), 'memory', 'memories')} ({clip(ids, _LONGEST_IDS)})"
+        )
     return True
 
 

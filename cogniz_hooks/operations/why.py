@@ -13,12 +13,13 @@ from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import TURN, Memory
 from cogniz_hooks.model.tasks import is_chore
 from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Content
+from cogniz_hooks.parsing.prose import own_words
 from cogniz_hooks.parsing.traces import base_of
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.authorship import Fit, SourceLine, traces_of, writer_of
-from cogniz_hooks.recall.excerpt import title_of
 from cogniz_hooks.recall.file_log import FileCommit, FileLog
 from cogniz_hooks.recall.freshness import Freshness
+from cogniz_hooks.recall.period import request_in
 from cogniz_hooks.recall.render import Line, LinesRecord, Quoted, Record, quote
 from cogniz_hooks.recall.task_record import gist
 from cogniz_hooks.recall.task_state import Task, tasks_in
@@ -249,7 +250,10 @@ def _requests(opener: Memory | None, memory: Memory) -> list[Line]:
     if opener:
         text = one_line(opener.parts[0].text)
         if len(text) > _REQUEST_LENGTH:
-            text = title_of(opener).partition(": ")[2]
+            # A plan or a report gives its reasons in the prose below its title.
+            prose = own_words(opener.parts[0].body).split("\n")
+            title = request_in(opener)
+            text = " … ".join([title, *(line for line in prose if line.endswith(".") and line not in title)])
         requests.append(Line(opener, clip(text, _REQUEST_LENGTH)))
     for part in turn.of_kind(memory.parts, *turn.USERS_WORDS)[-_MOST_REMARKS:]:
         if not opener or (part != opener.parts[0] and not is_chore(part.text)):
@@ -264,6 +268,10 @@ def _reasoning(memory: Memory, about: str) -> Line | None:
     if len(whole) <= _REASONING_LENGTH:
         return Line(memory, whole) if whole else None
     opening, terms = gist(sentences, _REASONING_LENGTH // 2), set(terms_of(about))
-    shared = {each: len(terms.intersection(terms_of(each))) for each in sentences if each not in opening}
+    shared = {
+        each: len(terms.intersection(terms_of(each)))
+        for each in sentences
+        if each not in opening and not each.endswith(":")
+    }
     best = sorted(filter(shared.get, shared), key=lambda sentence: -shared[sentence])[:_MOST_SENTENCES]
     return Line(memory, " … ".join([opening, *(clip(each, _REASONING_LENGTH // 2) for each in best)]))

@@ -15,6 +15,7 @@ from cogniz_hooks.system.clock import Period
 from cogniz_hooks.system.text import clip
 
 _MOST_LINES, _BUDGET, _LINE_LENGTH = 25, 4500, 110
+_PLAN_OPENING = "Implement the following plan: "
 _TURNS_OF_A_TASK = 20  # So many turns are read for each task that is wanted.
 
 
@@ -59,8 +60,13 @@ def entry_of(task: Task) -> Entry:
     outcome = None
     if said := gist(task.answer, _LINE_LENGTH):
         outcome = Line(task.last_turn, said)
-    title = task.title.partition(": ")[2] or title_of(request)
-    return Entry(request, task.turns[-1].created_at, title, outcome)
+    return Entry(request, task.turns[-1].created_at, request_in(request), outcome)
+
+
+def request_in(memory: Memory) -> str:
+    """A turn's title without its label, or the words with which an agent passes on an approved plan."""
+    title = title_of(memory).removeprefix(f"{turn.LABELS[turn.ASKED]}: ")
+    return title.removeprefix(_PLAN_OPENING).removeprefix("Plan: ")
 
 
 def record_of(entry: Entry, heading: str) -> Record:
