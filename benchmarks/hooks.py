@@ -1,32 +1,47 @@
-"""Time whole hook processes against a bare `python -c pass`, with and without a back end."""
+"""Time the registered hook commands against a bare `python -c pass`, warm and cold. It needs Linux."""
 
 import argparse
 import json
+import os
 import random
-import shlex
 import statistics
 import subprocess
 import sys
+import time
 import uuid
+from pathlib import Path
+from typing import NamedTuple
 
 from harness import CLONE, library_lines, scratch_machine, synthetic_memories
+from support.agents import Claude
 from support.fake_cogniz import FakeCogniz
+from support.installing import registered
+from support.machine import code
+from support.warm import owner, ready
 
-# Reports from a small process of its own, since a child starts out with its parent's peak memory.
+STOP = "end a turn"
+# Reports from a small process of its own, which starts a child much as an agent does.
 TIMER = """
 import os, sys, time
 stdin = [(os.POSIX_SPAWN_OPEN, 0, sys.argv[1], os.O_RDONLY, 0)]
 start = time.perf_counter()
 _, _, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, file_actions=stdin), 0)
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, file=sys.stderr)
 """
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    has_injected: bool
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=10_000)
-    parser.add_argument("--runs", type=int, default=30)
+    parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--python", default=sys.executable, help="of an environment made by install.py")
+    parser.add_argument("--only", action="append", choices=PARTS)
     options = parser.parse_args()
     subprocess.run([options.python, "-I", "-m", "compileall", "-q", CLONE / "cogniz_hooks"], check=True)
     with scratch_machine() as machine:
@@ -35,12 +50,61 @@ def main():
         project.commit("Start", files_holding(memories))
         project.load(*memories)
         project.run([options.python, "-m", "cogniz_hooks", "install"]).check_returncode()
-        report(f"{options.memories:,} memories, no back end", measure(project, memories, options))
-        server = FakeCogniz()
-        project.connect(server).cli("sync")
-        report(f"{options.memories:,} memories, with a back end", measure(project, memories, options))
         machine.settle()
-        server.stop()
+        for name in options.only or PARTS:
+            print(f"\n{name}, at {options.memories:,} memories", flush=True)
+            PARTS[name](project, memories, options)
+
+
+def cold(project, memories, options):
+    report(measure(project, memories, options, warm_process=None))
+
+
+def warm(project, memories, options):
+    with owner(project, options.python):
+        process = ready(project.machine)
+        report(measure(project, memories, options, process))
+        print(f"The warm process holds {megabytes_of(process):.1f} MB.")
+
+
+def with_a_back_end(project, memories, options):
+    server = FakeCogniz()
+    project.connect(server).cli("sync")
+    warm(project, memories, options)
+    project.machine.settle()
+    server.stop()
+
+
+def growth(project, memories, options):
+    """The warm process's memory over 10,000 events."""
+    commands, sent = registered(project), 0
+    with owner(project, options.python):
+        process = ready(project.machine)
+        while sent < 10_000:
+            for _, payload in session_events(project, memories, random.Random(sent)):
+                project.run(["sh", "-c", commands[payload["hook_event_name"]]], json.dumps(payload))
+                sent += 1
+                if sent % 2000 == 0 or sent == 500:
+                    print(f"{sent:6,} events: {megabytes_of(process):.1f} MB", flush=True)
+
+
+def in_claude_code(project, memories, options):
+    """The time from the model's answer to its next request, with our hooks and without any."""
+    agent, waits = Claude(project), {}
+    for number in range(6):
+        has_hooks = number % 2 == 0
+        steps = [agent.write(f"src/run{number}_{step}.py", code(f"total{step}")) for step in range(options.runs)]
+        prompts = [about_a_memory(memories, random.Random(number * 1000 + step)) for step in range(options.runs)]
+        settings = ["--settings", json.dumps({"disableAllHooks": not has_hooks})]
+        with owner(project, options.python):
+            ready(project.machine)
+            tool_waits, prompt_waits = agent.waits(steps, prompts, settings)
+        waits.setdefault(("tool call", has_hooks), []).extend(tool_waits)
+        waits.setdefault(("prompt", has_hooks), []).extend(prompt_waits)
+        project.machine.settle()
+    for name in ("tool call", "prompt"):
+        added = statistics.median(waits[name, True]) - statistics.median(waits[name, False])
+        print(f"{name}: {added * 1000:.0f} ms added")
 
 
 def files_holding(memories):
@@ -52,18 +116,23 @@ def files_holding(memories):
     return {path: "\n".join(lines[-32:] + library_lines()[1][:150]) for path, lines in changes.items()}
 
 
-def measure(project, memories, options):
-    hooks = json.loads((project.root / ".claude/settings.local.json").read_text())["hooks"]
-    samples = {}
-    for number in range(options.runs):
-        for name, payload in session_events(project, memories, random.Random(number)):
-            command = hooks[payload["hook_event_name"]][0]["hooks"][0]["command"].partition(" 2>")[0]
-            # Each run is set against a bare start just before it, since a machine's speed drifts.
+def measure(project, memories, options, warm_process):
+    """By event: each run, with the bare start just before it, since a machine's speed drifts."""
+    commands, samples = registered(project), {}
+    for number in range(-1, options.runs):
+        for name, payload in session_events(project, memories, random.Random(time.time_ns())):
             bare = timed(project, [options.python, "-c", "pass"], {})
-            wall, cpu, *rest = timed(project, shlex.split(command), payload)
-            samples.setdefault(name, []).append((wall / bare[0], cpu / bare[1], *rest))
+            spent = cpu_seconds_of(warm_process)
+            run = timed(project, ["/bin/sh", "-c", commands[payload["hook_event_name"]]], payload)
             project.machine.settle()
+            run = run._replace(cpu=run.cpu + cpu_seconds_of(warm_process) - spent)
+            if number >= 0:  # The first round reads the settings and compiles the patterns.
+                samples.setdefault(name, []).append((run, bare))
     return samples
+
+
+def about_a_memory(memories, chance):
+    return " ".join(chance.choice(memories)["text"].replace("Asked:", "").split()[:18])
 
 
 def session_events(project, memories, chance):
@@ -71,9 +140,6 @@ def session_events(project, memories, chance):
 
     def event(name, session, **fields):
         return {"hook_event_name": name, "session_id": session, "cwd": str(project.root), **fields}
-
-    def about_a_memory():
-        return " ".join(chance.choice(memories)["text"].replace("Asked:", "").split()[:18])
 
     def run_of(source, length):
         start = chance.randrange(len(source) - length)
@@ -84,13 +150,17 @@ def session_events(project, memories, chance):
     project.put(path, content)
     written = {"file_path": str(project.root / path), "content": content}
     yield "brief", event("SessionStart", session, source="startup")
-    yield "prompt", event("UserPromptSubmit", session, prompt=about_a_memory())
-    yield "before an edit", event("PreToolUse", session, tool_name="Write", tool_input=written)
+    yield "prompt", event("UserPromptSubmit", session, prompt=about_a_memory(memories, chance))
     yield "save an edit", event("PostToolUse", session, tool_name="Write", tool_input=written)
+    read = {"file_path": str(project.root / chance.choice(memories)["files"][0])}
+    yield "read a file", event("PostToolUse", session, tool_name="Read", tool_input=read)
+    passed = {"tool_name": "Bash", "tool_input": {"command": "git status"}, "tool_response": {"stdout": ""}}
+    yield "before a command", event("PreToolUse", session, tool_name="Bash", tool_input={"command": "git status"})
+    yield "after a command", event("PostToolUse", session, **passed, duration_ms=20)
     failure = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}, "error": run_of(code, 20)}
     yield "save a failure", event("PostToolUseFailure", session, **failure)
-    yield "save at Stop", event("Stop", session, last_assistant_message=run_of(prose, 10))
-    long_prompt = f"{about_a_memory()}\n{run_of(prose, 60)}\n{run_of(code, 150)}"[:8000]
+    yield STOP, event("Stop", session, last_assistant_message=run_of(prose, 10))
+    long_prompt = f"{about_a_memory(memories, chance)}\n{run_of(prose, 60)}\n{run_of(code, 150)}"[:8000]
     yield "8 kB prompt", event("UserPromptSubmit", str(uuid.uuid4()), prompt=long_prompt)
 
 
@@ -99,17 +169,45 @@ def timed(project, command, payload):
     path.write_text(json.dumps(payload))
     done = project.run([sys.executable, "-S", "-c", TIMER, path, *command])
     assert b"doctor" not in done.stdout, done.stdout
-    wall, cpu, peak = map(float, done.stderr.split())
-    return wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3), b"additionalContext" in done.stdout
+    wall, cpu = map(float, done.stderr.split())
+    return Run(wall, cpu, b"additionalContext" in done.stdout)
 
 
-def report(title, samples):
-    print(f"\n{title}\n{'':16}{'wall':>6}{'CPU':>7}{'peak MB':>9}{'injected':>10}")
-    for name, runs in samples.items():
-        walls, cpus, peaks, injected = zip(*runs, strict=True)
-        ratios = f"{statistics.median(walls):5.1f}x {statistics.median(cpus):5.1f}x"
-        print(f"{name:16}{ratios}{max(peaks):9.0f}{sum(injected):7}/{len(runs)}")
+def cpu_seconds_of(process):
+    """With all its children, living or dead. The system counts in ticks, so only means are telling."""
+    if not process:
+        return 0
+    while True:
+        listing = Path(f"/proc/{process}/task/{process}/children")
+        children = listing.read_text()
+        try:
+            seconds = sum(map(_ticks_of, [process, *children.split()])) / os.sysconf("SC_CLK_TCK")
+        except OSError:
+            continue
+        if listing.read_text() == children:  # None was reaped meanwhile.
+            return seconds
 
+
+def _ticks_of(process):
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15]))
+
+
+def megabytes_of(process):
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def report(samples):
+    print(f"{'':18}{'wall':>6}{'CPU':>7}{'injected':>10}")
+    for name, pairs in samples.items():
+        wall = statistics.median(run.wall / bare.wall for run, bare in pairs)
+        cpu = sum(run.cpu for run, _ in pairs) / sum(bare.cpu for _, bare in pairs)
+        injected = sum(run.has_injected for run, _ in pairs)
+        print(f"{name:18}{wall:5.1f}x {cpu:5.1f}x{injected:7}/{len(pairs)}")
+    print(f"A bare start took {statistics.median(bare.wall for _, bare in samples[STOP]) * 1000:.1f} ms.")
+
+
+PARTS = {"cold": cold, "warm": warm, "claude": in_claude_code, "growth": growth, "back-end": with_a_back_end}
 
 if __name__ == "__main__":
     main()

@@ -2,10 +2,13 @@
 
 import gc
 import importlib
+from collections.abc import Callable
 from functools import partial
 
 from cogniz_hooks import agents, worker
 from cogniz_hooks.hooks.dispatch import respond
+from cogniz_hooks.project.locate import Place
+from cogniz_hooks.store.open_logs import OpenLogs
 from cogniz_hooks.sync import launch
 from cogniz_hooks.warm.code import CodeWatch
 from cogniz_hooks.warm.folder import RunFolder
@@ -26,17 +29,26 @@ _PRELOADED = (
 )
 
 
+class _Hooks:
+    def __init__(self) -> None:
+        self._logs = OpenLogs()
+        self._places: list[Place] = []
+
+    def answer(self, request: Request) -> str:
+        script, *options = request.words
+        with self._logs.keeping(), launch.collecting_work() as self._places:
+            return respond(script.removesuffix(".py"), request.data, options)
+
+    def take_work(self) -> list[Callable[[], None]]:
+        places, self._places = self._places, []
+        return [partial(worker.main, place.directory, place.root) for place in places]
+
+    def rest(self) -> None:
+        self._logs.close()
+
+
 def main(watch: CodeWatch) -> None:
     for name in _PRELOADED:
         importlib.import_module(f"cogniz_hooks.{name}")
     gc.freeze()  # A collection in a fork would otherwise copy all that is loaded.
-    Server(RunFolder(), watch, _answer).run()
-
-
-def _answer(server: Server, request: Request) -> str:
-    name, *options = request.words
-    with launch.collecting_work() as places:
-        reply = respond(name.removesuffix(".py"), request.data, options)
-    for place in places:
-        server.fork(partial(worker.main, place.directory, place.root))
-    return reply
+    Server(RunFolder(), watch, _Hooks()).run()

@@ -12,6 +12,7 @@ from cogniz_hooks.store.injections import Injections
 from cogniz_hooks.store.jobs import Jobs
 from cogniz_hooks.store.memories import Memories
 from cogniz_hooks.store.migrations import MIGRATIONS
+from cogniz_hooks.store.open_logs import close_or_keep
 from cogniz_hooks.store.outbox import Outbox
 from cogniz_hooks.store.remotes import Remotes
 from cogniz_hooks.store.search_index import SearchIndex
@@ -69,7 +70,7 @@ class Store:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.db.close()
+        close_or_keep(self.path, self.db)
 
     @contextmanager
     def writing(self, *, is_durable: bool = True) -> Iterator[None]:

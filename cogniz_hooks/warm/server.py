@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.machinery import PathFinder
 from itertools import count
+from typing import Protocol
 
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.files import make_private_folder, remove_if_present
@@ -51,13 +52,21 @@ def _without_libraries() -> Iterator[None]:
         sys.meta_path.remove(_NoLibraries)
 
 
+class Service(Protocol):
+    def answer(self, request: Request) -> str: ...
+
+    def take_work(self) -> list[Callable[[], None]]:
+        """What the last request left to be done, each in a fork."""
+
+    def rest(self) -> None:
+        """Close all that was kept open."""
+
+
 class Server:
-    def __init__(
-        self, folder: RunFolder, watch: CodeWatch, answer: Callable[["Server", Request], str]
-    ) -> None:
+    def __init__(self, folder: RunFolder, watch: CodeWatch, service: Service) -> None:
         self._folder = folder
         self._watch = watch
-        self._answer = answer
+        self._service = service
         self._leader = os.getpid()
         self._numbers = count()
         self._spares: set[int] = set()
@@ -77,45 +86,47 @@ class Server:
             remove_if_present(self._folder.path(CARD))
             self._remove_lanes()
 
-    def fork(self, work: Callable[[], None]) -> int:
-        """Do the work in a copy of this process, which may load libraries. No store may be open."""
+    def _serve_while(self, is_wanted: Callable[[], bool]) -> None:
+        lane = self._new_lane()
+        while is_wanted():
+            if lane.has_request(_TICK_SECONDS):
+                if self._watch.has_changed():
+                    break
+                lane = self._serve(lane)
+                continue
+            self._service.rest()
+            if lane.is_abandoned():
+                lane.close()
+                lane = self._new_lane()
+        lane.close()
+        self._service.rest()
+
+    def _serve(self, lane: Lane) -> Lane:
+        """Returns the next lane. A client that gets no reply does the work itself."""
+        line = b""
+        with lane.showing_life(), _without_libraries(), suppress(Exception):
+            request = Request.parse(lane.read())
+            request.take_over()
+            line = reply_line(self._service.answer(request))
+        next_lane = self._new_lane()  # Before the reply, since the next event may follow at once.
+        lane.write(line)
+        for work in self._service.take_work():
+            self._fork(work)
+        lane.close()
+        os.chdir(os.sep)  # A folder of the user's must not stay in use.
+        self._served_at = time.monotonic()
+        return next_lane
+
+    def _fork(self, work: Callable[[], None]) -> int:
+        self._service.rest()  # SQLite's connections must not cross a fork.
         if child := os.fork():
             self._children.add(child)
             return child
         try:
             os.closerange(3, 1024)  # Our lane and our lock must close when we end.
-            with suppress(ValueError):
-                sys.meta_path.remove(_NoLibraries)
             work()
         finally:
             os._exit(0)
-
-    def _serve_while(self, is_wanted: Callable[[], bool]) -> None:
-        lane = self._new_lane()
-        while is_wanted():
-            line = b""
-            if lane.has_request(_TICK_SECONDS):
-                if self._watch.has_changed():
-                    break
-                line = self._reply_to(lane)
-            elif not lane.is_abandoned():
-                continue
-            # The next lane opens first, since the client's next event may follow at once.
-            used, lane = lane, self._new_lane()
-            used.write(line)
-            used.close()
-        lane.close()
-
-    def _reply_to(self, lane: Lane) -> bytes:
-        """Nothing, if the client is to do the work itself."""
-        self._served_at = time.monotonic()
-        line = b""
-        with lane.showing_life(), _without_libraries(), suppress(Exception):
-            request = Request.parse(lane.read())
-            request.take_over()
-            line = reply_line(self._answer(self, request))
-        os.chdir(os.sep)  # A folder of the user's must not stay in use.
-        return line
 
     def _new_lane(self) -> Lane:
         name = f"{self._leader}.{os.getpid()}.{next(self._numbers)}"
@@ -127,7 +138,7 @@ class Server:
         if os.path.exists(self._folder.path(CROWDED)):
             remove_if_present(self._folder.path(CROWDED))
             if len(self._spares) < _MOST_SPARES:
-                self._spares.add(self.fork(self._serve_as_a_spare))
+                self._spares.add(self._fork(self._serve_as_a_spare))
         return self._folder.has_owners()
 
     def _serve_as_a_spare(self) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,12 @@ def is_locked(path):
         except BlockingIOError:
             return True
     return False
+
+
+def lane_names(folder):
+    with suppress(FileNotFoundError):
+        return [name for name in os.listdir(folder / "lanes") if not name.startswith(".")]
+    return []
 
 
 @dataclass
@@ -96,12 +103,14 @@ class Machine:
 
     def workers(self):
         """With the warm process's forks, and that process itself while it starts or has lost its owners."""
-        found = self.processes("cogniz_hooks.worker", "cogniz_hooks.warm_main")
-        serving = set()
-        for folder in self.data.glob("warm/*"):
+        # A used lane stays beside the next until its work is forked, so the lanes are read before the processes.
+        idle = set()
+        for folder in self.folder.glob("home/*/warm/*"):
             if is_locked(folder / "owners.lock"):
-                serving.update(int(lane.name.split(".")[1]) for lane in folder.glob("lanes/[0-9]*"))
-        return [process for process in found if process not in serving]
+                lanes = Counter(int(name.split(".")[1]) for name in lane_names(folder))
+                idle.update(process for process in lanes if lanes[process] == 1)
+        found = self.processes("cogniz_hooks.worker", "cogniz_hooks.warm_main")
+        return [process for process in found if process not in idle]
 
     def settle(self):
         wait_for(lambda: not self.workers(), 90)
