@@ -12,6 +12,7 @@ from campaign.damage import damage_and_repair
 from campaign.kills import kill_storm
 from campaign.leaks import feed_secrets
 from campaign.upgrade import upgrade_under_load
+from campaign.warm_faults import warm_storm
 from support.fake_cogniz import FakeCogniz
 
 
@@ -23,6 +24,7 @@ def fuzz(project, server):
 
 PARTS = {
     "kills": lambda project, server: kill_storm(project, server, saves=10_000),
+    "warm": lambda project, server: warm_storm(project, saves=5_000),
     "secrets": lambda project, server: feed_secrets(project, server, count=500),
     "damage": lambda project, server: damage_and_repair(project, memories=10_000, share=0.02, seed=0),
     "upgrade": lambda project, server: upgrade_under_load(project, saves=600),

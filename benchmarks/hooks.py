@@ -17,9 +17,11 @@ from support.agents import Claude
 from support.fake_cogniz import FakeCogniz
 from support.installing import registered
 from support.machine import code
+from support.scripted_model import scripted_model
 from support.warm import owner, ready
 
 STOP = "end a turn"
+CHANCE = random.Random(0)
 # Reports from a small process of its own, which starts a child much as an agent does.
 TIMER = """
 import os, sys, time
@@ -89,22 +91,35 @@ def growth(project, memories, options):
 
 
 def in_claude_code(project, memories, options):
-    """The time from the model's answer to its next request, with our hooks and without any."""
+    """In the real agent, in sessions that have our hooks and sessions that have none, by turns."""
     agent, waits = Claude(project), {}
     for number in range(6):
-        has_hooks = number % 2 == 0
-        steps = [agent.write(f"src/run{number}_{step}.py", code(f"total{step}")) for step in range(options.runs)]
-        prompts = [about_a_memory(memories, random.Random(number * 1000 + step)) for step in range(options.runs)]
-        settings = ["--settings", json.dumps({"disableAllHooks": not has_hooks})]
+        has_hooks, chance = number % 2 == 0, random.Random(number)
+        turns = []
+        for step in range(options.runs):
+            edit = agent.write(f"src/run{number}_{step}.py", code(f"total{step}"))
+            turns.append((about_a_memory(memories, chance), edit))
         with owner(project, options.python):
             ready(project.machine)
-            tool_waits, prompt_waits = agent.waits(steps, prompts, settings)
-        waits.setdefault(("tool call", has_hooks), []).extend(tool_waits)
-        waits.setdefault(("prompt", has_hooks), []).extend(prompt_waits)
+            for name, wait in waits_in_a_session(agent, turns, has_hooks):
+                waits.setdefault((name, has_hooks), []).append(wait)
         project.machine.settle()
     for name in ("tool call", "prompt"):
         added = statistics.median(waits[name, True]) - statistics.median(waits[name, False])
         print(f"{name}: {added * 1000:.0f} ms added")
+
+
+def waits_in_a_session(agent, turns, has_hooks):
+    """From a prompt to the model's request, and from that request, answered with an edit, to the next."""
+    options = ["--settings", json.dumps({"disableAllHooks": not has_hooks})]
+    with scripted_model([], "Done.") as model, agent.staying(model, options) as process:
+        for prompt, edit in turns:
+            model.steps.append(edit)
+            time.sleep(0.7)  # Nobody types faster, and the warm process has closed the store by then.
+            said_at = time.monotonic()
+            agent.say(process, prompt)
+            yield "prompt", model.asked_at[-2] - said_at
+            yield "tool call", model.asked_at[-1] - model.asked_at[-2]
 
 
 def files_holding(memories):
@@ -120,7 +135,7 @@ def measure(project, memories, options, warm_process):
     """By event: each run, with the bare start just before it, since a machine's speed drifts."""
     commands, samples = registered(project), {}
     for number in range(-1, options.runs):
-        for name, payload in session_events(project, memories, random.Random(time.time_ns())):
+        for name, payload in session_events(project, memories, CHANCE):
             bare = timed(project, [options.python, "-c", "pass"], {})
             spent = cpu_seconds_of(warm_process)
             run = timed(project, ["/bin/sh", "-c", commands[payload["hook_event_name"]]], payload)
@@ -151,12 +166,12 @@ def session_events(project, memories, chance):
     written = {"file_path": str(project.root / path), "content": content}
     yield "brief", event("SessionStart", session, source="startup")
     yield "prompt", event("UserPromptSubmit", session, prompt=about_a_memory(memories, chance))
+    yield "before an edit", event("PreToolUse", session, tool_name="Write", tool_input=written)
     yield "save an edit", event("PostToolUse", session, tool_name="Write", tool_input=written)
     read = {"file_path": str(project.root / chance.choice(memories)["files"][0])}
     yield "read a file", event("PostToolUse", session, tool_name="Read", tool_input=read)
-    passed = {"tool_name": "Bash", "tool_input": {"command": "git status"}, "tool_response": {"stdout": ""}}
-    yield "before a command", event("PreToolUse", session, tool_name="Bash", tool_input={"command": "git status"})
-    yield "after a command", event("PostToolUse", session, **passed, duration_ms=20)
+    command = {"tool_name": "Bash", "tool_input": {"command": "git status"}}
+    yield "after a command", event("PostToolUse", session, **command, duration_ms=20)
     failure = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}, "error": run_of(code, 20)}
     yield "save a failure", event("PostToolUseFailure", session, **failure)
     yield STOP, event("Stop", session, last_assistant_message=run_of(prose, 10))

@@ -2,10 +2,11 @@
 
 import gc
 import importlib
+import pkgutil
 from collections.abc import Callable
 from functools import partial
 
-from cogniz_hooks import agents, worker
+from cogniz_hooks import agents, hooks, worker
 from cogniz_hooks.hooks.dispatch import respond
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.store.open_logs import OpenLogs
@@ -17,12 +18,7 @@ from cogniz_hooks.warm.server import Server
 
 # A hook or the worker imports these only once it needs them. Loaded here, they are there in every fork.
 _PRELOADED = (
-    "hooks.before_action",
-    "hooks.prompt",
-    "hooks.repositories",
-    "hooks.rules",
-    "hooks.session_start",
-    "hooks.tool",
+    *(f"hooks.{module.name}" for module in pkgutil.iter_modules(hooks.__path__) if module.name != "runner"),
     "recall.tool_records",
     "worker.upkeep",
     *(f"agents.{name}.{module}" for name in agents.AGENTS for module in ("history", "setup")),
@@ -47,8 +43,12 @@ class _Hooks:
         self._logs.close()
 
 
-def main(watch: CodeWatch) -> None:
+def preload() -> None:
     for name in _PRELOADED:
         importlib.import_module(f"cogniz_hooks.{name}")
+
+
+def main(watch: CodeWatch) -> None:
+    preload()
     gc.freeze()  # A collection in a fork would otherwise copy all that is loaded.
     Server(RunFolder(), watch, _Hooks()).run()

@@ -43,6 +43,15 @@ watch() {
     kill -s KILL -- "-$leader" || echo 1<>"$lane/reply"
 }
 
+# Linux has it in a file, whose name is quicker to give than `env` is to start.
+print_environment() {
+    if [ -r /proc/$$/environ ]; then
+        printf '/proc/%s/environ\0' $$
+    else
+        env -0
+    fi
+}
+
 # Prints the reply, or fails.
 exchange() {
     # A pipe that we hold both ways can be opened one way without waiting for its other end.
@@ -52,7 +61,7 @@ exchange() {
     script=${1##*/}
     shift
     watch &
-    { umask && printf '%s\0' "$PWD" "$script" "$@" "" && env -0 && printf '\0%s\0' "$event"; } >&4
+    { umask && printf '%s\0' "$PWD" "$script" "$@" "" && print_environment && printf '\0%s\0' "$event"; } >&4
     exec 4>&-
     IFS= read -r reply <&5 || reply=
     kill $!

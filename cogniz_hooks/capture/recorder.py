@@ -64,10 +64,15 @@ class Recorder:
 
     def record(self, step: Step) -> Memory | None:
         """Returns the memory that the step finished, if it finished one."""
+        session = self._store.sessions.get(step.session)
+        finished = self.record_in(session, step)
+        self._store.sessions.save(session)
+        return finished
+
+    def record_in(self, session: Session, step: Step) -> Memory | None:
+        """The same, for a caller that has read the step's session and will save it."""
         if step.call and not self._store.sessions.claim_call(step.identity, step.at):
             return None
-        session = self._store.sessions.get(step.session)
-        as_it_was = dict(vars(session))
         finished = None
         if step.kind == turn.ASKED:
             self._begin(session, step)
@@ -77,8 +82,6 @@ class Recorder:
             finished = self._go_on(session, step)
         if self._workspace.checkout:
             session.head = self._workspace.checkout.head()
-        if vars(session) != as_it_was:
-            self._store.sessions.save(session)
         return finished
 
     def record_past(self, current: StoredTurn, steps: list[Step], *, is_over: bool) -> bool:

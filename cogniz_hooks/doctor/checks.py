@@ -15,6 +15,7 @@ from cogniz_hooks.doctor.agent_checks import activity, registrations
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.doctor.machine_checks import home_faults, sqlite_faults
 from cogniz_hooks.doctor.rule_checks import rule_findings
+from cogniz_hooks.doctor.warm_check import way_of_the_hooks
 from cogniz_hooks.install import exclusions
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace, has_personal_store, personal_workspace
@@ -45,6 +46,8 @@ def examine(*, repair: bool) -> Iterator[Finding]:
     place = locate(os.getcwd())
     registered, findings = registrations(place)
     yield from findings
+    if registered:
+        yield way_of_the_hooks(place, registered)
     for exposure in exclusions.exposed(place):
         yield Finding("git", FAULT, exposure, INSTALL)
     if place.checkout and (answer := place.checkout.run("rev-parse")).status != 0:

@@ -29,6 +29,7 @@ from cogniz_hooks.project.personal import personal_store
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import MigrationDue, explain, is_busy
 from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.errors import StoreFault
 from cogniz_hooks.system.text import counted
@@ -146,12 +147,14 @@ def _save(run: HookRun, steps: list[Step]) -> None:
     is_known_call = run.step and run.step.call and store.sessions.has_call(run.step.identity)
     if run.is_saving and not is_known_call:
         steps[-1:-1] = tree_edits.steps()  # Before the event's own step, and after a prompt that it brings.
-    with store.writing():
-        finished = [recorder.record(step) for step in steps]
+    with store.writing(is_durable=bool(steps)):
+        session = store.sessions.get(event.session)
+        finished = [recorder.record_in(session, step) for step in steps]
         tree_edits.save(steps)
         recorder.seal_untouched_since(event.at - IDLE_SECONDS)
         store.state.note_fired(event.agent, run.reply.hook, event.at)
-        _note_session(run)
+        _note_session(run, session)
+        store.sessions.save(session)
         if run.is_saving:
             note_checkout(workspace, store, event.at)
         if isinstance(event.action, SessionStarted | Answered | SessionEnded):
@@ -164,9 +167,8 @@ def _save(run: HookRun, steps: list[Step]) -> None:
         run.reply.log(f"sealed {memory.short_id}")
 
 
-def _note_session(run: HookRun) -> None:
+def _note_session(run: HookRun, session: Session) -> None:
     event, action = run.event, run.event.action
-    session = run.store.sessions.get(event.session)
     is_repeated = session.last_event == event.fingerprint
     if isinstance(action, SessionStarted) and action.compacted:
         if not is_repeated or event.at - session.compacted_at > REDELIVERY_SECONDS:
@@ -180,7 +182,6 @@ def _note_session(run: HookRun) -> None:
     session.last_event = event.fingerprint
     if run.step and not session.folder:
         session.folder = run.workspace.redact_line(event.started_in or event.cwd)
-    run.store.sessions.save(session)
 
 
 def _spool(

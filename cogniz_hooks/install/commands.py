@@ -42,10 +42,15 @@ class Commands:
 
     def hook_command(self, name: str) -> list[str]:
         """Hands the event to the warm process, and otherwise runs the script."""
-        client = Path(hooks_folder(), "client.sh")
-        if sys.platform == "win32" or not client.exists():
+        if not _has("client.sh"):
             return self.script(name)
-        return ["sh", str(client), *self.script(name)]
+        return ["sh", str(Path(hooks_folder(), "client.sh")), *self.script(name)]
+
+    def relay(self) -> list[str]:
+        """The one child through which a plugin sends all its events. Empty where there can be none."""
+        if not _has("relay.sh"):
+            return []
+        return ["sh", str(Path(hooks_folder(), "relay.sh")), sys.executable, *self._options()]
 
     def server(self) -> list[str]:
         return self._python("-m", "cogniz_hooks", "mcp")
@@ -78,7 +83,15 @@ class Commands:
         return bool(_OUR_COMMAND.search(text_in(handler, "command")))
 
     def _python(self, *arguments: str) -> list[str]:
-        words = [Path(sys.executable).as_posix(), "-I", "-X", "utf8", *arguments, "--agent", self.agent.name]
+        return [Path(sys.executable).as_posix(), "-I", "-X", "utf8", *arguments, *self._options()]
+
+    def _options(self) -> list[str]:
+        options = ["--agent", self.agent.name]
         if self.is_installed_only:
-            words.append(INSTALLED_ONLY)
-        return words
+            options.append(INSTALLED_ONLY)
+        return options
+
+
+def _has(shell_script: str) -> bool:
+    """An environment that an earlier version made has no copy of it until install.py has run again."""
+    return sys.platform != "win32" and Path(hooks_folder(), shell_script).exists()

@@ -64,6 +64,8 @@ class Plugin(SettingsEntry):
             raise ConfigFault(f"{self.path}: it is not the plugin that cogniz-hooks wrote")
         commands = {name: self.commands.script(name) for name in SCRIPTS}
         commands[SERVER_EVENT] = self.commands.server()
+        if relay := self.commands.relay():
+            commands["relay"] = relay
         template = (
             resources.files("cogniz_hooks.agents.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
         )

@@ -101,7 +101,7 @@ def prepare_apart(extras: list[str]) -> Path:
         _replace(CLONE / _ID_FILE, venv.name.encode())
         finder = Path(__file__).with_name("clone_finder.py").read_bytes()
         _replace(_site_packages(python) / "cogniz_hooks" / "__init__.py", finder)
-        for script in ("session-start.py", "search-memories.py", "auto-save.py", "client.sh"):
+        for script in ("session-start.py", "search-memories.py", "auto-save.py", "client.sh", "relay.sh"):
             _replace(venv / "hooks" / script, (CLONE / "hooks" / script).read_bytes())
         _remove_unused_libraries()
     return _finish(python)

@@ -41,6 +41,7 @@ class Brief:
         self._settings = workspace.settings.session_start
         self._freshness = Freshness(workspace, store)
         self._recent = RecentTasks(workspace, store, self._freshness)
+        self._turns_by_branch: dict[str, list[Memory]] = {}
         own_turns = store.memories.turns_of(session.id, TURNS_READ)
         self._is_under_way = bool(own_turns or session.compacted_at)
         self._task: Task | None = None
@@ -165,13 +166,18 @@ class Brief:
             return None
         own = task.files + [path for memory in task.session_turns[::-1] for path in memory.files]
         earlier = []
-        for memory in self._store.memories.last_turns_on(task.branch, TURNS_READ):
+        for memory in self._last_turns_on(task.branch):
             if memory.created_at < task.session_turns[0].created_at:
                 earlier += memory.files
         uncommitted = self._uncommitted(list(dict.fromkeys(own + earlier)))
         if uncommitted and set(uncommitted).isdisjoint(own):
             return []
         return uncommitted
+
+    def _last_turns_on(self, branch: str) -> list[Memory]:
+        if branch not in self._turns_by_branch:
+            self._turns_by_branch[branch] = self._store.memories.last_turns_on(branch, TURNS_READ)
+        return self._turns_by_branch[branch]
 
     def _uncommitted(self, paths: list[str]) -> list[str] | None:
         """Those of the paths that differ from the last commit. None where git cannot say."""

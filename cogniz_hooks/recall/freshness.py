@@ -66,16 +66,20 @@ class Freshness:
         self._store = store
         self._tree = WorkingTree(workspace, store)
         self._finder = Finder(workspace, store)
+        self._labels: dict[tuple[str, ...], str] = {}
 
     def label(self, memories: Sequence[Memory]) -> str:
         """Of one memory, or of the net change of a session's last edits. UNKNOWN if unsure."""
         with_files = [memory for memory in memories if memory.files and not memory.rule]
         if not with_files:
             return UNKNOWN
-        try:
-            return self._label(with_files[-_MOST_TURNS:])
-        except GitFault:
-            return UNKNOWN
+        ids = tuple(memory.id for memory in with_files)
+        if ids not in self._labels:
+            try:
+                self._labels[ids] = self._label(with_files[-_MOST_TURNS:])
+            except GitFault:
+                return UNKNOWN
+        return self._labels[ids]
 
     def _label(self, memories: list[Memory]) -> str:
         evidence: Evidence = {}

@@ -55,7 +55,8 @@ class Finder:
 
         since = _since(memory)
         whereabouts = self._find_in_other_checkouts(memory, checkout, path, evidence)
-        if not whereabouts and _shows(diffs_of_file(checkout, path, since, *_OTHER_BRANCHES), evidence):
+        may_be_on_a_branch = not whereabouts and checkout.may_have_other_tips()
+        if may_be_on_a_branch and _shows(diffs_of_file(checkout, path, since, *_OTHER_BRANCHES), evidence):
             whereabouts = Whereabouts.OTHER_BRANCH
         whereabouts = whereabouts or self._lost_if_made_here(memory, made_in)
         if whereabouts is Whereabouts.LOST:

@@ -64,7 +64,7 @@ class _Cues:
 
     def __init__(self, text: str, lowered: str, cues: list[str]) -> None:
         self.positions: list[int] = []
-        for cue in cues:
+        for cue in filter(lowered.__contains__, cues):
             is_short = len(cue) <= 5 and cue.isascii()
             for start in occurrences(lowered, cue):
                 if not is_short or (_is_word_edge(text, start) and _is_word_edge(text, start + len(cue))):

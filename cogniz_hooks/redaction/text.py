@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 Span = tuple[int, int]
 
@@ -49,7 +50,12 @@ def word_matches(text: str, searched: str, word: str, pattern: str) -> Iterator[
 
 def mask(text: str, alphabet: str) -> bytearray:
     """An `x` for each character in `alphabet` and a space for any other, so that `find` can locate words."""
+    return bytearray(text, "ascii", "replace").translate(_mask_table(alphabet)) + b" "
+
+
+@cache
+def _mask_table(alphabet: str) -> bytes:
     table = bytearray(b" " * 256)
     for code in alphabet.encode("ascii"):
         table[code] = ord("x")
-    return bytearray(text, "ascii", "replace").translate(table) + b" "
+    return bytes(table)

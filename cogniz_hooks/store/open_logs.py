@@ -7,7 +7,7 @@ stays open, a save flushes it once, and the rest is done when nobody waits.
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 _kept: ContextVar[dict[str, sqlite3.Connection] | None] = ContextVar("kept", default=None)
@@ -41,4 +41,6 @@ def close_or_keep(path: str, db: sqlite3.Connection) -> None:
         return
     if path in kept:
         kept[path].close()
+    with suppress(sqlite3.Error):
+        db.execute("PRAGMA shrink_memory")
     kept[path] = db

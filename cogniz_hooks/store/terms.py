@@ -5,6 +5,8 @@ This runs inside every save, so it uses string methods: compiling one regex woul
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 LONGEST_WORD = 48  # anything longer is a hash or encoded data
 
 _PUNCTUATION_TO_SPACE = bytes(
@@ -59,8 +61,14 @@ def terms_of(text: str) -> list[str]:
 
 
 def terms_of_words(words: list[str]) -> list[str]:
-    terms = {word: terms_of_word(word) for word in set(words)}
+    terms = {word: _known_terms(word) for word in set(words)}
     return [term for word in words for term in terms[word]]
+
+
+@lru_cache(maxsize=2000)
+def _known_terms(word: str) -> list[str]:
+    """A turn is indexed anew at each of its events. The list is shared, and must not be changed."""
+    return terms_of_word(word)
 
 
 def stop_words_among(words: list[str]) -> list[str]:

@@ -110,6 +110,24 @@ class Checkout:
         before, found, _ = _read(os.path.join(self.repository, "packed-refs")).partition(f" {ref}\n")
         return before.rpartition("\n")[2] if found else ""
 
+    def may_have_other_tips(self) -> bool:
+        """False only if git's files show that every branch, local or remote, stands at the head."""
+        if os.path.isdir(os.path.join(self.repository, "reftable")):
+            return True
+        head = self.head()
+        for kind in ("heads", "remotes"):
+            for folder, _, names in os.walk(os.path.join(self.repository, "refs", kind)):
+                for name in names:
+                    tip = first_line(os.path.join(folder, name))
+                    if tip != head and not tip.startswith("ref: refs/remotes/"):
+                        return True
+        for line in _read(os.path.join(self.repository, "packed-refs")).splitlines():
+            tip, _, ref = line.partition(" ")
+            is_a_branch = ref.startswith(("refs/heads/", "refs/remotes/"))
+            if is_a_branch and tip != head and not os.path.isfile(os.path.join(self.repository, ref)):
+                return True
+        return False
+
     def shallow_commits(self) -> list[str]:
         """The commits whose parents a shallow clone lacks."""
         return _read(os.path.join(self.repository, "shallow")).split()

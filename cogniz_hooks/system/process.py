@@ -81,11 +81,13 @@ def _run(
     output, error = bytearray(), bytearray()
     # A thread for each pipe, so that neither a full pipe nor one that a grandchild keeps open can hold us.
     threads = [
-        _in_thread(_read_output, child, output, max_bytes),
+        _in_thread(_read_output_and_wait, child, output, max_bytes),
         _in_thread(_read_error, child.stderr, error),
-        _in_thread(_write_input, child.stdin, stdin),
-        _in_thread(child.wait),
     ]
+    if stdin:
+        threads.append(_in_thread(_write_input, child.stdin, stdin))
+    elif child.stdin:
+        child.stdin.close()
     for thread in threads:
         thread.join(deadline - time.monotonic())
         if thread.is_alive():
@@ -102,12 +104,13 @@ def _in_thread(function: Callable[..., object], *arguments: object) -> threading
     return thread
 
 
-def _read_output(child: "subprocess.Popen[bytes]", output: bytearray, max_bytes: int) -> None:
+def _read_output_and_wait(child: "subprocess.Popen[bytes]", output: bytearray, max_bytes: int) -> None:
     assert child.stdout
     with child.stdout:
         output += child.stdout.read(max_bytes)
         if len(output) == max_bytes:
             _kill(child)
+    child.wait()
 
 
 def _read_error(pipe: IO[bytes], error: bytearray) -> None:

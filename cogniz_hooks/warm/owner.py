@@ -24,6 +24,7 @@ _PROGRAM = (
 )
 # What Python needs to start. Every request brings its own variables, so no key of ours is passed on.
 _PASSED_ON = ("HOME", "PATH", "LD_", "DYLD_")
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep a heap for each thread.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, MINUTE
 
 
@@ -65,7 +66,7 @@ def _start(folder: RunFolder, lock: int) -> "subprocess.Popen[bytes]":
     environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     return subprocess.Popen(
         [sys.executable, "-I", "-X", "utf8", "-c", _PROGRAM, os.path.dirname(hooks_folder()), folder.root],
-        env=environment | {"COGNIZ_HOME": home()},
+        env=environment | _ONE_HEAP | {"COGNIZ_HOME": home()},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

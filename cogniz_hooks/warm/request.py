@@ -17,13 +17,16 @@ class Request(NamedTuple):
         """Raises ValueError if it was cut short.
 
         After a line with the umask, each field ends in a zero byte. An empty field closes the folder with
-        the words, and another the variables.
+        the words, and another the variables, or the path of a file that holds them.
         """
         umask, fields = message.split(b"\n", 1)
         command, variables, data = fields.split(b"\0\0")
         if not data.endswith(b"\0"):
             raise ValueError("the request has no end")
         folder, *words = os.fsdecode(command).split("\0")
+        if variables.startswith(b"/proc/"):
+            with open(variables, "rb") as file:
+                variables = file.read()
         environment = {}
         for variable in variables.split(b"\0"):
             name, _, value = variable.partition(b"=")

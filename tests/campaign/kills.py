@@ -18,7 +18,7 @@ WRITERS = 16
 KILLED_SHARE = 0.15
 
 
-def save(project, number, *, kill_after=None, clone=CLONE):
+def save(project, number, *, kill_after=None, clone=CLONE, command=None):
     """True if the hook acknowledged it, by ending with 0."""
     given = {"file_path": str(project.root / f"f{number}.py"), "content": code(f"save_{number}_")}
     payload = {
@@ -32,7 +32,7 @@ def save(project, number, *, kill_after=None, clone=CLONE):
         "tool_name": "Write",
         "tool_input": given,
     }
-    command = [sys.executable, "-I", clone / "hooks/auto-save.py"]
+    command = command or [sys.executable, "-I", clone / "hooks/auto-save.py"]
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
         command, env=project.machine.env | project.env, cwd=project.root, **streams
@@ -46,6 +46,10 @@ def save(project, number, *, kill_after=None, clone=CLONE):
 
 def saves_in(texts):
     return Counter(int(piece.partition("_")[0]) for text in texts for piece in text.split("def save_")[1:])
+
+
+def saves_here(project):
+    return saves_in(json.loads(line)["text"] for line in project.cli("export").stdout.splitlines())
 
 
 def kill_storm(project, server, saves, seed=0):
@@ -71,7 +75,7 @@ def kill_storm(project, server, saves, seed=0):
     project.cli("sync")
     project.machine.settle()
 
-    here = saves_in(json.loads(line)["text"] for line in project.cli("export").stdout.splitlines())
+    here = saves_here(project)
     there = saves_in(server.contents())
     acknowledged = {number for number, is_acknowledged in enumerate(outcomes) if is_acknowledged}
     with closing(sqlite3.connect(project.store_path())) as database:

@@ -10,6 +10,7 @@ from campaign.damage import damage_and_repair, exported, repair
 from campaign.kills import kill_storm
 from campaign.leaks import feed_secrets
 from campaign.upgrade import upgrade_under_load
+from campaign.warm_faults import warm_storm
 from support.machine import CLONE, Reply, code
 
 
@@ -18,6 +19,12 @@ def test_no_acknowledged_save_is_lost_or_doubled_under_kills(project, server):
     figures = kill_storm(project, server, saves=120)
     assert figures.pop("acknowledged") > 80 and figures.pop("hooks killed") + figures.pop("workers killed")
     assert set(figures.values()) == {0}, figures
+
+
+@pytest.mark.slow
+def test_every_save_lands_once_whatever_befalls_the_warm_process(project):
+    figures = warm_storm(project, saves=90)
+    assert (figures["lost"], figures["doubled"], figures["processes left"]) == (0, 0, 0)
 
 
 @pytest.mark.slow

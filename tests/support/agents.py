@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pytest
@@ -62,8 +64,10 @@ class Agent:
         return Run(model.requests, done.stdout.decode(), model.subagent_requests)
 
     def command(self, *arguments, **environment):
-        shielded = {"PATH": _PATH, "NO_PROXY": "127.0.0.1", "PWD": str(self.project.root)}
-        return self.project.run([PROGRAMS / self.name, *arguments], **shielded | environment)
+        return self.project.run([PROGRAMS / self.name, *arguments], **self.shielded() | environment)
+
+    def shielded(self):
+        return {"PATH": _PATH, "NO_PROXY": "127.0.0.1", "PWD": str(self.project.root)}
 
     def path(self, name):
         return str(self.project.root / name)
@@ -92,9 +96,32 @@ class Claude(Agent):
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
 
-    def command(self, *arguments, **environment):
+    def shielded(self):
         quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
-        return super().command(*arguments, **dict.fromkeys(quiet, "1") | environment)
+        return super().shielded() | dict.fromkeys(quiet, "1")
+
+    @contextmanager
+    def staying(self, model, options=()):
+        """The agent's process, which takes one prompt after another from `say`."""
+        arguments, environment = self.launch(model.url, "--input-format=stream-json", list(options))
+        with subprocess.Popen(
+            [PROGRAMS / self.name, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.project.root,
+            env=self.project.machine.env | self.project.env | self.shielded() | environment,
+        ) as process:
+            yield process
+            process.communicate(timeout=120)
+
+    @staticmethod
+    def say(process, prompt):
+        """Returns when the turn has ended."""
+        message = {"type": "user", "message": {"role": "user", "content": prompt}}
+        process.stdin.write(json.dumps(message).encode() + b"\n")
+        process.stdin.flush()
+        while json.loads(process.stdout.readline())["type"] != "result":
+            pass
 
     def write(self, name, content):
         return "Write", {"file_path": self.path(name), "content": content}

@@ -103,7 +103,7 @@ class Machine:
 
     def workers(self):
         """With the warm process's forks, and that process itself while it starts or has lost its owners."""
-        # A used lane stays beside the next until its work is forked, so the lanes are read before the processes.
+        # A used lane stays beside the next until its work is forked, so lanes are read first.
         idle = set()
         for folder in self.folder.glob("home/*/warm/*"):
             if is_locked(folder / "owners.lock"):

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 import uuid
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +20,7 @@ def scripted_model(steps, answer, subagent=None):
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.steps, server.answer, server.requests = list(steps), answer, []
     server.subagent, server.subagent_requests = subagent, []
+    server.asked_at = []
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
@@ -49,6 +51,7 @@ class _Handler(BaseHTTPRequestHandler):
         if _is_a_side_request(request):
             step = f"<summary>{self.server.answer}</summary>" if protocol is _messages else self.server.answer
         else:
+            self.server.asked_at.append(time.monotonic())
             step = self._next_step(json.dumps(request, ensure_ascii=False))
         text, tool, given, tokens = (
             (step, None, None, TINY_CONTEXT) if isinstance(step, str) else (None, *step, TINY_CONTEXT)[:4]

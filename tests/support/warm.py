@@ -1,10 +1,12 @@
 """A warm process with an owner, and a project whose hooks go through the client."""
 
+import json
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 
-from support.machine import Project, Reply, wait_for
+from support.machine import CLONE, Project, Reply, lane_names, wait_for
 
 # What an MCP server does for the warm process, without the second that its SDK takes to load.
 OWNER = """
@@ -25,7 +27,10 @@ def owner(project, python=sys.executable):
 
 
 def lanes(machine):
-    return list(machine.folder.glob("home/*/warm/*/lanes/[0-9]*"))
+    found = []
+    for folder in machine.folder.glob("home/*/warm/*"):
+        found += [folder / "lanes" / name for name in lane_names(folder)]
+    return found
 
 
 def free_lanes(machine):
@@ -41,26 +46,51 @@ def ready(machine, other_than=None):
     return wait_for(leaders).pop()
 
 
-class WarmProject(Project):
-    """With `is_strict`, a hook fails unless the warm process answers it."""
+def all_of_ours(machine):
+    return machine.processes("cogniz_hooks", "client.sh")
 
-    def __init__(self, project, *, is_strict=True):
+
+def with_a_copy_of_the_product(project):
+    clone = project.machine.folder / "clone"
+    for name in ("cogniz_hooks", "hooks"):
+        shutil.copytree(CLONE / name, clone / name)
+    shutil.copy(CLONE / "hooks.json", clone)
+    return project.using(clone)
+
+
+def client_command(clone, script, *options, shell="sh", isolated="-I"):
+    python = [sys.executable, isolated, "-X", "utf8"]
+    return [shell, clone / "hooks/client.sh", *python, clone / f"hooks/{script}.py", *options]
+
+
+class ClientProject(Project):
+    """Its hooks go through the client, as registered ones do."""
+
+    shell = "sh"
+
+    def __init__(self, project):
         super().__init__(project.machine, project.root)
-        self.env, self.clone, self.is_strict = project.env, project.clone, is_strict
-
-    def command(self, script, *options):
-        hooks = self.clone / "hooks"
-        isolated = "--no-cold-path" if self.is_strict else "-I"
-        return [
-            "sh",
-            hooks / "client.sh",
-            sys.executable,
-            isolated,
-            "-X",
-            "utf8",
-            hooks / f"{script}.py",
-            *options,
-        ]
+        self.env, self.clone = project.env, project.clone
 
     def hook(self, script, stdin, *options, **env):
-        return Reply.of(self.run(self.command(script, *options), stdin, **env))
+        command = client_command(self.clone, script, *options, shell=self.shell)
+        return Reply.of(self.run(command, stdin, **env))
+
+
+class WarmProject(ClientProject):
+    """Only the warm process may answer its hooks. They are sent again until it has."""
+
+    def hook(self, script, stdin, *options, **env):
+        command = client_command(self.clone, script, *options, shell=self.shell, isolated="--no-cold-path")
+
+        def answered():
+            done = self.run(command, stdin, **env)
+            if done.returncode == 0:
+                return done
+            # Settings that are new must first be validated, which only a cold hook does.
+            idle_event = {"hook_event_name": "Notification", "session_id": "idle", "cwd": str(self.root)}
+            Project.hook(self, "auto-save", json.dumps(idle_event), **env)
+            command.append("--again")
+            return None
+
+        return Reply.of(wait_for(answered))

@@ -1,20 +1,62 @@
 // Written by `cogniz-hooks install`, which replaces it. It forwards events, and throws only to refuse a call.
-import { execFile } from "node:child_process"
+import { execFile, spawn } from "node:child_process"
 
 const COMMANDS = {}
 const SCRIPTS = { "session.created": "session-start", "session.compacted": "session-start", "session.idle": "auto-save" }
+
+const TIMEOUT = 15000
+
+// One child for all events. It is started again if it has ended or stopped answering.
+class Relay {
+  ask(script, event) {
+    const child = (this.child ??= this.start())
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => this.drop(child), TIMEOUT)
+      this.reply = ""
+      this.finish = (reply) => {
+        clearTimeout(timer)
+        resolve(reply)
+      }
+      child.stdin.write(`${script}\n${event}\n`)
+    })
+  }
+
+  start() {
+    const [program, ...args] = COMMANDS.relay
+    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"] })
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      if (child !== this.child) return
+      this.reply += text
+      if (text.endsWith("\0")) this.finish(this.reply.slice(0, -1))
+    })
+    child.stdin.on("error", () => {})
+    return child.on("error", () => this.drop(child)).on("exit", () => this.drop(child))
+  }
+
+  drop(child) {
+    if (!child || child !== this.child) return
+    this.child = undefined
+    child.stdin.end()
+    this.finish("")
+  }
+}
+
+// Where there is no shell for the relay.
+const runAlone = (script, event) =>
+  new Promise((resolve) => {
+    const [program, ...args] = COMMANDS[script]
+    const child = execFile(program, args, { timeout: TIMEOUT }, (_, stdout) => resolve(stdout))
+    child.stdin.on("error", () => {}).end(event)
+  })
 
 export const CognizHooks = async ({ directory, client }) => {
   const texts = {}
   const parents = {}
   let queue = Promise.resolve()
 
+  const relay = new Relay()
   const run = (script, payload) =>
-    new Promise((resolve) => {
-      const [program, ...args] = COMMANDS[script]
-      const child = execFile(program, args, { timeout: 15000 }, (_, stdout) => resolve(stdout))
-      child.stdin.on("error", () => {}).end(JSON.stringify(payload))
-    })
+    COMMANDS.relay ? relay.ask(script, JSON.stringify(payload)) : runAlone(script, JSON.stringify(payload))
   // One at a time, as OpenCode does not wait for its event handlers.
   const send = (script, session, payload) => {
     const whole = { ...payload, cwd: directory, program: process.execPath, parent: parents[session] }
@@ -58,6 +100,6 @@ export const CognizHooks = async ({ directory, client }) => {
       delete texts[sessionID]
       await send(SCRIPTS[type], sessionID, { hook: "event", input, text })
     }),
-    dispose: () => queue,
+    dispose: () => queue.then(() => relay.drop(relay.child)),
   }
 }
