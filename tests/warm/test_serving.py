@@ -45,9 +45,9 @@ def test_one_sessions_key_sends_nothing_of_another(warm, machine, server):
     other = WarmProject(machine.project("other").connect(server))
     other.session().turn("Plan the tax report.", "It has three parts.", {"tax.py": code("tax")})
     work(warm)
-    wait_for(lambda: server.contents("three parts"))
+    wait_for(lambda: server.contents("def tax"))
     machine.settle()
-    assert server.contents(ANSWER) == []
+    assert server.contents("def total") == []
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
