@@ -259,3 +259,16 @@ def test_undoing_an_agents_rule_restores_the_one_that_it_replaced(project):
     (kept,) = project.json("rules")
     project.cli("rules", "reject", kept["id"])
     assert in_force(project) == ["Indent with tabs"]
+
+
+def test_a_subagent_of_opencode_gets_the_rules_with_its_first_message_only(project):
+    rule(project, UV)
+
+    def told(message_id):
+        payload = {"hook": "chat.message", "cwd": str(project.root), "parent": "ses_1"}
+        payload |= {"input": {"sessionID": "ses_2"}, "output": {"message": {"id": message_id}, "parts": []}}
+        command = [sys.executable, CLONE / "hooks" / "search-memories.py", "--agent", "opencode"]
+        return project.run(command, json.dumps(payload)).stdout.decode()
+
+    assert UV in told("msg_1")
+    assert not told("msg_2")
