@@ -60,6 +60,8 @@ class FakeMnemo(FakeService):
             return 200, self._write(request.body)
         if not 1 <= request.body.get("max_results", 5) <= 20:
             return 422, {"detail": [{"msg": "Input should be less than or equal to 20"}]}
+        if not isinstance(request.body.get("max_age_days", 0), int):
+            return 422, {"detail": [{"msg": "Input should be a valid integer"}]}
         if not self.has_embedder:
             return 503, {"detail": "Embedding unavailable"}
         return 200, {"chunks": self._chunks(request.body)}

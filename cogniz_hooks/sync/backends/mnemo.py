@@ -14,14 +14,13 @@ from cogniz_hooks.sync.backends import scope, wire
 from cogniz_hooks.sync.backends.base import Incoming, Outgoing, Question, RemoteFault, Target, UnclearFault
 from cogniz_hooks.sync.backends.http import Http
 from cogniz_hooks.sync.backends.rest import MODEL_SECONDS, RestBackend, key_header
-from cogniz_hooks.system.clock import DAY, MINUTE, to_iso
+from cogniz_hooks.system.clock import DAY, to_iso
 from cogniz_hooks.system.json_fields import JsonObject, field_in, number_in, text_in
 from cogniz_hooks.system.text import digest
 
 _MOST_RESULTS, _SEARCH_LIMIT = 20, 10
 # The server's backfill cuts a text at 4,000 characters, and at as few as 500 if its embedder refuses more.
 _USUAL_CUT, _SHORTEST_CUT = 4000, 500
-_JUST_WRITTEN = 10 * MINUTE / DAY
 # This tier scans the server's files, and only while its index has nothing to give.
 _UNINDEXED_TIER = "L3"
 # Each embedder gives unrelated texts a cosine of its own. A result is near in meaning if it has come this
@@ -78,7 +77,7 @@ class Mnemo(RestBackend):
             self._withdrawn.remove(remote_id)
         # The server says `archived` of a row that it could not index, and its health report may be wrong
         # either way. So only finding the row shows that it was stored.
-        chunks = self._context(content[:_USUAL_CUT], _MOST_RESULTS, max_age_days=_JUST_WRITTEN)
+        chunks = self._context(content[:_USUAL_CUT], _MOST_RESULTS, max_age_days=1)
         if not any(_id_in(chunk) == remote_id and _is_indexed(chunk) for chunk in chunks):
             raise UnclearFault("the server took it, but its search does not find it; see to its embedder")
         return remote_id
