@@ -1,40 +1,85 @@
-"""Time an explicit ask with search by meaning, through the real prompt hook. Needs the model."""
+"""Time the registered hook commands with the shared model, and weigh the processes. It needs Linux."""
 
 import argparse
 import random
 import statistics
+import subprocess
+import sys
 import time
 
-from harness import library_lines, scratch_machine, synthetic_memories
+from harness import CLONE, scratch_machine, synthetic_memories
 from support.downloads import DOWNLOADS
+from support.installing import registered
+from support.mcp_client import Client
+from support.warm import model_ready, ready
 
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.vectors import Vectors
+from hooks import STOP, about_a_memory, cpu_seconds_of, files_holding, megabytes_of, session_events, timed
 
-EMBEDDED = 1000
+EMBEDDED = 300
+RECALLS = 50
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=10_000)
-    memories = list(synthetic_memories(parser.parse_args().memories))
+    parser.add_argument("--runs", type=int, default=20)
+    options = parser.parse_args()
+    subprocess.run([sys.executable, "-I", "-m", "compileall", "-q", CLONE / "cogniz_hooks"], check=True)
+    memories = list(synthetic_memories(options.memories))
     with scratch_machine() as machine:
         project = machine.project()
-        project.load(*memories[EMBEDDED:])
-        # Only the model's time for a question is measured, so most vectors are made up.
-        with Store(str(project.store_path()), 10) as store, store.writing():
-            vectors = Vectors(store.db)
-            vectors.put((row, random.Random(row).randbytes(384)) for row in vectors.missing())
-        project.env |= DOWNLOADS
+        project.commit("Start", files_holding(memories))
+        project.load(*memories)
+        project.cli("install")
+        machine.settle()
+        embed(project)
         start = time.perf_counter()
-        project.load(*memories[:EMBEDDED])
-        print(f"importing with embedding: {EMBEDDED / (time.perf_counter() - start):.0f} memories a second")
-        seconds = []
-        for line in random.Random(0).sample(library_lines()[0], 15):
-            start = time.perf_counter()
-            project.session().prompt(f"Do you remember this? {line}")
-            seconds.append(time.perf_counter() - start)
-        print(f"an explicit ask among {len(memories):,} memories: {statistics.median(seconds):.2f} s")
+        with Client(project) as client:
+            seconds, cpu = time.perf_counter() - start, cpu_seconds_of(client.process.pid)
+            print(f"An MCP server starts in {seconds:.2f} s, with {cpu:.2f} s of CPU.")
+            processes = [ready(machine), model_ready(machine)]
+            time_hooks(project, memories, options.runs, processes)
+            chance = random.Random(0)
+            for _ in range(RECALLS):
+                client.call("recall", query=about_a_memory(memories, chance))
+            print(f"After {RECALLS} recalls, it holds {megabytes_of(client.process.pid):.0f} MB.")
+            print(
+                "The warm process holds {:.0f} MB, and the model {:.0f} MB.".format(
+                    *map(megabytes_of, processes)
+                )
+            )
+
+
+def embed(project):
+    """The time of a search does not depend on what the vectors mean, so most are made up."""
+    with Store(str(project.store_path()), 10) as store, store.writing():
+        vectors = Vectors(store.db)
+        vectors.put((row, random.Random(row).randbytes(384)) for row in vectors.missing()[EMBEDDED:])
+    project.env |= DOWNLOADS
+    start = time.perf_counter()
+    project.cli("sync")
+    print(f"`sync` embeds {EMBEDDED} memories in {time.perf_counter() - start:.1f} s.")
+
+
+def time_hooks(project, memories, runs, processes):
+    """CPU time includes that of the warm process, of upkeep and of the model."""
+    commands, chance, samples = registered(project), random.Random(0), {}
+    for _ in range(runs + 1):
+        for name, payload in session_events(project, memories, chance):
+            if name not in ("brief", "prompt", "save an edit", STOP, "8 kB prompt"):
+                continue
+            bare = timed(project, [sys.executable, "-c", "pass"], {})
+            before = sum(map(cpu_seconds_of, processes))
+            run = timed(project, ["/bin/sh", "-c", commands[payload["hook_event_name"]]], payload)
+            project.machine.settle()
+            cpu = run.cpu + sum(map(cpu_seconds_of, processes)) - before
+            samples.setdefault(name, []).append((run.wall / bare.wall, cpu, bare.cpu))
+    print(f"{'Times a bare start':18}{'wall':>6}{'CPU':>7}")
+    for name, (_, *after_the_first) in samples.items():
+        walls, cpus, bare_cpus = zip(*after_the_first, strict=True)
+        print(f"{name:18}{statistics.median(walls):5.1f}x {sum(cpus) / sum(bare_cpus):5.1f}x")
 
 
 if __name__ == "__main__":

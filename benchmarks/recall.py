@@ -28,9 +28,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from cogniz_hooks.model.memory import COMMIT, Memory, Origin
 from cogniz_hooks.model.turn import plain
 from cogniz_hooks.search import gate
-from cogniz_hooks.search.embeddings import Embeddings
+from cogniz_hooks.search.embeddings import Embeddings, question_in
 from cogniz_hooks.search.find import search
-from cogniz_hooks.search.sentence_model import model_folder
+from cogniz_hooks.search.sentence_model import find_weights
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import from_iso
 
@@ -84,17 +84,19 @@ class Tally:
     def __init__(self) -> None:
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
 
-    def ask(self, store: Store, query: Query, similarities: dict[int, float] | None = None) -> None:
-        hits = search(store, query.text, 20, similarities=similarities)
-        passing = gate.passing([hit.match for hit in hits], query.text, gate.Occasion.FIRST_PROMPT)
+    def ask(self, store: Store, query: Query, embeddings: Embeddings | None = None) -> None:
+        similarities = None
+        if embeddings and (question := question_in(query.text)):
+            similarities = embeddings.similarities(question)
+        hits = search(store, query.text, 20, similarities=similarities, is_asked=False)
+        matches = [hit.match for hit in hits]
+        passing = gate.passing(matches, query.text, gate.Occasion.FIRST_PROMPT, by_meaning=bool(similarities))
         injected = [hit.memory.id for hit in hits if hit.match in passing][:3]
         if query.answers:
             for k in (1, 3, 10):
                 self._outcomes[f"hit@{k}"].append(any(hit.memory.id in query.answers for hit in hits[:k]))
-        # The sentence model serves explicit asks only, so it has no part in a first prompt.
-        if similarities is None and query.answers:
             self._outcomes["injected"].append(not query.answers.isdisjoint(injected))
-        elif similarities is None:
+        else:
             self._outcomes[query.kind].append(bool(injected))
 
     def percentages(self) -> dict[str, float]:
@@ -161,6 +163,9 @@ def with_both(text: str, chance: random.Random) -> str:
     return with_log(with_chat(text, chance), chance)
 
 
+PADDINGS = {"chat": with_chat, "8 kB log": with_log, "chat and log": with_both}
+
+
 def measure_whole(store: Store, data: RecallSet, pad: Callable[[str, random.Random], str]) -> Tally:
     chance = random.Random(0)
     tally = Tally()
@@ -170,17 +175,20 @@ def measure_whole(store: Store, data: RecallSet, pad: Callable[[str, random.Rand
     return tally
 
 
-def measure_semantic(store: Store, data: RecallSet) -> Tally:
-    tally = Tally()
+def measure_with_meaning(store: Store, data: RecallSet) -> list[Tally]:
+    """A tally for the queries as they are, and one for each padding."""
+    tallies = []
     with holding(store, data.memories):
         embeddings = Embeddings(store)
-        list(embeddings.embed(embeddings.backlog()))
+        list(embeddings.embed(embeddings.backlog(), threads=2))
         if embeddings.fault:
             raise SystemExit(embeddings.fault)
-        for query in data.queries:
-            if query.answers:
-                tally.ask(store, query, embeddings.similarities(query.text))
-    return tally
+        for pad in (unpadded, *PADDINGS.values()):
+            chance = random.Random(0)
+            tallies.append(Tally())
+            for query in data.queries:
+                tallies[-1].ask(store, replace(query, text=pad(query.text, chance)), embeddings)
+    return tallies
 
 
 def measure_small(store: Store, data: RecallSet, size: int) -> Tally:
@@ -216,7 +224,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--semantic", action="store_true", help="also measure with the sentence model")
     arguments = parser.parse_args()
-    if arguments.semantic and not model_folder():
+    if arguments.semantic and not find_weights():
         parser.error("--semantic needs the semantic extra and its model")
     sets = [read_set(path.parent) for path in sorted(arguments.folder.glob("*/memories.jsonl"))]
     if not sets:
@@ -224,12 +232,15 @@ def main() -> None:
     print(" " * 24 + "".join(f"{column:>10}" for column in COLUMNS))
     with tempfile.TemporaryDirectory() as folder, Store(f"{folder}/memories.db", wait=1) as store:
         print_each_and_mean("lexical", sets, [measure_whole(store, data, unpadded) for data in sets])
-        if arguments.semantic:
-            print_each_and_mean("semantic", sets, [measure_semantic(store, data) for data in sets])
-        for label, pad in (("chat", with_chat), ("8 kB log", with_log), ("chat and log", with_both)):
+        for label, pad in PADDINGS.items():
             print_row(f"padded: {label}", [measure_whole(store, data, pad) for data in sets])
         for size in SMALL_STORES:
             print_row(f"store of {size}", [measure_small(store, data, size) for data in sets])
+        if arguments.semantic:
+            plain_queries, *padded = zip(*(measure_with_meaning(store, data) for data in sets), strict=True)
+            print_each_and_mean("meaning", sets, list(plain_queries))
+            for label, tallies in zip(PADDINGS, padded, strict=True):
+                print_row(f"meaning: {label}", list(tallies))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from cogniz_hooks.agents import unread
 from cogniz_hooks.capture.branches import note_checkout
 from cogniz_hooks.capture.inheriting import take_over_tombstones
 from cogniz_hooks.capture.off_record import is_paused
-from cogniz_hooks.cli.embedding import finish_embedding
+from cogniz_hooks.cli.embedding import queue_embedding
 from cogniz_hooks.cli.opening import opened_here_or_personal, personal_option
 from cogniz_hooks.cli.terminal import examples, json_option, say, with_progress
 from cogniz_hooks.importers import claude_mem
@@ -56,7 +56,7 @@ def import_memories(
                 added, skipped = import_file(workspace, store, file, claim=claim)
                 counts["added"] += added
                 counts["skipped"] += skipped
-            finish_embedding(workspace, store)
+            queue_embedding(store)
             summary = f"Imported {counted(counts['added'], 'memory', 'memories')}"
             summary += f"; {counts['skipped']:,} already here or forgotten." if counts["skipped"] else "."
         else:

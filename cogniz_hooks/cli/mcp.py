@@ -6,6 +6,7 @@ import click
 
 from cogniz_hooks.agents import AGENTS, INSTALLED_ONLY
 from cogniz_hooks.cli.terminal import examples
+from cogniz_hooks.search.embeddings import load_shared_model
 from cogniz_hooks.warm.owner import own_warm_process
 
 
@@ -15,10 +16,17 @@ from cogniz_hooks.warm.owner import own_warm_process
 def mcp(agent: str | None, installed_only: bool) -> None:
     """Serve this project's memory over MCP on stdin and stdout. `install` registers it."""
     own_warm_process()
-    gc.disable()  # This halves the SDK's time to load. Codex does not wait long for a server.
+    # Codex does not wait long for a server. Most of the SDK's time to load goes on collecting garbage and on
+    # building validators, few of which are ever used.
+    gc.disable()
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
     from cogniz_hooks.mcp import serve
     from cogniz_hooks.mcp.client import Client
 
     gc.freeze()
     gc.enable()
+    if not installed_only:  # Otherwise this may be a project without hooks, and its first prompt decides.
+        load_shared_model()
     serve(Client(agent or "", is_installed_only=installed_only))

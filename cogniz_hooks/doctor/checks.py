@@ -166,7 +166,7 @@ def _store_fix(workspace: Workspace, error: OSError | sqlite3.Error) -> str:
 
 def _meaning(store: Store) -> Iterator[Finding]:
     embeddings = Embeddings(store)
-    if not sentence_model.model_folder():
+    if not sentence_model.find_weights():
         lacking = "its model" if sentence_model.has_libraries() else "the `semantic` extra"
         fix = "to search by meaning too, run the clone's install.py without --lean, or install that extra"
         if sentence_model.has_libraries():

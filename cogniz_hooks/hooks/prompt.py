@@ -19,6 +19,7 @@ from cogniz_hooks.search.gate import Occasion
 from cogniz_hooks.sync.asking import ask
 
 _QUERY_LENGTH = 20_000
+_PATIENCE_OF_AN_ASK = 1.0  # Seconds to wait for the shared model, which loads in about a third of one.
 _UNCLOSED = "nothing after <private> in this prompt is saved, because no </private> closes it"
 
 
@@ -44,7 +45,7 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
         hits = _hits_on_request(run, recall, without_keywords(text, rules.trigger_keywords))
     else:
         occasion = Occasion.FIRST_PROMPT if session.prompts <= 1 else Occasion.LATER_PROMPT
-        hits = recall.hits(text, occasion)
+        hits = recall.hits(text, occasion, Embeddings(run.store).for_a_prompt(text))
     run.reply.log(f"{len(hits)} passed the bar for a {occasion.value}")
     if not hits:
         return
@@ -77,4 +78,5 @@ def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
     def search(similarities: dict[int, float] | None) -> list[Hit]:
         return recall.hits(query, Occasion.ASKED, similarities)
 
-    return ask(run.workspace, run.store, Embeddings(run.store), query, search, remotely=run.is_writable)
+    embeddings = Embeddings(run.store, patience=_PATIENCE_OF_AN_ASK)
+    return ask(run.workspace, run.store, embeddings, query, search, remotely=run.is_writable)

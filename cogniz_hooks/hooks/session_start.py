@@ -6,12 +6,15 @@ from cogniz_hooks.hooks.injecting import BRIEF, inject
 from cogniz_hooks.importers.git_log import take_in
 from cogniz_hooks.project.workspace import personal_workspace
 from cogniz_hooks.recall.brief import Brief
+from cogniz_hooks.search.embeddings import load_shared_model
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.text import counted
 
 
 def brief_the_agent(run: HookRun) -> None:
     workspace, store = run.workspace, run.store
+    if workspace.settings.search_memories.enabled:
+        load_shared_model()
     is_wanted = workspace.settings.session_start.enabled and run.event.takes_context
     if run.is_writable and (is_wanted or not run.event.carries_brief):
         _refresh(run, waits=is_wanted)

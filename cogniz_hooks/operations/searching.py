@@ -74,7 +74,10 @@ class Searcher:
         recall = Recall(self._workspace, self._store, Session(""), personal=self._others.get(PERSONAL))
         for occasion in Occasion:
             is_asked = occasion is Occasion.ASKED
-            similarities = self._embeddings.similarities(query) if is_asked else None
+            if is_asked:
+                similarities = self._embeddings.similarities(query)
+            else:
+                similarities = self._embeddings.for_a_prompt(query)
             records = recall.quote(recall.hits(query, occasion, similarities), is_asked=is_asked).records
             for memory_id, explanation in explanations.items():
                 holding = [record for record in records if memory_id in record.matched]

@@ -76,6 +76,7 @@ class Recall:
             CANDIDATES,
             skip_rows=self._known_rows,
             similarities=similarities,
+            is_asked=occasion is Occasion.ASKED,
             index=self._index,
         )
         if self._personal:
@@ -85,11 +86,11 @@ class Recall:
                 PERSONAL,
                 query,
                 CANDIDATES,
-                by_meaning=similarities is not None,
+                by_meaning=occasion is Occasion.ASKED and similarities is not None,
                 skip_rows=self._told_of_personal.rows,
             )
             found = ranked_together(found, personal)
-        passed = passing([hit.match for hit in found], query, occasion)
+        passed = passing([hit.match for hit in found], query, occasion, by_meaning=bool(similarities))
         return [hit for hit in found if hit.match in passed]
 
     def quote(self, hits: list[Hit], *, is_asked: bool = True, limit: int = 0, budget: int = 0) -> Quoted:

@@ -27,6 +27,7 @@ def search(
     *,
     skip_rows: Collection[int] = (),
     similarities: Mapping[int, float] | None = None,
+    is_asked: bool = True,
     index: SearchIndex | None = None,
 ) -> list[Hit]:
     """The hits, best first. Where a teammate has corrected a memory, one side brings the other along."""
@@ -36,6 +37,7 @@ def search(
         limit=limit,
         skip_rows=skip_rows,
         similarities=similarities,
+        is_asked=is_asked,
         verdicts=store.injections.verdicts(),
     )
     memories = store.memories.at_rows([match.row for match in matches])

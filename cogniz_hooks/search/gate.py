@@ -27,7 +27,9 @@ _BARS = {
 }
 
 
-def passing(matches: list[Match], prompt: str, occasion: Occasion) -> list[Match]:
+def passing(
+    matches: list[Match], prompt: str, occasion: Occasion, *, by_meaning: bool = False
+) -> list[Match]:
     """The matches that are worth a headline, in their order. It sets `is_sure` on those worth quoting."""
     distinct = [match for match in matches if not match.is_repeat]
     leads: dict[str, Match] = {}
@@ -39,7 +41,7 @@ def passing(matches: list[Match], prompt: str, occasion: Occasion) -> list[Match
     bars = _BARS[occasion]
     if occasion is not Occasion.ASKED and len(topics_of(own_words(prompt))) > weights.LONG_PROMPT:
         bars = (weights.MENTION_WHEN_LONG, weights.QUOTE_WHEN_LONG)
-    to_mention, to_quote = (bar.height(crowd) for bar in bars)
+    to_mention, to_quote = (bar.height(crowd, by_meaning=by_meaning) for bar in bars)
     if best < to_mention:
         return []
     for match in distinct:

@@ -1,24 +1,19 @@
 """Tell which of some short texts mean the same, where the sentence model is at hand."""
 
-from cogniz_hooks.search.sentence_model import model_folder
+from contextlib import suppress
 
-_LEAST_COSINE = 0.6
-_MOST_ALIKE = 50
+from cogniz_hooks.search.model_client import NoAnswer, open_model
+from cogniz_hooks.search.sentence_model import find_weights
+from cogniz_hooks.system.errors import Fault
+
+_LEAST_COSINE = 0.7
+_PATIENCE = 60
 
 
 def paraphrases_among(texts: list[str]) -> list[set[int]]:
     """For each text, the positions of the others. All are empty without the model."""
-    found: list[set[int]] = [set() for _ in texts]
-    if not (folder := model_folder()):
-        return found
-    try:
-        from cogniz_hooks.search.encoder import Encoder
-
-        encoder = Encoder(folder, for_many=True)
-    except Exception:  # `doctor` reports a damaged model.
-        return found
-    vectors = [(position, encoder.vector(text)) for position, text in enumerate(texts)]
-    for position, text in enumerate(texts):
-        nearest = encoder.nearest(text, [vectors], _MOST_ALIKE)
-        found[position] = {other for other, cosine in nearest.items() if cosine >= _LEAST_COSINE}
-    return found
+    if texts and (weights_path := find_weights()):
+        with suppress(NoAnswer, Fault):  # `doctor` reports a damaged model.
+            alike = open_model(weights_path, _PATIENCE).alike(texts, _LEAST_COSINE)
+            return [set(positions) for positions in alike]
+    return [set() for _ in texts]

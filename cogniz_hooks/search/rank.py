@@ -27,6 +27,7 @@ def rank(
     limit: int,
     skip_rows: Collection[int] = (),
     similarities: Mapping[int, float] | None = None,
+    is_asked: bool = True,
     verdicts: Mapping[int, int] | None = None,
 ) -> list[Match]:
     """The matches for a text, best first. `similarities` has the cosines of the rows nearest in meaning."""
@@ -53,7 +54,7 @@ def rank(
         overlap = block.overlap(document, mentions.get(document.conversation))
         matches.append(Match(document, overlap.terms, overlap.parts, _confidence(document, overlap, chance)))
     if similarities:
-        matches = _with_meaning(matches, similarities, chance)
+        matches = _with_meaning(matches, similarities, nearest, chance, is_asked=is_asked)
     _break_ties(matches)
     _apply_feedback(matches, verdicts or {})
     demote_repeats(_best_first(matches))
@@ -108,15 +109,30 @@ def _is_the_same_order(document: Document, topics: list[str]) -> bool:
     return all(term in request and f" {term} " not in work for term in topics)
 
 
-def _with_meaning(matches: list[Match], similarities: Mapping[int, float], chance: float) -> list[Match]:
+def _with_meaning(
+    matches: list[Match],
+    similarities: Mapping[int, float],
+    nearest: list[int],
+    chance: float,
+    *,
+    is_asked: bool,
+) -> list[Match]:
     """Add each cosine to its match, and drop those that are near neither in words nor in meaning."""
     unlisted = min(similarities.values()) if len(similarities) > _NEAREST_CANDIDATES else 0
     unrelated = weights.UNRELATED_COSINE + weights.UNRELATED_COSINE_GROWTH * chance
+    neutral = crowd = unrelated + weights.NEUTRAL_MARGIN
+    if len(nearest) >= weights.CROWD_PLACE:
+        crowd = max(neutral, similarities[nearest[weights.CROWD_PLACE - 1]])
     kept = []
     for match in matches:
         cosine = max(0, similarities.get(match.row, unlisted))
         match.add("meaning", weights.MEANING * chance * cosine)
-        match.confidence += 2 * weights.MEANING * max(0, cosine - unrelated)
+        if is_asked:
+            match.confidence += 2 * weights.MEANING * max(0, cosine - unrelated)
+        elif match.row in similarities:  # Any other may just have no vector yet.
+            lead = max(0, cosine - crowd - weights.STANDING_OUT_MARGIN)
+            gain = weights.PROMPT_MEANING * (cosine - neutral) + weights.STANDING_OUT * lead
+            match.confidence = max(0, match.confidence + gain)
         if match.terms or cosine > unrelated:
             kept.append(match)
     return kept

@@ -54,6 +54,16 @@ MEANING = 5.0  # A cosine of 1 counts as this many words that no other memory ha
 # The cosine that the nearest unrelated memory reaches: this much, and more as the store grows.
 UNRELATED_COSINE = 0.1
 UNRELATED_COSINE_GROWTH = 0.03
+# On a prompt that asks for nothing, a cosine moves confidence either way: by this much for each 1 that it is
+# above or below a neutral one. That is the unrelated cosine and a margin, as a project's work is all alike.
+PROMPT_MEANING = 3.0
+NEUTRAL_MARGIN = 0.05
+# A cosine that leads the crowd's by over a margin counts this much more, so that it needs no shared word.
+STANDING_OUT = 10.0
+STANDING_OUT_MARGIN = 0.1
+# A shorter prompt goes by words. Orders such as "fix the typo" are near many memories, and need none.
+WORDS_FOR_MEANING = 5
+TOPICS_FOR_MEANING = 2
 # Back ends score on scales of their own, so their first three results count as these cosines.
 COSINES_BY_RANK = (0.55, 0.42, 0.38)
 # What each verdict of `feedback` multiplies a score by.
@@ -100,9 +110,13 @@ class Bar(NamedTuple):
     least: float
     slope: float = 0
     usual: float = 0
+    with_meaning: float = 0  # How much higher it is for matches whose confidence includes meaning.
 
-    def height(self, crowd: float) -> float:
-        return self.least + self.slope * max(0, crowd - self.usual)
+    def height(self, crowd: float, *, by_meaning: bool) -> float:
+        height = self.least + self.slope * max(0, crowd - self.usual)
+        if by_meaning:
+            height += self.with_meaning
+        return height
 
 
 # The crowd is the confidence of the record in this place. One piece of work often leaves three records that
@@ -114,16 +128,16 @@ FRESH_HALF_LIFE = DAY
 # The user looks back, so a fair guess is welcome.
 MENTION_WHEN_ASKED = Bar(0.8)
 QUOTE_WHEN_ASKED = Bar(1, slope=1.5, usual=1)
-MENTION_AT_FIRST = Bar(1.85, slope=2, usual=3)
-QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3)
+MENTION_AT_FIRST = Bar(1.85, slope=2, usual=3, with_meaning=0.2)
+QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3, with_meaning=0.1)
 # The session has its own context by now.
-MENTION_LATER = Bar(3.8, slope=1.8, usual=1.9)
-QUOTE_LATER = Bar(4, slope=3, usual=1.5)
+MENTION_LATER = Bar(3.8, slope=1.8, usual=1.9, with_meaning=0.4)
+QUOTE_LATER = Bar(4, slope=3, usual=1.5, with_meaning=0.8)
 # A prompt with more topics than this in its own words, such as a plan, brings its own context and matches
 # much by chance.
 LONG_PROMPT = 35
-MENTION_WHEN_LONG = Bar(4, slope=2.2, usual=1.5)
-QUOTE_WHEN_LONG = Bar(4, slope=3, usual=1.5)
+MENTION_WHEN_LONG = Bar(4, slope=2.2, usual=1.5, with_meaning=0.4)
+QUOTE_WHEN_LONG = Bar(4, slope=3, usual=1.5, with_meaning=0.8)
 # To be quoted, a memory with more characters of terms than this needs more, by this power of the excess.
 SHORT_MEMORY = 800
 LONG_MEMORY_POWER = 0.6

@@ -15,6 +15,7 @@ from cogniz_hooks.store.search_index import SearchIndex
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
 from cogniz_hooks.store.terms import terms_of
+from cogniz_hooks.store.vectors import Vectors
 from cogniz_hooks.store.versions import Versions
 
 _SUPERSEDES, _DERIVES_FROM = "supersedes", "derives from"
@@ -58,7 +59,7 @@ class Memories:
             to_row(memory) | {"at": at, "row": memory.row},
         )
         if memory.sealed:
-            self._db.execute("DELETE FROM vectors WHERE row = ?", (memory.row,))
+            Vectors(self._db).drop(memory.row)
         if not self.is_hidden(memory.id):
             put_in_index(self._db, memory)
 
@@ -84,7 +85,8 @@ class Memories:
 
     def remove(self, memory: Memory) -> None:
         take_from_index(self._db, memory)
-        for table in ("memories", "vectors", "feedback", "quotations"):
+        Vectors(self._db).drop(memory.row)
+        for table in ("memories", "feedback", "quotations"):
             self._db.execute(f"DELETE FROM {table} WHERE row = ?", (memory.row,))
         Injections(self._db).erase_passages(memory.id)
         self._db.executemany("DELETE FROM links WHERE (target, relation, row) = (?, ?, ?)", _links_of(memory))

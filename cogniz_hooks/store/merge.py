@@ -12,7 +12,7 @@ _INJECTION_COLUMNS = "session, agent, turn_id, event, at, reason, size, prompt_d
 
 
 def merge_stores(source: Store, target: Store) -> None:
-    """Each must have forgotten what the other has. The search index follows; vectors are left to upkeep."""
+    """Each must have forgotten what the other has. The search index follows; upkeep embeds anew."""
     with target.writing():
         new_rows = {}
         for (memory_id,) in source.db.execute("SELECT id FROM memories ORDER BY created_at, row").fetchall():

@@ -83,6 +83,7 @@ _FORMAT_2_TABLES = """
         document TEXT NOT NULL, rule TEXT NOT NULL);
     CREATE TABLE links (target TEXT NOT NULL, relation TEXT NOT NULL, row INTEGER NOT NULL,
         PRIMARY KEY (target, relation, row)) WITHOUT ROWID;
+    CREATE TABLE sketches (block INTEGER PRIMARY KEY, signs BLOB NOT NULL);
 """
 
 _FORMAT_2_MEMORIES = """

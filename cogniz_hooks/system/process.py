@@ -16,6 +16,7 @@ DEFAULT_SECONDS = 60.0
 HOOK_SECONDS = 4.0  # For all the commands of a hook together, since someone is waiting.
 MAX_OUTPUT_BYTES = 4_000_000
 _MAX_ERROR_BYTES = 4000
+_PRIO_DARWIN_THREAD, _PRIO_DARWIN_BG = 3, 0x1000  # `os` names them only from Python 3.12.
 
 _seconds_left: ContextVar[float | None] = ContextVar("seconds_left", default=None)
 
@@ -66,6 +67,15 @@ def start_detached(command: list[str], environment: dict[str, str]) -> None:
     child = _start(command, environment, subprocess.DEVNULL)
     # Unless someone waits for it, it lingers as a zombie under `mcp` or `ui`.
     _in_thread(child.wait)
+
+
+def lower_thread_priority() -> None:
+    """For the rest of this thread's life. On Windows it does nothing."""
+    with suppress(OSError):
+        if sys.platform == "linux":  # There, each thread has a niceness of its own.
+            os.nice(10)
+        elif sys.platform == "darwin":
+            os.setpriority(_PRIO_DARWIN_THREAD, 0, _PRIO_DARWIN_BG)
 
 
 def _run(

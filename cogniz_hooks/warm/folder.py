@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from cogniz_hooks.config.paths import hooks_folder, in_home
+from cogniz_hooks.config.paths import home, hooks_folder, in_home
 from cogniz_hooks.system.files import names_in, write_atomically
 from cogniz_hooks.system.text import digest
 
@@ -18,6 +18,15 @@ LANES = "lanes"
 CARD = "card"  # Three lines: the process's id, the folder of its Python, and that of its hook scripts.
 CROWDED = "crowded"  # Left by a client that found every lane taken.
 LAST_FAULT = "fault"  # Why the process last failed.
+
+_PASSED_ON = ("HOME", "PATH", "LD_", "DYLD_")
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep a heap for each thread.
+
+
+def shared_environment() -> dict[str, str]:
+    """For a process that serves every session: what Python needs to start, and none of our keys."""
+    environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    return environment | _ONE_HEAP | {"COGNIZ_HOME": home()}
 
 
 class RunFolder:

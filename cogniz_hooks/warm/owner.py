@@ -10,7 +10,7 @@ from contextlib import suppress
 from cogniz_hooks.config.paths import home, hooks_folder
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.files import make_private_folder, write_atomically
-from cogniz_hooks.warm.folder import LAST_FAULT, OWNERS_LOCK, PROCESS_LOCK, RunFolder
+from cogniz_hooks.warm.folder import LAST_FAULT, OWNERS_LOCK, PROCESS_LOCK, RunFolder, shared_environment
 
 if sys.platform != "win32":
     import fcntl
@@ -22,9 +22,6 @@ _PROGRAM = (
     " from cogniz_hooks.warm.code import CodeWatch; watch = CodeWatch();"
     " from cogniz_hooks.warm_main import main; main(watch)"
 )
-# What Python needs to start. Every request brings its own variables, so no key of ours is passed on.
-_PASSED_ON = ("HOME", "PATH", "LD_", "DYLD_")
-_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep a heap for each thread.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, MINUTE
 
 
@@ -63,10 +60,9 @@ def _run_when_none_does(folder: RunFolder) -> int:
 
 def _start(folder: RunFolder, lock: int) -> "subprocess.Popen[bytes]":
     """The child inherits the lock, and holds it to its end. Its last argument only tells `ps` whose it is."""
-    environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     return subprocess.Popen(
         [sys.executable, "-I", "-X", "utf8", "-c", _PROGRAM, os.path.dirname(hooks_folder()), folder.root],
-        env=environment | _ONE_HEAP | {"COGNIZ_HOME": home()},
+        env=shared_environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

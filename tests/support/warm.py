@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 from support.machine import CLONE, Project, Reply, lane_names, wait_for
@@ -48,6 +49,18 @@ def ready(machine, other_than=None):
 
 def all_of_ours(machine):
     return machine.processes("cogniz_hooks", "client.sh")
+
+
+def model_processes(machine):
+    return machine.processes("cogniz_hooks.search.model_process")
+
+
+def model_ready(machine):
+    """The id of the process that holds the sentence model, once it listens and any rival has given way."""
+    wait_for(lambda: list(machine.data.glob("warm/*/model")))
+    while len(found := wait_for(lambda: model_processes(machine))) > 1:
+        time.sleep(0.1)
+    return found[0]
 
 
 def with_a_copy_of_the_product(project):

@@ -188,4 +188,4 @@ def test_the_model_is_downloaded_through_socks_and_tls(project, ca, gateway):
         script = "from cogniz_hooks.search import sentence_model; sentence_model.download()"
         done = project.run([sys.executable, "-c", script], HF_HUB_OFFLINE="0", HF_ENDPOINT=INTERNAL)
     assert done.returncode == 0, done.stderr.decode()
-    assert [path.read_text() for path in project.machine.home.rglob("model.onnx")] == ["weights"]
+    assert [path.read_text() for path in project.machine.home.rglob("*.onnx")] == ["weights"]

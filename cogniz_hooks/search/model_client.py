@@ -1,0 +1,109 @@
+"""Reach the process that holds the sentence model for all sessions. model_process.py is its other side."""
+
+import json
+import os
+import socket
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.search.sentence_model import Encoding, load
+from cogniz_hooks.store.vectors import Vectors
+from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.files import create_private_file, remove_if_present
+from cogniz_hooks.system.lock import is_free
+from cogniz_hooks.system.process import start_detached
+from cogniz_hooks.warm.folder import RunFolder, shared_environment
+
+SOCKET, LOCK = "model", "model.lock"
+# A client that waited in vain leaves this file, so that the next does not. A live process removes it.
+OVERDUE = "model.overdue"
+
+_MAIN = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from cogniz_hooks.search.model_process import main; main(sys.argv[2])"
+)
+
+
+class NoAnswer(Exception):
+    """The process is absent, still loading, or too slow."""
+
+
+class ModelClient:
+    """It does what an `Encoder` does, through that process."""
+
+    def __init__(self, folder: RunFolder, patience: float) -> None:
+        """`patience` is the seconds to wait for one answer."""
+        self._folder = folder
+        self._patience = patience
+
+    def vector(self, text: str) -> bytes:
+        return bytes.fromhex(self._ask({"job": "vector", "text": text}))
+
+    def nearest(self, text: str, vectors: Vectors, unsaved: Mapping[int, str]) -> dict[int, float]:
+        """The process reads the vectors by itself."""
+        about = {"text": text, "store": vectors.store_path(), "unsaved": list(unsaved.items())}
+        return dict(self._ask({"job": "nearest", **about}))
+
+    def alike(self, texts: list[str], least_cosine: float) -> list[list[int]]:
+        return list(self._ask({"job": "alike", "texts": texts, "least_cosine": least_cosine}))
+
+    def _ask(self, request: dict[str, object]) -> Any:
+        try:
+            with socket.socket(socket.AF_UNIX) as connection, address_in(self._folder) as address:
+                connection.settimeout(self._patience)
+                connection.connect(address)
+                connection.sendall(json.dumps(request).encode() + b"\n")
+                with connection.makefile("rb") as stream:
+                    reply = json.loads(stream.readline())
+        except TimeoutError:
+            with suppress(OSError):
+                create_private_file(self._folder.path(OVERDUE))
+            raise NoAnswer from None
+        except (OSError, ValueError):
+            raise NoAnswer from None
+        if "fault" in reply:
+            raise Fault(reply["fault"])
+        return reply["answer"]
+
+
+def open_model(weights_path: str, patience: float) -> Encoding:
+    """The shared model while agents run, and otherwise one that is loaded now."""
+    folder = RunFolder()
+    if not folder.has_owners():
+        return load(weights_path)
+    if not start_model(folder, weights_path, patience):
+        raise NoAnswer
+    return ModelClient(folder, patience)
+
+
+def start_model(folder: RunFolder, weights_path: str, wait: float = 0) -> bool:
+    """Start the process unless it runs. Returns whether it is ready, at the latest after `wait` seconds."""
+    deadline = time.monotonic() + wait
+    if is_free(folder.path(LOCK)):
+        remove_if_present(folder.path(SOCKET))  # One that was killed has left it.
+        # The last argument only tells `ps` whose it is.
+        command = [sys.executable, "-I", "-X", "utf8", "-c", _MAIN, PRODUCT_ROOT, weights_path, folder.root]
+        start_detached(command, shared_environment())
+    while not os.path.exists(folder.path(SOCKET)):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.02)
+    return not os.path.exists(folder.path(OVERDUE))
+
+
+@contextmanager
+def address_in(folder: RunFolder) -> Iterator[str]:
+    """A socket's address holds about 100 bytes. On Linux, an open folder gives a short one for any path."""
+    path = folder.path(SOCKET)
+    if not os.path.isdir("/proc/self/fd"):
+        yield path
+        return
+    descriptor = os.open(os.path.dirname(path), os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{descriptor}/{SOCKET}"
+    finally:
+        os.close(descriptor)
