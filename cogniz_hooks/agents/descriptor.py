@@ -47,6 +47,7 @@ class Reopening(NamedTuple):
     first_prompt: tuple[str, ...] | None = None
     # Whether it still has the session of this id. None if that cannot be told.
     has_session: Callable[[str], bool | None] = lambda session: None
+    program: str = ""  # Where that is not the agent's name.
 
 
 class Approvals(NamedTuple):

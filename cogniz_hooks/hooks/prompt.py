@@ -7,6 +7,7 @@ from dataclasses import replace
 from cogniz_hooks.capture.recorder import StoredTurn
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import inject
+from cogniz_hooks.hooks.learning import nudge_the_agent
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.tasks import asks_where_we_were
 from cogniz_hooks.recall.on_prompt import Recall
@@ -58,7 +59,7 @@ def recall_for_prompt(run: HookRun, prompt: str) -> None:
 
 
 def recall_for_the_turn(run: HookRun) -> None:
-    """For an agent that takes nothing with a prompt: the turn's first tool call brings what it recalls."""
+    """For an agent that takes nothing with a prompt: the turn's first tool call brings what it is due."""
     event, store = run.event, run.store
     session = store.sessions.get(event.session)
     piece = StoredTurn(store, event.agent, session.id, session.turn).open_piece
@@ -72,6 +73,7 @@ def recall_for_the_turn(run: HookRun) -> None:
         # As an event of its own, since the call may also have something recalled.
         prompted = replace(event, fingerprint=f"{event.fingerprint} prompt")
         recall_for_prompt(replace(run, event=prompted), asked[0].text)
+        nudge_the_agent(run, asked[0])
 
 
 def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:

@@ -46,13 +46,18 @@ def launch_for(workspace: Workspace, store: Store, session_id: str, agent_name: 
     if agent.name == session.agent and reopening:
         is_resumable = re.fullmatch(_SAFE_ID, session.id) and not session.task.turns[0].is_a_teammates
         if is_resumable and reopening.has_session(session.id) is not False:
-            return Launch(folder, [agent.name, *reopening.resume, session.id], "", notes)
+            return Launch(folder, [reopening.program or agent.name, *reopening.resume, session.id], "", notes)
         notes.append(f"{agent.title} no longer has this session, so a new one gets its brief.")
     brief = brief_of(workspace, store, session)
     if not reopening or reopening.first_prompt is None:
         notes.append(f"{agent.title} takes no prompt as it starts. Start it in {folder}, and paste this.")
         return Launch(folder, [], brief, notes)
-    return Launch(folder, [agent.name, *reopening.first_prompt, f"{_HANDOVER}\n{brief}"], brief, notes)
+    return Launch(
+        folder,
+        [reopening.program or agent.name, *reopening.first_prompt, f"{_HANDOVER}\n{brief}"],
+        brief,
+        notes,
+    )
 
 
 def brief_of(workspace: Workspace, store: Store, session: PastSession) -> str:

@@ -12,6 +12,7 @@ from support.machine import DATA, code
 
 from cogniz_hooks.agents.copilot import session_log
 from cogniz_hooks.hooks.dispatch import respond
+from cogniz_hooks.learning.corrections import NUDGE
 
 PROMPT = "What did we decide about voided invoices? Then raise the limit."
 RAISED = "limit = 20_000  # the largest order that the warehouse can pack in a day"
@@ -110,15 +111,19 @@ def test_a_turn_in_cursor(shop, has_own_hooks):
     assert f"+ {RAISED}" in shop.said("changed")[0]
 
 
+def test_cursor_is_asked_to_keep_a_preference_with_its_first_call(desk):
+    cursor(desk, "beforeSubmitPrompt", prompt="From now on, always use uv instead of pip.")
+    told = cursor(desk, "postToolUse", tool_name="Grep", tool_input={"pattern": "pip"}, tool_use_id="1")
+    assert told == {"additional_context": NUDGE}
+
+
 def test_the_state_comes_back_with_the_first_call_after_cursor_compacts(shop):
     read = {"tool_name": "Read", "tool_input": {"file_path": "cart.py"}}
     cursor(shop, "sessionStart")
-    cursor(shop, "beforeSubmitPrompt", prompt="Raise the limit. Never touch the taxes.")
+    cursor(shop, "beforeSubmitPrompt", prompt="Raise the limit for the taxes.")
     assert cursor(shop, "postToolUse", tool_use_id="1", **read) == {}
     assert cursor(shop, "preCompact", trigger="auto") == {}
-    assert (
-        "Never touch the taxes" in cursor(shop, "postToolUse", tool_use_id="2", **read)["additional_context"]
-    )
+    assert "limit for the taxes" in cursor(shop, "postToolUse", tool_use_id="2", **read)["additional_context"]
     assert cursor(shop, "postToolUse", tool_use_id="3", **read) == {}
 
 

@@ -67,7 +67,9 @@ def test_filters_find_what_better_matches_would_crowd_out(project, client):
     ):
         found = client.call("recall", query="retry backoff", **only)
         assert "at a minute" in found and "Retry backoff" not in found
-    assert client.call("recall", query="retry", kind="decision", max_age_days=30) == "Nothing matches."
+    assert client.call("recall", query="retry", kind="decision", max_age_days=30).startswith(
+        "Nothing matches since"
+    )
     assert "at a minute" in client.call("recall", query="", file="client.py")
 
 

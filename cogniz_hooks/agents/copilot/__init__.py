@@ -47,9 +47,12 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     name = text_in(payload, "hook_event_name") or default_name
     session = id_in(payload, "parent_agent_id") or id_in(payload, "session_id")
     events = live_events(_actions(name, payload), NAME, name, payload | {"session_id": session})
+    moment = id_in(payload, "timestamp")  # Copilot has no ids, but an event's hooks get one time.
     for event in events:
-        event.call = id_in(payload, "timestamp")  # Copilot has no ids, but an event's hooks get one time.
-        event.fingerprint = digest(name, event.call, payload.get("prompt"), payload.get("tool_input"))
+        # The bare end of a turn can be told twice without harm.
+        if not isinstance(event.action, Answered) or event.action.text != UNRECORDED:
+            event.call = moment
+        event.fingerprint = digest(name, moment, payload.get("prompt"), payload.get("tool_input"))
         event.subagent = id_in(payload, "agent_id")
         event.started_in = os.environ.get("COPILOT_PROJECT_DIR", "")
         event.takes_context = name in _TAKES_CONTEXT

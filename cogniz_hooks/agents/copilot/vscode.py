@@ -6,6 +6,7 @@ from cogniz_hooks.agents.payloads import denial, hook_output, id_in, live_events
 from cogniz_hooks.model.event import Action, Answered, Event, Prompted, SessionStarted, SubagentStarted
 from cogniz_hooks.model.turn import UNRECORDED
 from cogniz_hooks.system.json_fields import JsonObject, text_in
+from cogniz_hooks.system.text import digest
 
 _TAKES_CONTEXT = ("SessionStart", "SubagentStart", "PreToolUse", "PostToolUse")
 
@@ -26,6 +27,7 @@ def events_of(payload: JsonObject, default_name: str) -> list[Event]:
     events = live_events(_actions(name, payload), session_log.AGENT_NAME, name, where)
     for event in events:
         event.call = id_in(payload, "tool_use_id") or id_in(payload, "timestamp")
+        event.fingerprint = digest(name, event.call, payload.get("prompt"))  # Each hook has its own `cwd`.
         event.subagent = id_in(payload, "agent_id")
         event.takes_context = name in _TAKES_CONTEXT
         event.carries_recall = event.carries_state = name == "PostToolUse" and not event.subagent

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cogniz_hooks.agents.cursor import NAME
-from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Slot
+from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot
 
 
 def user_folder() -> Path:
@@ -37,5 +37,11 @@ AGENT = Agent(
     },
     further_events=("afterFileEdit", "afterAgentResponse"),
     trust_step="open this folder in Cursor and trust it",
+    # Only the sessions of its CLI can be resumed by a command.
+    reopening=Reopening(
+        resume=("--resume",),
+        has_session=lambda session: any(user_folder().glob(f"chats/*/{session}")),
+        program="cursor-agent",
+    ),
     shell_variables=("CURSOR_AGENT",),
 )

@@ -49,6 +49,7 @@ AGENT = Agent(
         "SessionEnd": HookEvent("SessionEnd"),
     },
     timeout_units_per_second=1000,  # Older versions know no other unit, and newer ones tell it by its size.
+    trust_step="start `qwen` here and approve the MCP server, or run `qwen mcp approve cogniz-hooks`",
     reopening=Reopening(
         resume=("--resume",),
         first_prompt=("--prompt-interactive",),
