@@ -4,7 +4,7 @@ import os
 import shlex
 
 import pytest
-from support.agents import ALL, needs_agents
+from support.agents import ALL, Copilot, Kilo, Qwen, needs_agents
 from support.machine import code
 
 
@@ -93,7 +93,7 @@ def test_an_id_is_never_passed_as_an_option(project):
 
 @needs_agents
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ALL)
+@pytest.mark.parametrize("kind", [*ALL, Copilot, Kilo, Qwen])
 def test_the_real_agent_resumes_with_the_printed_arguments(project, kind):
     project.commit("Start")
     agent = kind(project)
