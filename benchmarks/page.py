@@ -13,7 +13,7 @@ from support.fake_cogniz import FakeCogniz
 
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.injections import Injection
+from cogniz_hooks.store.injections import Injection, Passage
 from cogniz_hooks.system.clock import DAY
 from hooks import files_holding
 
@@ -37,6 +37,9 @@ def main():
             browser = stack.enter_context(chromium(stack.enter_context(scratch_machine()).home))
             compare("open the page in Chromium", opening(browser.new_page()), sides, options.runs)
         compare("forget", forgetting, sides, 3)
+        for page, _ in sides:
+            page.machine.settle()
+        compare("forget, until the files are clean", erasing, sides, 3)
 
 
 def filled(stack, server, count):
@@ -50,7 +53,8 @@ def filled(stack, server, count):
             if memory["kind"] == "turn":
                 size, at = len(before["text"]), memory["created_at"]
                 injection = Injection(memory["session"], "claude", "keyword", size, at, memory["id"])
-                store.injections.add(injection, [(before["id"], True, before["text"])])
+                passage = Passage(before["text"], [before["id"]])
+                store.injections.add(injection, [(before["id"], True, before["text"])], [passage])
         uploadable = [memory["id"] for memory in memories if memory["kind"] != "commit"]
         for memory_id in uploadable[:-_UNDELIVERED]:
             store.copies.note(Copy(server.url, f"remote-{memory_id}", memory_id, "me"))
@@ -80,6 +84,9 @@ def over_http():
             "search", lambda memory: {"query": words(memory), "file": memory["files"][0]}
         ),
         "injections": asking("injections"),
+        "sessions": asking("sessions"),
+        "a file's history": asking("file", lambda memory: {"file": memory["files"][0]}),
+        "status": asking("status"),
         "overview": asking("overview"),
         "chart": asking("activity", lambda memory: {"midnights": midnights}),
         "backlog": asking("backlog"),
@@ -106,6 +113,11 @@ _FIRST_MEMORY_PAINTED = """async () => {
 def forgetting(page, memory):
     # A commit has no copy, so this times the store alone.
     page.post("forget", id=page.get("timeline", kind="commit")["items"][0]["id"])
+
+
+def erasing(page, memory):
+    forgetting(page, memory)
+    page.machine.settle()
 
 
 def compare(name, task, sides, runs):

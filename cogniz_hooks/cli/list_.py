@@ -20,6 +20,7 @@ from cogniz_hooks.cli.terminal import (
 from cogniz_hooks.model.memory import KINDS, RULE, RULE_KINDS, Memory
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.dated_search import nothing_matches
+from cogniz_hooks.operations.narrowing import with_its_commits
 from cogniz_hooks.parsing.periods import read_period
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.system.clock import age
@@ -43,8 +44,8 @@ def list_memories(
     period: tuple[str, ...], limit: int, kind: str | None, personal: bool, as_json: bool, **narrowing: str
 ) -> None:
     """List the newest memories, or those of a PERIOD such as `last week`."""
-    with opened_here_or_personal(personal) as (_, store):
-        among = selection_of(store, **narrowing)
+    with opened_here_or_personal(personal) as (workspace, store):
+        among = with_its_commits(workspace, store, selection_of(store, **narrowing))
         if period:
             among = among.during(read_period(" ".join(period)))
         if kind:

@@ -22,6 +22,7 @@ from cogniz_hooks.cli.terminal import (
 from cogniz_hooks.model.record import summary_of
 from cogniz_hooks.operations.agent_rules import check_is_the_user
 from cogniz_hooks.operations.dated_search import DatedQuery, nothing_matches
+from cogniz_hooks.operations.narrowing import authors_in, with_its_commits, with_the_named_authors
 from cogniz_hooks.operations.reach import other_stores
 from cogniz_hooks.operations.searching import Explanation, Searcher
 from cogniz_hooks.parsing.periods import UnclearDate
@@ -68,7 +69,7 @@ def search(
     ):
         if all_projects:
             check_is_the_user(store, "search all projects")
-        among = selection_of(store, **narrowing)
+        among = with_its_commits(workspace, store, selection_of(store, **narrowing))
         searcher = Searcher(workspace, store, limit, others=others)
         for line in lines:
             try:
@@ -83,6 +84,7 @@ def search(
                 _print_entries(entries, as_json=as_json, is_batch=is_batch)
                 continue
             hits = dated.find(searcher, remotely=not is_batch)
+            hits = with_the_named_authors(hits, store, authors_in(store, line, dated.among), limit)
             explanations = searcher.explain(line, hits) if explain else {}
             if as_json:
                 found = [_as_json(hit, explanations.get(hit.memory.id)) for hit in hits]

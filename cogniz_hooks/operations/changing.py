@@ -172,16 +172,14 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
         said += _deliver_now(workspace, store, forgotten.urls)
     refusals = {entry.url: entry.refusal for entry in store.outbox.entries_for(memory_id)}
     for url in sorted(forgotten.urls):
-        said += _fate_of_the_copy(url, refusals.get(url))
+        said += _fate_of_the_copy(workspace, url, refusals.get(url))
     if not is_erased:
         said.append("Nothing can recall it now. Its last traces are being erased from the store's files.")
     for path in files_set_aside(store.path):
         said.append(f"A copy may survive in {path}, which was set aside as damaged.")
     if memory:
         if memory.is_a_teammates and not forgotten.urls:
-            said.append(
-                f"The team still has it, as only {memory.owner} can delete it there. You can mark it wrong."
-            )
+            said.append(f"The team still has it. Ask {memory.owner} to forget it too, as nobody else can.")
         elif memory.is_a_teammates:
             said.append("The machine that wrote it keeps its own copy until it is forgotten there too.")
         if not (workspace and workspace.is_personal):
@@ -204,18 +202,52 @@ def _deliver_now(workspace: Workspace, store: Store, urls: set[str]) -> list[str
     return []
 
 
-def _fate_of_the_copy(url: str, refusal: str | None) -> list[str]:
+def what_forgetting_leaves(workspace: Workspace | None, store: Store, memory: Memory) -> list[str]:
+    """For a user who is about to forget it: what will become of its copies."""
+    urls = sorted({copy.url for copy in store.copies.of(memory.id)})
+    said = []
+    for url in urls:
+        backend = backend_class(backend_in(url))
+        remote = store.remotes.get(url)
+        if _is_connected(workspace, url) and not (remote and remote.fault):
+            said.append(f"Its copy at {shown_address(url)} is {_removed_by(url)} too.")
+        else:
+            said.append(f"Its copy at {shown_address(url)} stays for now: {_when_removed(workspace, url)}.")
+        if backend.keeps_after_forgetting:
+            said.append(backend.keeps_after_forgetting)
+    if memory.is_a_teammates and not urls:
+        said.append(
+            f"The team keeps it, as only {memory.owner} can delete it there. "
+            "If it is wrong, correct it instead, which the team is shown beside it."
+        )
+    return said
+
+
+def _is_connected(workspace: Workspace | None, url: str) -> bool:
+    return workspace is not None and any(each.url == url for each in workspace.connections)
+
+
+def _removed_by(url: str) -> str:
+    return "deleted" if backend_class(backend_in(url)).can_delete else "hidden"
+
+
+def _when_removed(workspace: Workspace | None, url: str) -> str:
+    if _is_connected(workspace, url):
+        return f"it is {_removed_by(url)} at the next sync with it"
+    if workspace:
+        return f"you are logged out of it, and it is {_removed_by(url)} only after `cogniz-hooks login`"
+    return f"it is {_removed_by(url)} only once this project can sync again"
+
+
+def _fate_of_the_copy(workspace: Workspace | None, url: str, refusal: str | None) -> list[str]:
     """`refusal` is None once the back end has been told."""
-    backend = backend_class(backend_in(url))
-    url = shown_address(url)
+    backend, address = backend_class(backend_in(url)), shown_address(url)
     if refusal is not None:
-        done = "deleted" if backend.can_delete else "hidden"
-        reason = refusal or f"it is {done} at the next sync with it"
-        said = [f"A copy survives at {url}: {reason}."]
+        said = [f"A copy survives at {address}: {refusal or _when_removed(workspace, url)}."]
     elif backend.can_delete:
-        said = [f"Deleted at {url}. Other machines drop it when they next sync."]
+        said = [f"Deleted at {address}. Other machines drop it when they next sync."]
     else:
-        said = [f"A copy survives at {url}."]
+        said = [f"A copy survives at {address}."]
     if backend.keeps_after_forgetting:
         said.append(backend.keeps_after_forgetting)
     return said

@@ -1,6 +1,7 @@
 """A search whose query may name a period, alone or with a topic."""
 
-from cogniz_hooks.operations.searching import Searcher
+from typing import Protocol
+
 from cogniz_hooks.parsing.periods import UnclearDate, find_period
 from cogniz_hooks.recall.questions import topic_of
 from cogniz_hooks.search.find import Hit
@@ -9,6 +10,10 @@ from cogniz_hooks.system.clock import Period
 from cogniz_hooks.system.text import one_line
 
 _LONGEST_QUERY = 300  # A longer one is pasted, and its dates are a log's.
+
+
+class Finder(Protocol):
+    def find(self, query: str, *, remotely: bool, among: Selection) -> list[Hit]: ...
 
 
 class DatedQuery:
@@ -27,7 +32,7 @@ class DatedQuery:
             self.among = among.during(self._mention.period)
             self.is_a_listing = not topic_of(self._mention.rest)
 
-    def find(self, searcher: Searcher, *, remotely: bool) -> list[Hit]:
+    def find(self, searcher: Finder, *, remotely: bool) -> list[Hit]:
         """Where the period has nothing, the date may be words to look for, as in "the Friday deploy"."""
         if not self._mention:
             return searcher.find(self._query, remotely=remotely, among=self.among)

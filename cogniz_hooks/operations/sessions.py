@@ -99,10 +99,16 @@ class PastSessions:
         self._last_turns: dict[str, list[Memory]] = {}
         self._changed_files: dict[str, set[str]] = {}
 
-    def newest(self, among: Selection, *, only_unfinished: bool = False) -> Iterator[PastSession]:
+    def newest(
+        self, among: Selection, *, only_unfinished: bool = False, after: str = ""
+    ) -> Iterator[PastSession]:
         """Those with a turn among the selected, the last active first. Each is read as it is asked for."""
         may_be_open = self._with_recent_turns() if only_unfinished else None
-        for session_id in self._store.sessions.ids_among(among):
+        session_ids = self._store.sessions.ids_among(among)
+        for session_id in session_ids if after else ():  # A listing goes on after the last that it showed.
+            if session_id == after:
+                break
+        for session_id in session_ids:
             if may_be_open is not None and session_id not in may_be_open:
                 continue
             session = self.get(session_id, among.branch)

@@ -20,14 +20,7 @@ _STUCK_AFTER = HOUR
 
 
 def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
-    kinds, elsewhere = store.memories.count_by_kind(), waiting_elsewhere(workspace, store)
-    faults = [message for _, message in launch.faults(workspace, store)]
-    for connection in workspace.connections:
-        oldest = store.outbox.oldest(connection.url, 1)
-        if not faults and oldest and oldest[0].queued_at < time.time() - _STUCK_AFTER:
-            faults.append(f"a record was queued {age(oldest[0].queued_at)}; run `cogniz-hooks sync`")
-    if elsewhere and not workspace.connection:
-        faults.append(f"{counted(sum(elsewhere.values()), 'record')} undelivered; run `cogniz-hooks login`")
+    kinds = store.memories.count_by_kind()
     personal = workspace.settings.personal_connection
     return {
         "project": workspace.project.name,
@@ -36,11 +29,23 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
         "memories": sum(kinds.values()),
         "kinds": kinds,
         "paused": off_record.is_paused(workspace),
-        **_syncing(store, workspace.connection),
-        "personal": personal and _syncing(store, personal),
-        "waiting_elsewhere": elsewhere,
-        "faults": faults,
+        **syncing_with(store, workspace.connection),
+        "personal": personal and syncing_with(store, personal),
+        "waiting_elsewhere": waiting_elsewhere(workspace, store),
+        "faults": faults_of(workspace, store),
     }
+
+
+def faults_of(workspace: Workspace, store: Store) -> list[str]:
+    faults = [message for _, message in launch.faults(workspace, store)]
+    for connection in workspace.connections:
+        oldest = store.outbox.oldest(connection.url, 1)
+        if not faults and oldest and oldest[0].queued_at < time.time() - _STUCK_AFTER:
+            faults.append(f"a record was queued {age(oldest[0].queued_at)}; run `cogniz-hooks sync`")
+    elsewhere = waiting_elsewhere(workspace, store)
+    if elsewhere and not workspace.connection:
+        faults.append(f"{counted(sum(elsewhere.values()), 'record')} undelivered; run `cogniz-hooks login`")
+    return faults
 
 
 def waiting_elsewhere(workspace: Workspace, store: Store) -> dict[str, int]:
@@ -51,7 +56,7 @@ def waiting_elsewhere(workspace: Workspace, store: Store) -> dict[str, int]:
     return counts
 
 
-def _syncing(store: Store, connection: Connection | None) -> dict[str, Any]:
+def syncing_with(store: Store, connection: Connection | None) -> dict[str, Any]:
     url = connection.url if connection else ""
     remote = store.remotes.get(url)
     never_sent = 0

@@ -33,16 +33,16 @@ class Browsing:
         self._db = db
 
     def timeline(
-        self, among: Selection, before: Position, limit: int, *, session: str = "", uploaded: bool = False
+        self, among: Selection, before: Position, limit: int, *, uploaded: bool = False
     ) -> tuple[list[int], Position | None]:
         """Rows, newest first, and where the next page starts. A page can be empty without being the last."""
         if uploaded and not self._db.execute(f"SELECT 1 FROM copies WHERE {_HOLDS_TEXT}").fetchone():
             return [], None
-        walk, arguments = _walk(among, session)
-        walk += " AND (created_at, row) < (?, ?)"
-        arguments += before
+        walk, arguments = _walk(among)
+        walk += " AND created_at >= ? AND (created_at, row) < (?, ?)"
+        arguments += [among.since or _OLDEST[0], *min(before, (among.until or NEWEST[0], 0))]
         stride_end = f"SELECT created_at, row {walk} {_NEWEST_FIRST} LIMIT 1 OFFSET {STRIDE}"
-        is_sifted = uploaded or bool(among.agent or among.branch or among.file)
+        is_sifted = uploaded or bool(among.agent or among.authors or among.branch or among.file)
         floor = self._db.execute(stride_end, arguments).fetchone() if is_sifted else None
         condition, wanted = among.condition()
         if uploaded:
@@ -59,13 +59,14 @@ class Browsing:
 
     def recent_values(self) -> dict[str, list[str]]:
         """What the newest memories have for each filter, the latest first."""
-        query = f"SELECT agent, branch, files FROM memories {_NEWEST_FIRST} LIMIT {_RECENT}"
-        recent = self._db.execute(query).fetchall()
-        values = {
-            "agent": [agent for agent, _, _ in recent],
-            "branch": [branch for _, branch, _ in recent],
-            "file": [path for _, _, files in recent for path in json.loads(files)],
-        }
+        query = f"SELECT agent, author, branch, session, files FROM memories {_NEWEST_FIRST} LIMIT {_RECENT}"
+        values: dict[str, list[str]] = {"agent": [], "author": [], "branch": [], "session": [], "file": []}
+        for agent, author, branch, session, files in self._db.execute(query):
+            values["agent"].append(agent)
+            values["author"].append(author)
+            values["branch"].append(branch)
+            values["session"].append(session)
+            values["file"] += json.loads(files)
         return {name: list(dict.fromkeys(filter(None, each))) for name, each in values.items()}
 
     def texts_with_prefix(self, prefix: str, limit: int) -> list[str]:
@@ -78,14 +79,30 @@ class Browsing:
     def times_quoted(self, row: int) -> int:
         return self._number("SELECT count(*) FROM quotations WHERE row = ? AND shown != ''", row)
 
-    def injections(self, before: int, limit: int) -> list[Injection]:
-        query = """SELECT session, agent, reason, size, at, turn_id, event, number FROM injections
-            WHERE number < ? ORDER BY number DESC LIMIT ?"""
-        return [Injection(*each) for each in self._db.execute(query, (before, limit))]
+    def injections(self, among: Selection, before: int, limit: int) -> list[Injection]:
+        """Newest first, by agent, period and session. A session may be given by the start of its id."""
+        tests: dict[str, object] = {"number < ?": before}
+        if among.session:
+            is_whole = self._number("SELECT 1 FROM injections WHERE session = ?", among.session)
+            # A subagent's injections are filed under "SESSION/SUBAGENT".
+            tests["session >= ?"] = among.session
+            tests["session < ? || char(127)"] = among.session
+            if is_whole:
+                tests["instr(session || '/', ?) = 1"] = f"{among.session}/"
+        if among.agent:
+            tests["agent = ? COLLATE NOCASE"] = among.agent
+        if among.since:
+            tests["at >= ?"] = among.since
+        if among.until:
+            tests["at < ?"] = among.until
+        query = f"""SELECT {", ".join(Injection._fields)} FROM injections
+            WHERE {" AND ".join(tests)} ORDER BY number DESC LIMIT ?"""
+        return [Injection(*each) for each in self._db.execute(query, (*tests.values(), limit))]
 
-    def quotations(self, injection: int) -> list[tuple[int, str]]:
-        """Each memory's row and what was quoted of it."""
-        query = "SELECT row, shown FROM quotations WHERE injection = ? AND shown != '' ORDER BY rowid"
+    def quotations(self, injection: int) -> list[tuple[str, str]]:
+        """Each memory's id and what was quoted of it."""
+        query = """SELECT id, shown FROM quotations JOIN memories USING (row)
+            WHERE injection = ? AND shown != '' ORDER BY quotations.rowid"""
         return self._db.execute(query, (injection,)).fetchall()
 
     def held_by_url(self) -> dict[str, int]:
@@ -109,10 +126,11 @@ class Browsing:
         return found[0] if found else 0
 
 
-def _walk(among: Selection, session: str) -> tuple[str, list[object]]:
+def _walk(among: Selection) -> tuple[str, list[object]]:
     """The narrowest index that is in order of time."""
-    if session:
-        return "FROM memories INDEXED BY memories_by_session WHERE session = ? AND session != ''", [session]
+    if among.session:
+        walk = "FROM memories INDEXED BY memories_by_session WHERE session = ? AND session != ''"
+        return walk, [among.session]
     if among.kind:
         return "FROM memories INDEXED BY memories_by_kind WHERE kind = ?", [among.kind]
     return "FROM memories INDEXED BY memories_by_time WHERE 1", []

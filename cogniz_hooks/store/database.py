@@ -16,6 +16,7 @@ from cogniz_hooks.store.open_logs import close_or_keep
 from cogniz_hooks.store.outbox import Outbox
 from cogniz_hooks.store.remotes import Remotes
 from cogniz_hooks.store.search_index import SearchIndex
+from cogniz_hooks.store.selection import set_branch_test
 from cogniz_hooks.store.sessions import Sessions
 from cogniz_hooks.store.state import HAS_DELETED_TEXT, State
 from cogniz_hooks.system.errors import StoreFault
@@ -44,6 +45,7 @@ class Store:
         create_private_file(path)
         self.path = path
         self.db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+        set_branch_test(self.db, lambda _: False)
         self.index = SearchIndex(self.db)
         self.memories = Memories(self.db, self.index)
         self.sessions = Sessions(self.db)

@@ -144,11 +144,18 @@ class Memories:
     def every(self) -> Iterator[Memory]:
         return self._where(f"{_KEPT} ORDER BY created_at, row")
 
+    def authors(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT DISTINCT author FROM memories") if name]
+
     def forgotten_ids(self) -> set[str]:
         return {memory_id for (memory_id,) in self._db.execute("SELECT id FROM tombstones")}
 
     def starting_with(self, prefix: str, limit: int) -> list[Memory]:
-        return list(self._where("id >= ? AND id < ? ORDER BY id LIMIT ?", prefix, prefix + "\x7f", limit))
+        """A hash may be given in capitals."""
+        condition = "id >= ?1 AND id < ?1 || char(127) ORDER BY id LIMIT ?2"
+        return list(self._where(condition, prefix, limit)) or list(
+            self._where(condition, prefix.lower(), limit)
+        )
 
     def at_rows(self, rows: Collection[int]) -> dict[int, Memory]:
         return {memory.row: memory for memory in self._where(f"row IN ({_placeholders(rows)})", *rows)}

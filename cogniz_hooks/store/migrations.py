@@ -113,6 +113,7 @@ _FORMAT_2_MEMORIES = """
     CREATE INDEX memories_by_session ON memories (session, created_at) WHERE session != '';
     CREATE INDEX turns_by_branch ON memories (branch, created_at) WHERE kind = 'turn';
     CREATE INDEX open_memories ON memories (updated_at) WHERE NOT sealed;
+    CREATE INDEX memories_by_author ON memories (author);
 """
 
 _FORMAT_2_INJECTIONS = """

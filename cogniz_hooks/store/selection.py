@@ -1,7 +1,8 @@
 """Narrow a search or a listing to some of the memories."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from cogniz_hooks.store.search_index import Document, SearchIndex
@@ -17,6 +18,13 @@ class Selection(NamedTuple):
     since: float = 0
     until: float = 0  # The first moment that is left out.
     session: str = ""
+    authors: tuple[str, ...] = ()
+    has_commits: bool = False  # Set by `with_commits`.
+
+    def with_commits(self, db: sqlite3.Connection, is_on_the_branch: Callable[[str], bool]) -> "Selection":
+        """Also the commits whose hash passes the test. It holds for this connection, until the next call."""
+        set_branch_test(db, is_on_the_branch)
+        return self._replace(has_commits=True)
 
     def during(self, period: Period) -> "Selection":
         since, until = period.within(Period(self.since, self.until))
@@ -25,9 +33,17 @@ class Selection(NamedTuple):
     def condition(self) -> tuple[str, list[object]]:
         """An SQL condition on the table `memories`, and its arguments."""
         tests: dict[str, object] = {}
-        for column, value in (("kind", self.kind), ("agent", self.agent), ("branch", self.branch)):
-            if value:
-                tests[f"memories.{column} = ?"] = value
+        if self.kind:
+            tests["memories.kind = ?"] = self.kind
+        if self.agent:
+            tests["memories.agent = ? COLLATE NOCASE"] = self.agent
+        if self.authors:
+            tests["+memories.author IN (SELECT value FROM json_each(?))"] = json.dumps(self.authors)
+        if self.has_commits:
+            is_its_commit = "memories.kind = 'commit' AND is_on_the_branch(memories.id)"
+            tests[f"(memories.branch = ? OR ({is_its_commit}))"] = self.branch
+        elif self.branch:
+            tests["memories.branch = ?"] = self.branch
         if path := self.file.removeprefix("./").strip("/"):
             in_files = "SELECT 1 FROM json_each(memories.files) WHERE instr('/' || value || '/', ?)"
             tests[f"EXISTS ({in_files})"] = f"/{path}/"
@@ -38,6 +54,11 @@ class Selection(NamedTuple):
         if self.session:
             tests["memories.session = ? AND memories.session != ''"] = self.session
         return " AND ".join(tests) or "1", list(tests.values())
+
+
+def set_branch_test(db: sqlite3.Connection, is_on_the_branch: Callable[[str], bool]) -> None:
+    """A function and not a list of hashes, which SQLite would parse again for each row that is ranked."""
+    db.create_function("is_on_the_branch", 1, is_on_the_branch)
 
 
 class NarrowedIndex(SearchIndex):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import TEAM, WRITTEN_KINDS, Memory, Origin
 from cogniz_hooks.model.record import summary_of
-from cogniz_hooks.operations.changing import check_can_share
+from cogniz_hooks.operations.changing import check_can_share, what_forgetting_leaves
 from cogniz_hooks.recall import freshness
-from cogniz_hooks.store.outbox import STORE
+from cogniz_hooks.store.outbox import STORE, OutboxEntry
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import clip
 from cogniz_hooks.ui.stores import OpenProject
@@ -36,7 +36,7 @@ def card(project: OpenProject, memory: Memory, label: str) -> Json:
         **summary_of(memory),
         "short_id": memory.short_id,
         "parts": parts_of(memory),
-        "freshness": {"label": label, "tone": _TONES.get(label, "unsure")} if label else None,
+        "freshness": freshness_tag(label),
         "is_open": not memory.sealed,
         "is_written": memory.kind in WRITTEN_KINDS and memory.origin is not Origin.CAPTURE,
         "is_replaced": store.memories.is_hidden(memory.id),
@@ -46,9 +46,14 @@ def card(project: OpenProject, memory: Memory, label: str) -> Json:
         "corrections": [mention(each) for each in store.memories.corrections_of(memory.id)],
         "times_quoted": project.browsing.times_quoted(memory.row),
         "upload": upload,
-        "has_copy": bool(store.copies.of(memory.id)),
+        "on_forgetting": what_forgetting_leaves(project.workspace, store, memory),
+        "why_no_diff": _why_no_diff(project),
         "cannot_share": _why_not_share(project, memory, upload),
     }
+
+
+def freshness_tag(label: str) -> Json | None:
+    return {"label": label, "tone": _TONES.get(label, "unsure")} if label else None
 
 
 def mention(memory: Memory) -> Json:
@@ -67,19 +72,45 @@ def parts_of(memory: Memory) -> list[dict[str, str]]:
     return [{"label": turn.LABELS.get(part.kind, ""), "text": part.text} for part in memory.parts]
 
 
+def _why_no_diff(project: OpenProject) -> str:
+    """Of a change that has only its file's name."""
+    shortest = project.workspace.settings.auto_save.min_content_length if project.workspace else 0
+    if shortest:
+        return (
+            f"No lines were kept. Edits under {shortest} characters keep none, as `min_content_length` is set"
+        )
+    return "No lines were kept, as happens where a command made the change, or in the middle of a long turn"
+
+
 def _state_of_upload(project: OpenProject, memory: Memory) -> str | None:
-    for entry in project.store.outbox.entries_for(memory.id):
-        if entry.action == STORE:
-            return "refused" if entry.refusal else "waiting"
+    """As far as its audience goes: what the user's personal back end holds, the team has not got."""
+    store = project.store
+    passed_over = [each.url for each in project.connections if each.is_personal and memory.audience == TEAM]
+    for entry in store.outbox.entries_for(memory.id):
+        if entry.action == STORE and entry.url not in passed_over:
+            return _why_it_waits(project, entry)
     # Until a share is delivered, the team has nothing, whatever was uploaded before.
-    if any(copy.serves(memory.audience) for copy in project.store.copies.of(memory.id)):
+    if any(
+        copy.serves(memory.audience) and copy.url not in passed_over for copy in store.copies.of(memory.id)
+    ):
         return "uploaded"
     if memory.audience == TEAM and not memory.is_a_teammates:
         return "unsent"
     return None
 
 
+def _why_it_waits(project: OpenProject, entry: OutboxEntry) -> str:
+    if entry.refusal:
+        return "refused"
+    if project.workspace and all(each.url != entry.url for each in project.connections):
+        return "logged out"
+    remote = project.store.remotes.get(entry.url)
+    return "failing" if remote and remote.fault else "waiting"
+
+
 def _why_not_share(project: OpenProject, memory: Memory, upload: str | None) -> str:
+    if project.workspace and project.workspace.is_personal:
+        return "personal memory is never shared"
     try:
         check_can_share(project.store, memory)
     except Fault as fault:

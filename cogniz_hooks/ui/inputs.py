@@ -5,7 +5,6 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from cogniz_hooks.store.browsing import NEWEST, Position
-from cogniz_hooks.store.selection import Selection
 
 PAGE_LENGTH = 30
 _LARGEST_INTEGER = 2**63 - 1
@@ -38,16 +37,12 @@ def page_after(position: Position | None) -> dict[str, float] | None:
 
 
 class Filters(InProject):
+    when: Name = ""  # As people type it, such as "last week".
     kind: Name = ""
     agent: Name = ""
+    author: Name = ""
     branch: Name = ""
     file: Name = ""
-
-    def selection(self) -> Selection:
-        return Selection(kind=self.kind, agent=self.agent, branch=self.branch, file=self.file)
-
-
-class Timeline(Filters, TimelinePage):
     session: Name = ""
 
 
@@ -55,8 +50,22 @@ class Search(Filters):
     query: Annotated[str, Field(max_length=2000)]
 
 
-class InjectionsPage(InProject):
+class Timeline(Filters, TimelinePage):
+    query: Annotated[str, Field(max_length=2000)] = ""  # Only the dates in it count.
+
+
+class InjectionsPage(Filters):
     before: Number = _LARGEST_INTEGER
+
+
+class SessionsPage(Filters):
+    unfinished: bool = False
+    after: Name = ""  # The id of the last session of the page before.
+
+
+class FileHistory(InProject):
+    file: Name  # With a line's number after a colon, if only that line is meant.
+    skip: Number = 0
 
 
 class Backlog(InProject):
@@ -70,3 +79,13 @@ class OneMemory(InProject):
 
 class Correction(OneMemory):
     text: str
+
+
+class RuleDraft(OneMemory):
+    """With an empty id, a new rule."""
+
+    text: str
+    commands: list[str] = []
+    files: list[str] = []
+    blocks: bool = False
+    everywhere: bool = False

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from cogniz_hooks.store.database import explain
 from cogniz_hooks.system.errors import Fault, StoreFault
-from cogniz_hooks.ui import injections, inputs, memories, overview, uploads
+from cogniz_hooks.ui import history, injections, inputs, memories, overview, rules, uploads
 from cogniz_hooks.ui.guard import STATIC
 from cogniz_hooks.ui.stores import NotFound, OpenProject, Stores
 
@@ -46,6 +46,11 @@ def application(stores: Stores) -> Starlette:
         _file("/", _FILES / "index.html"),
         Route("/api/projects", lambda request: JSONResponse(stores.listing())),
         route("GET", "overview", inputs.InProject, overview.overview),
+        route("GET", "status", inputs.InProject, overview.status),
+        route("GET", "period", inputs.Filters, memories.period),
+        route("GET", "sessions", inputs.SessionsPage, history.sessions),
+        route("GET", "file", inputs.FileHistory, history.file_history),
+        route("GET", "rules", inputs.InProject, rules.listing),
         route("GET", "activity", inputs.Days, overview.activity),
         route("GET", "timeline", inputs.Timeline, memories.timeline),
         route("GET", "search", inputs.Search, memories.search),
@@ -57,6 +62,9 @@ def application(stores: Stores) -> Starlette:
         route("POST", "correct", inputs.Correction, memories.correct),
         route("POST", "share", inputs.OneMemory, memories.share),
         route("POST", "forget", inputs.OneMemory, memories.forget),
+        route("POST", "accept-rule", inputs.OneMemory, rules.accept),
+        route("POST", "save-rule", inputs.RuleDraft, rules.save),
+        route("POST", "reject-rule", inputs.OneMemory, rules.reject),
     ]
     for path in _FILES.rglob("*"):
         if path.suffix in _MEDIA_TYPES and path.name != "index.html":

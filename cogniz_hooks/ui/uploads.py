@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from cogniz_hooks.capture.upload_policy import only_the_changes, uploadable
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.model.memory import Memory, Route
-from cogniz_hooks.operations.status import facts_of
+from cogniz_hooks.operations.status import syncing_with
 from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import STORE, OutboxEntry
 from cogniz_hooks.store.selection import Selection
@@ -16,16 +17,22 @@ from cogniz_hooks.ui.cards import Json, mention, parts_of
 from cogniz_hooks.ui.inputs import PAGE_LENGTH
 from cogniz_hooks.ui.stores import OpenProject
 
-_SHOWN_FACTS = ("url", "user", "remote_project", "upload", "last_sync", "faults")
+_SHOWN_FACTS = ("backend", "url", "ref", "user", "remote_project", "travels", "last_sync")
 
 
 def state(project: OpenProject, given: inputs.InProject) -> Json:
-    facts = facts_of(project.workspace, project.store) if project.workspace else {"faults": []}
-    return {
-        **{name: facts.get(name) for name in _SHOWN_FACTS},
-        "held": project.browsing.held_by_url(),
-        "undelivered": project.store.outbox.count_by_url(),
-    }
+    """Each back end in use, the project's first, and then any other that holds or is owed something."""
+    held, undelivered = project.browsing.held_by_url(), project.store.outbox.count_by_url()
+    destinations: dict[str, Json] = {}
+    for connection in reversed(project.connections):
+        facts = syncing_with(project.store, connection)
+        destinations[connection.url] = {name: facts[name] for name in _SHOWN_FACTS} | {"is_in_use": True}
+    for url in sorted({*held, *undelivered} - destinations.keys()):
+        destinations[url] = {"is_in_use": False}
+    for url, destination in destinations.items():
+        destination |= _destination(project, url)
+        destination |= {"held": held.get(url, 0), "undelivered": undelivered.get(url, 0)}
+    return {"destinations": list(destinations.values())}
 
 
 def backlog(project: OpenProject, given: inputs.Backlog) -> Json:
@@ -47,7 +54,7 @@ def held(project: OpenProject, given: inputs.TimelinePage) -> Json:
 def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
     facts: Json = {
         "id": entry.memory_id,
-        "url": entry.url,
+        **_destination(project, entry.url),
         "at": to_iso(entry.queued_at),
         "refusal": entry.refusal,
         "may_have_arrived": bool(entry.may_have_arrived),
@@ -57,7 +64,7 @@ def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
         return facts | {"is_deletion": True}
     # With the back end's settings out of reach, show the most that it can be sent.
     uploads_turns, is_upper_bound = True, True
-    for connection in project.workspace.connections if project.workspace else []:
+    for connection in project.connections:
         if connection.url == entry.url:
             uploads_turns, is_upper_bound = connection.uploads_turns, False
     to_send = uploadable(memory, uploads_turns=uploads_turns) or replace(memory, parts=[])
@@ -67,7 +74,13 @@ def _waiting(project: OpenProject, entry: OutboxEntry) -> Json:
 def _held_copy(project: OpenProject, memory: Memory, copy: Copy) -> Json:
     # Until a share is delivered, the back end has only what the earlier audience let go.
     sent = replace(memory if copy.is_whole else only_the_changes(memory), audience=copy.audience)
-    return _record(project, memory, sent, copy.url) | {"url": copy.url, "at": to_iso(memory.created_at)}
+    facts = _destination(project, copy.url) | {"at": to_iso(memory.created_at)}
+    return _record(project, memory, sent, copy.url) | facts
+
+
+def _destination(project: OpenProject, url: str) -> Json:
+    is_personal = any(each.url == url and each.is_personal for each in project.connections)
+    return {"url": shown_address(url), "is_personal": is_personal}
 
 
 def _record(project: OpenProject, memory: Memory, sent: Memory, url: str) -> Json:

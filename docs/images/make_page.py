@@ -1,4 +1,4 @@
-"""Make page.png, from an invented month of work that goes through the real hooks."""
+"""Make page.png and injections.png, from an invented month of work that goes through the real hooks."""
 
 import sys
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
-from support.browser import LocalPage, chromium
+from support.browser import LocalPage, chromium, open_view
 from support.machine import Machine
 
 # Imported by every Python that the project starts, to set its clock back.
@@ -74,7 +74,12 @@ def live_a_month(project):
     ago(35)
     rule = "Webhook retries use full jitter, capped at 30 s: the provider bans bursts of over 100 a second."
     project.remember(rule, "--kind", "decision", "--file", "shop/webhooks/retry.py")
+    ago(30)
+    project.remember("Use uv, never pip.", "--kind", "rule", "--command", "pip install")
+    mistake = project.remember("The provider accepts any number of retries.", "--kind", "decision")
+    project.session().start()
     ago(0)
+    project.cli("forget", mistake)
 
 
 def main():
@@ -87,6 +92,8 @@ def main():
             page = browser.new_page(viewport=size, device_scale_factor=1.25, locale="en-GB")
             page.goto(served.url, wait_until="networkidle")
             page.screenshot(path=Path(__file__).with_name("page.png"))
+            open_view(page, "Injections")
+            page.get_by_role("article").first.screenshot(path=Path(__file__).with_name("injections.png"))
         machine.settle()
 
 

@@ -8,17 +8,25 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
 _QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 # Read before a test scrubs the environment.
 IS_BROWSER_REQUIRED = bool(os.environ.get("CI"))
 CHROMIUM = shutil.which("chromium")
+IN_A_BROWSER = [
+    pytest.mark.skipif(not (CHROMIUM or IS_BROWSER_REQUIRED), reason="run scripts/install-browser"),
+    pytest.mark.slow,
+]
+expect.set_options(timeout=60_000)
 
 
 class LocalPage:
     """It is running once made. `get` and `post` call its API with the token."""
 
     def __init__(self, project, *options):
+        self.machine = project.machine
         self.process = subprocess.Popen(
             [sys.executable, "-m", "cogniz_hooks", "ui", *options],
             cwd=project.root,
@@ -77,8 +85,6 @@ def _body_of(response, status):
 
 @contextmanager
 def chromium(home):
-    from playwright.sync_api import sync_playwright
-
     assert CHROMIUM, "there is no chromium on the PATH; run scripts/install-browser"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -90,3 +96,13 @@ def chromium(home):
             yield browser
         finally:
             browser.close()
+
+
+def wait_until_drawn(page):
+    expect(page.locator("#view")).to_have_attribute("aria-busy", "false")
+
+
+def open_view(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    wait_until_drawn(page)

@@ -83,15 +83,14 @@ def test_the_start_of_an_id_finds_its_memory(served):
     assert ids(served.items("search", query="[abcdef12]")) == ["abcdef123456"]
 
 
-def test_an_injection_has_its_prompt_reason_size_and_quoted_text(served):
+def test_an_injection_has_its_prompt_reason_size_and_exact_text(served):
     recalled, brief = served.items("injections")
     assert (brief["reason"], brief["prompt"]) == ("brief", None)
     assert (recalled["reason"], recalled["session"]) == ("keyword", "second")
     assert recalled["prompt"] == "Remember the basket rounding in whole cents?"
     for injection, context in zip((brief, recalled), served.told, strict=True):
         assert injection["characters"] == len(context)
-        lines = [line for each in injection["quotations"] for line in each["text"].splitlines()]
-        assert lines == [line[2:] for line in context.splitlines() if line.startswith("> ")]
+        assert injection["text"] == context
 
 
 def test_activity_is_counted_between_the_given_midnights(served):
@@ -142,11 +141,8 @@ def test_a_forgotten_turn_is_gone_from_injections_and_from_disk(project):
         assert "the agent's own transcript" in " ".join(page.post("forget", id=turn["id"])["said"])
         page.post("forget", id="rule")
         [injection] = page.items("injections")
-        assert (injection["prompt"], injection["is_prompt_forgotten"], injection["quotations"]) == (
-            None,
-            True,
-            [],
-        )
+        assert (injection["prompt"], injection["is_prompt_forgotten"]) == (None, True)
+        assert "\n[rule: forgotten]\n" in injection["text"]
         assert "has been forgotten" in page.get("memory", 404, id="rule")
         stored = project.machine.stored_bytes()
     assert b"zanzibar" not in stored and b"quokka" not in stored
@@ -178,8 +174,9 @@ def test_what_is_shown_as_uploaded_is_what_the_back_end_holds(project, server):
         _, turn = held = page.items("held")
         assert as_the_back_end_has_it(held) == sorted(server.contents())
         assert "private thought" not in turn["text"] and not turn["is_whole"]
-        state = page.get("sync")
-        assert (state["held"], state["undelivered"]) == ({server.url: 2}, {}) and state["last_sync"]
+        [state] = page.get("sync")["destinations"]
+        assert (state["url"], state["held"], state["undelivered"]) == (server.url, 2, 0)
+        assert state["last_sync"]
 
         project.machine.settle()
         server.fail_next_store((400, {"message": "too odd"}))
@@ -208,7 +205,7 @@ def test_browsing_asks_nothing_of_the_back_end_and_pages_its_backlog(project, se
     with LocalPage(project) as page:
         assert ids(page.items("backlog")) == [f"note-{at}" for at in range(40)]
         assert page.items("search", query="zanzibar") == page.items("held") == []
-        assert page.get("sync")["faults"] and page.get("overview")["undelivered"] == 40
+        assert page.get("status")["faults"] and page.get("status")["undelivered"] == 40
     project.machine.settle()
     assert len(server.requests) == requests
 
@@ -229,7 +226,7 @@ def test_other_projects_are_readable_even_without_their_folder_or_configuration(
             store = stores[name]
             [turn] = page.items("search", project=store, query="bask")
             assert name in turn["text"] and turn["freshness"] is None
-            assert page.get("sync", project=store)["held"] == {}
+            assert page.get("sync", project=store)["destinations"] == []
             assert f"is {name}" in page.post("share", 409, project=store, id=turn["id"])
             assert page.post("forget", project=store, id=turn["id"])["said"][0].startswith("Forgot")
             assert f"{name} basket".encode() not in machine.stored_bytes()

@@ -1,17 +1,13 @@
 import pytest
 from playwright.sync_api import expect
-from support.browser import CHROMIUM, IS_BROWSER_REQUIRED, LocalPage, chromium
+from support.browser import IN_A_BROWSER, LocalPage, open_view
 from support.fake_cogniz import FakeCogniz
 from support.machine import Machine, code
 
-pytestmark = [
-    pytest.mark.skipif(not (CHROMIUM or IS_BROWSER_REQUIRED), reason="run scripts/install-browser"),
-    pytest.mark.slow,
-]
-expect.set_options(timeout=30_000)
+pytestmark = IN_A_BROWSER
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
-VIEWS = ("Memories", "Injections", "Uploads")
+VIEWS = ("Memories", "Sessions", "Files", "Rules", "Injections", "Uploads")
 # The lowest contrast of any text against the colours behind it, as WCAG defines it.
 LOWEST_CONTRAST = """() => {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
@@ -32,34 +28,6 @@ LOWEST_CONTRAST = """() => {
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("browser")) as running:
-        yield running
-
-
-@pytest.fixture
-def visit(browser):
-    """Fails the test if the page breaks its policy, throws, or asks for anything from elsewhere."""
-    pages, complaints = [], []
-
-    def open_page(served, **options):
-        pages.append(page := browser.new_page(**options))
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda line: "Failed to load" in line.text or complaints.append(line.text))
-        page.on(
-            "request", lambda request: request.url.startswith(served.site) or complaints.append(request.url)
-        )
-        page.goto(served.url)
-        expect(page.locator("#view")).to_have_attribute("aria-busy", "false")
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert complaints == []
-
-
-@pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """For tests that only read."""
     machine, server = Machine(tmp_path_factory.mktemp("shown")), FakeCogniz()
@@ -74,6 +42,7 @@ def served(tmp_path_factory):
             "files": ["d/" * 90 + "f"],
         },
     )
+    project.remember(MARKUP, "--kind", "rule", "--audience", "local")
     project.session("first").turn(
         f"Round the basket {MARKUP}", "Rounded.", {"basket.py": code("basket_total")}
     )
@@ -83,12 +52,6 @@ def served(tmp_path_factory):
         yield page
     machine.settle()
     server.stop()
-
-
-def open_view(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    expect(page.locator("#view")).to_have_attribute("aria-busy", "false")
 
 
 def test_the_three_questions_are_answered(visit, served):
@@ -118,6 +81,8 @@ def test_every_view_shows_markup_as_text_fits_and_is_legible(visit, served, sche
     assert (red < 128) == (scheme == "dark")
     for view in VIEWS:
         open_view(page, view)
+        if view == "Files":
+            page.get_by_role("link", name="basket.py").click()
         expect(page.locator("#view")).to_contain_text(MARKUP)
         assert page.locator("#view :is(img, script)").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -135,8 +100,7 @@ def test_searching_by_keyboard_from_any_view(visit, served):
     page.keyboard.press("Enter")
     expect(page.get_by_role("article")).to_be_focused()
     expect(page.get_by_role("article")).to_have_css("outline-style", "solid")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    page.get_by_role("article").locator("a.id").press("Enter")
     expect(page.get_by_label("Search memories")).to_have_value("")
     page.go_back()
     expect(page.get_by_label("Search memories")).to_have_value("basket_to")
@@ -162,9 +126,8 @@ def test_filters_paging_folding_and_projects(visit, served):
     expect(page.get_by_role("heading", name="No memory passes these filters")).to_be_visible()
 
     page.get_by_role("combobox", name="Project").select_option(label="empty")
-    for view, words in zip(
-        VIEWS, ("Nothing is remembered", "No agent has been told", "holds nothing"), strict=True
-    ):
+    empty = ("Nothing is remembered", "No session", "No change", "no rules", "No agent", "holds nothing")
+    for view, words in zip(VIEWS, empty, strict=True):
         open_view(page, view)
         expect(page.locator(".empty")).to_contain_text(words)
 

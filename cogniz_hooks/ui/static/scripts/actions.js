@@ -1,13 +1,13 @@
-// Correct, share and forget. Each one that goes through is followed by a "memory-changed" event.
+// Correct, share and forget.
 
 import { here } from "./address.js";
-import { get, post } from "./api.js";
-import { ask } from "./dialog.js";
+import { get } from "./api.js";
+import { ask, carryOut } from "./dialog.js";
 import { element } from "./dom.js";
 import { announce } from "./notice.js";
 import { warning } from "./pieces.js";
 import { exactText, storedText } from "./stored-text.js";
-import { capitalised, kindName, reason } from "./wording.js";
+import { capitalised, kindName, reason, sentence } from "./wording.js";
 
 const READERS = {
   local: "What you write stays on this machine.",
@@ -18,7 +18,8 @@ const READERS = {
 const nameOf = (memory) => `${kindName(memory.kind)} ${memory.short_id}`;
 
 export function correct(memory) {
-  const draft = element("textarea", { rows: 6, required: "" }, memory.is_written && memory.text);
+  const attributes = { name: "text", rows: 6, required: "" };
+  const draft = element("textarea", attributes, memory.is_written && memory.text);
   const effect = memory.owner
     ? `As this is ${memory.owner}’s, agents will be shown your correction beside it.`
     : "Agents will be given your correction in its place.";
@@ -34,17 +35,8 @@ export function correct(memory) {
 }
 
 export async function share({ id }) {
-  const { project } = here();
-  // Read anew, because a turn may have grown since it was listed.
-  const asked = Promise.all([get("memory", { project, id }), get("overview", { project })]);
-  const answers = await asked.catch((error) => announce([capitalised(error.message)]));
-  if (!answers || document.querySelector("dialog")) return;
-  const [
-    {
-      items: [memory],
-    },
-    { url, limitation },
-  ] = answers;
+  const [memory, { url, limitation } = {}] = (await readAnew(id)) ?? [];
+  if (!memory) return;
   const obstacle = memory.cannot_share || limitation;
   if (obstacle) return ask({ title: "Nothing to share", body: element("p", reason(obstacle)) });
   const destination = url ? `goes to everyone in this project at ${url}` : "will be for the team";
@@ -57,18 +49,20 @@ export async function share({ id }) {
       element("p", `All of this text ${destination}.`),
       exactText(memory.text, { isWhole: true }),
       beside.length > 0 && element("p.aside", `Sent with it: ${beside.join(", ")}`),
-      !url && warning("no back end is connected, so nothing leaves this machine yet"),
+      !url && warning("no back end is connected for this project, so no teammate gets it yet"),
     ],
     verb: "Share all of it",
   });
 }
 
-export function forget(memory) {
-  const copies = memory.has_copy ? ", and its copy on the back end is deleted" : "";
-  return carryOut("forget", memory, () => ({}), {
+export async function forget({ id }) {
+  const [memory] = (await readAnew(id)) ?? [];
+  if (!memory) return;
+  await carryOut("forget", memory, () => ({}), {
     title: `Forget ${nameOf(memory)}?`,
     body: [
-      element("p", `It is erased from this machine’s store${copies}. This cannot be undone.`),
+      element("p", "It is erased from this machine’s store. This cannot be undone."),
+      memory.on_forgetting.map((each) => element("p", sentence(each))),
       memory.corrects && element("p", `${memory.corrects.short_id} will no longer be corrected by it.`),
       storedText(memory.parts),
     ],
@@ -77,10 +71,10 @@ export function forget(memory) {
   });
 }
 
-async function carryOut(action, { id }, fields, question) {
+/** The memory and the project's status. Since it was listed, a turn may have grown or the user logged out. */
+async function readAnew(id) {
   const { project } = here();
-  const result = await ask({ ...question, act: () => post(action, { project, id, ...fields() }) });
-  if (!result) return;
-  announce(result.said);
-  document.dispatchEvent(new CustomEvent("memory-changed", { detail: { action, id } }));
+  const asked = Promise.all([get("memory", { project, id }), get("status", { project })]);
+  const answers = await asked.catch((error) => announce([capitalised(error.message)]));
+  if (answers && !document.querySelector("dialog")) return [answers[0].items[0], answers[1]];
 }

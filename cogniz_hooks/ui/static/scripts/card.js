@@ -3,7 +3,8 @@
 import { correct, forget, share } from "./actions.js";
 import { linkTo } from "./address.js";
 import { element } from "./dom.js";
-import { facts, kindBadge, memoryLink, record, tag } from "./pieces.js";
+import { buttons, facts, kindBadge, link, memoryLink, record, tag } from "./pieces.js";
+import { ruleState } from "./rules-view.js";
 import { marked, storedText } from "./stored-text.js";
 import { kindName, number, time } from "./wording.js";
 
@@ -11,6 +12,8 @@ const AUDIENCES = { local: "this machine only", me: "for me", team: "for the tea
 const UPLOAD_STATES = {
   unsent: "not sent to them",
   waiting: "waiting to upload",
+  failing: "not uploaded yet, as sync is failing",
+  "logged out": "not uploaded until you log in",
   refused: "upload refused",
   uploaded: "uploaded",
 };
@@ -26,13 +29,14 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
       facts(time(memory.created_at, { withDay }), ...origin),
       element(
         "span.tags",
+        memory.rule && !memory.is_replaced && ruleState(memory.rule),
         memory.is_open && tag("under way", "unsure"),
         memory.is_replaced && tag("corrected, no longer recalled"),
         memory.disputed_by && tag(`disputed by ${memory.disputed_by}`, "bad"),
         freshness && tag(freshness.label, freshness.tone),
       ),
     ),
-    storedText(memory.parts, { marks: memory.marks }),
+    storedText(memory.parts, { marks: memory.marks, whyNoDiff: memory.why_no_diff }),
     files(memory),
     memory.corrects &&
       relation(memory.corrects.owner === memory.owner ? "Corrects" : "Disputes", memory.corrects),
@@ -45,32 +49,24 @@ export function card(memory, { withDay = false, inSession = false } = {}) {
         memoryLink(memory),
         AUDIENCES[memory.audience],
         UPLOAD_STATES[memory.upload],
+        memory.rule && link("Edit it under Rules", { view: "rules" }),
         times_quoted && `quoted ${times_quoted > 1 ? `${number(times_quoted)} times` : "once"}`,
       ),
-      element("span.actions", Object.entries(actionsFor(memory)).map(button)),
+      buttons(actionsFor(memory), memory),
     ),
   );
   node.dataset.id = memory.id;
+  node.dataset.upload = memory.upload ?? "";
   node.classList.toggle("replaced", memory.is_replaced);
   return node;
-
-  function button([name, act]) {
-    const attributes = {
-      "aria-label": `${name} ${memory.short_id}`,
-      "data-action": name,
-      click: () => act(memory),
-    };
-    return element("button.quiet", attributes, name);
-  }
 }
 
 function files(memory) {
-  const inDiffs = memory.parts
-    .filter((part) => part.label === "Changed")
-    .map((part) => part.text.split("\n")[0]);
-  const others = memory.files.filter((path) => !inDiffs.includes(path));
-  const link = (file) => element("a", { href: linkTo({ file }) }, marked(file, memory.marks));
-  return others.length > 0 && element("p.files", others.map(link));
+  const chip = (file) => {
+    const attributes = { href: linkTo({ view: "files", file }), title: "This file’s history" };
+    return element("a", attributes, marked(file, memory.marks));
+  };
+  return memory.files.length > 0 && element("p.files", memory.files.map(chip));
 }
 
 function relation(verb, other) {
@@ -79,5 +75,8 @@ function relation(verb, other) {
 }
 
 function actionsFor(memory) {
-  return { Correct: correct, ...(memory.cannot_share ? {} : { Share: share }), Forget: forget };
+  const actions = { Correct: correct, Share: share, Forget: forget };
+  if (memory.rule) delete actions.Correct;
+  if (memory.cannot_share) delete actions.Share;
+  return actions;
 }

@@ -1,7 +1,19 @@
 // Ask before acting, in a dialog that keeps the focus and then gives it back.
 
+import { here } from "./address.js";
+import { post } from "./api.js";
 import { element, fill } from "./dom.js";
+import { announce } from "./notice.js";
 import { failure } from "./pieces.js";
+
+/** Ask, post `fields()` to the API, and say how it went. A "memory-changed" event follows a success. */
+export async function carryOut(action, { id }, fields, question) {
+  const { project } = here();
+  const result = await ask({ ...question, act: () => post(action, { project, id, ...fields() }) });
+  if (!result) return;
+  announce(result.said);
+  document.dispatchEvent(new CustomEvent("memory-changed", { detail: { action, id } }));
+}
 
 /** Resolves to what `act` returned, or to nothing if the user declined. With no `act`, it only informs. */
 export function ask({ title, body, verb, act, isDestructive = false }) {
@@ -22,8 +34,25 @@ export function ask({ title, body, verb, act, isDestructive = false }) {
     problem,
     element("footer", decline, agree),
   );
-  const dialog = element("dialog", { "aria-labelledby": "dialog-title", keydown: keepFocusInside }, form);
+  const dialog = element("dialog", { "aria-labelledby": "dialog-title", keydown }, form);
+  const typed = () => JSON.stringify([...new FormData(form)]);
+  const untouched = typed();
   let acting = Promise.resolve();
+
+  // A browser lets a page refuse "cancel" only once in a row, so the key itself is stopped too.
+  function keydown(event) {
+    if (event.key === "Escape" && !event.isComposing) stayIfSomethingWouldBeLost(event);
+    keepFocusInside(event);
+  }
+
+  function stayIfSomethingWouldBeLost(event) {
+    if (decline.disabled) {
+      event.preventDefault(); // Closing would not call the action off, and would hide how it went.
+    } else if (typed() !== untouched) {
+      event.preventDefault();
+      fill(problem, element("p.banner", { role: "alert" }, "This is not saved yet. Cancel discards it."));
+    }
+  }
 
   function submit(event) {
     event.preventDefault();
@@ -47,8 +76,7 @@ export function ask({ title, body, verb, act, isDestructive = false }) {
     fill(problem, failure(error));
   }
 
-  // Closing would not call the action off, and would hide how it went.
-  dialog.addEventListener("cancel", (event) => decline.disabled && event.preventDefault());
+  dialog.addEventListener("cancel", stayIfSomethingWouldBeLost);
   document.body.append(dialog);
   dialog.showModal();
   (dialog.querySelector("textarea") ?? decline).focus();
@@ -62,7 +90,7 @@ export function ask({ title, body, verb, act, isDestructive = false }) {
 }
 
 function keepFocusInside(event) {
-  const stops = [...event.currentTarget.querySelectorAll("[tabindex], a, textarea, button:enabled")];
+  const stops = [...event.currentTarget.querySelectorAll("[tabindex], a, input, textarea, button:enabled")];
   const [from, to] = event.shiftKey ? [stops[0], stops.at(-1)] : [stops.at(-1), stops[0]];
   if (event.key === "Tab" && event.target === from) {
     event.preventDefault();

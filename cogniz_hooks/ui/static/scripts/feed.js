@@ -6,13 +6,14 @@ import { failure } from "./pieces.js";
 import { dayName } from "./wording.js";
 
 const ENOUGH_TO_SHOW = 10;
+const MOST_ADDED_SINCE = 300;
 
 /**
- * Resolves once the first items, or `atLeast` of them, are in. `arrange` is given the list's element, and
- * returns the function that adds an item to it and returns the item's node.
+ * Resolves once the first items are in, or all that the list had at `place`. `arrange` is given the list's
+ * element, and returns the function that adds an item to it and returns the item's node.
  */
-export async function feed(name, parameters, { arrange, signal, atLeast = 0 }) {
-  const list = element("div.feed");
+export async function feed(name, parameters, { arrange, signal, place, title = name, onPage }) {
+  const list = element("div.feed", { "data-feed": title });
   const add = arrange(list);
   const problem = element("div");
   const more = element("button.more", { click: showMore }, "Show more");
@@ -20,10 +21,11 @@ export async function feed(name, parameters, { arrange, signal, atLeast = 0 }) {
   let isLoading = false;
 
   // With a filter that few memories pass, the server looks only so far each time.
-  async function load(wanted) {
+  async function load(isEnough) {
     const added = [];
-    while (next && added.length < wanted) {
+    while (next && (added.length < ENOUGH_TO_SHOW || !isEnough(added))) {
       const page = await get(name, { ...parameters, ...next }, signal);
+      onPage?.(page);
       added.push(...page.items.map(add));
       next = page.next;
     }
@@ -36,7 +38,7 @@ export async function feed(name, parameters, { arrange, signal, atLeast = 0 }) {
     isLoading = true;
     fill(problem);
     try {
-      const [first] = await load(ENOUGH_TO_SHOW);
+      const [first] = await load(() => true);
       (first ?? [...list.querySelectorAll(".record")].at(-1)).focus({ preventScroll: true });
     } catch (error) {
       fill(problem, failure(error));
@@ -44,7 +46,13 @@ export async function feed(name, parameters, { arrange, signal, atLeast = 0 }) {
     isLoading = false;
   }
 
-  const added = await load(Math.max(atLeast, ENOUGH_TO_SHOW));
+  function reachesAsFarAsBefore(added) {
+    const { length, last } = place.feeds[title] ?? { length: 0 };
+    if (!length || added.length >= length + MOST_ADDED_SINCE) return true;
+    return added.length >= length && added.some((node) => last.includes(node.ariaLabel));
+  }
+
+  const added = await load(reachesAsFarAsBefore);
   return added.length ? element("div", list, problem, more) : null;
 }
 

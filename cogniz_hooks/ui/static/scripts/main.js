@@ -1,20 +1,29 @@
-// Draw the view that the address names, and again whenever it or a memory changes.
+// Draw the view that the address names, and again whenever it, a memory or the state of syncing changes.
 
 import { drawActivity } from "./activity.js";
-import { amend, here, linkTo } from "./address.js";
+import { amend, here, linkTo, visitName } from "./address.js";
+import { Stopped } from "./api.js";
 import { byId, fill } from "./dom.js";
+import * as files from "./files-view.js";
 import { showFilters, whenFiltersChange } from "./filters.js";
+import * as injections from "./injections-view.js";
 import { listenForKeys } from "./keyboard.js";
 import * as memories from "./memories-view.js";
 import { failure } from "./pieces.js";
-import { drawNavigation, drawOverview, loadProjects } from "./surroundings.js";
+import { NOWHERE, keepPlace, keptPlace, presentPlace, records, returnTo } from "./place.js";
+import * as rules from "./rules-view.js";
+import * as sessions from "./sessions-view.js";
+import { drawNavigation, drawOverview, drawStatus, loadProjects } from "./surroundings.js";
 import * as sync from "./sync-view.js";
-import * as injections from "./injections-view.js";
 
-const VIEWS = { memories, injections, sync };
+const VIEWS = { memories, sessions, files, rules, injections, sync };
+const BETWEEN_STATUS_CHECKS = 2000;
+const UNDELIVERED = '[data-upload]:not([data-upload=""], [data-upload="uploaded"], [data-upload="unsent"])';
+
+// The entry of the browser's history that the view shows. Empty while another is being drawn.
+let shownVisit = "";
 
 const viewName = () => (Object.hasOwn(VIEWS, here().view) ? here().view : "memories");
-const records = () => [...byId("view").querySelectorAll(".record")];
 
 /** Each call cancels the one before it, so that a slow answer never replaces a newer one. */
 function latestOnly(work) {
@@ -26,14 +35,23 @@ function latestOnly(work) {
   };
 }
 
-const drawView = latestOnly(async (signal, atLeast = 0) => {
+/** Without a `place` it stays where the user is, who may scroll on while it is fetched. */
+const drawView = latestOnly(async (signal, place) => {
   byId("view").ariaBusy = true;
+  // First, so that whatever is delivered after the view was read counts as a change.
+  await drawStatus();
   const drawn = await VIEWS[viewName()]
-    .draw(here(), { signal, atLeast })
-    .catch((error) => ({ content: failure(error) }));
+    .draw(here(), { signal, place: place ?? presentPlace() })
+    .catch((error) => ({ error, content: failure(error) }));
   if (signal.aborted) return;
-  fill(byId("summary"), drawn.summary);
-  fill(byId("view"), drawn.content);
+  const isAnnounced = drawn.error instanceof Stopped && byId("stopped").hasChildNodes();
+  if (place || !isAnnounced) {
+    place ??= presentPlace();
+    fill(byId("summary"), drawn.summary);
+    fill(byId("view"), !isAnnounced && drawn.content);
+    returnTo(place);
+  }
+  shownVisit = visitName();
   byId("view").ariaBusy = false;
 });
 
@@ -42,40 +60,55 @@ const drawSurroundings = latestOnly((signal) =>
   Promise.allSettled([drawOverview(here().project, signal), drawActivity(here().project, signal)]),
 );
 
-function arrive() {
+function leave() {
+  if (shownVisit) keepPlace(shownVisit);
+  shownVisit = "";
+}
+
+function arrive(place = keptPlace(visitName())) {
   const view = VIEWS[viewName()];
   fill(byId("title"), view.title);
   fill(byId("lead"), view.lead);
   drawNavigation(viewName());
-  showFilters(view === memories);
+  showFilters(view);
   drawSurroundings();
-  return drawView();
+  return drawView(place);
 }
 
 function refresh() {
   drawSurroundings();
-  return drawView(records().length);
+  return shownVisit ? drawView() : arrive();
 }
 
-function go(place, query = "") {
-  history.pushState({ query }, "", linkTo(place));
+function go(address, query = "") {
+  leave();
+  history.pushState({ query }, "", linkTo(address));
   return arrive();
 }
 
-async function follow() {
-  await arrive();
-  scrollTo(0, 0);
-  if (document.activeElement === document.body) byId("title").focus();
+async function follow(place) {
+  leave();
+  await arrive(place);
+  if (document.activeElement === document.body) byId("title").focus({ preventScroll: true });
 }
 
-/** The focus goes back to the button that was pressed, or to the memory that took a forgotten one's place. */
+/** The focus stays on the button that was pressed, or goes to the record that took a removed one's place. */
 async function afterAChange({ detail: { action, id } }) {
-  const place = records().findIndex((each) => each.dataset.id === id);
+  const position = records().findIndex((each) => each.dataset.id === id);
   if (action === "forget" && here().memory === id) amend({ memory: "" });
   await refresh();
-  const same = records().find((each) => each.dataset.id === id);
-  const button = same?.querySelector(`[data-action="${action}" i]`);
-  (button ?? records()[place] ?? records().at(-1) ?? byId("title")).focus();
+  if (document.activeElement !== document.body) return;
+  (records()[position] ?? records().at(-1) ?? byId("title")).focus();
+}
+
+/** An upload ends, or fails, some time after the change that queued it. */
+async function watchStatus() {
+  const isIdle = () => !document.querySelector("dialog") && byId("view").ariaBusy !== "true";
+  if (!document.hidden && isIdle() && (await drawStatus())) {
+    // A dialog's action, and a drawing that has begun meanwhile, read the view anew by themselves.
+    if (isIdle() && (viewName() === "sync" || document.querySelector(UNDELIVERED))) await drawView();
+  }
+  setTimeout(watchStatus, BETWEEN_STATUS_CHECKS);
 }
 
 function search() {
@@ -84,12 +117,14 @@ function search() {
   byId("query").select();
 }
 
-addEventListener("hashchange", follow);
+history.scrollRestoration = "manual";
+addEventListener("hashchange", () => follow());
+addEventListener("pagehide", () => shownVisit && keepPlace(shownVisit));
 document.addEventListener("click", ({ target }) => {
   // A link to the present address fires no "hashchange", yet should end a search.
   if (target.closest("a")?.hash !== location.hash) return;
   amend({ query: "" });
-  follow();
+  follow(NOWHERE);
 });
 document.addEventListener("memory-changed", afterAChange);
 byId("project").addEventListener("change", ({ target }) => {
@@ -97,9 +132,10 @@ byId("project").addEventListener("change", ({ target }) => {
 });
 byId("refresh").addEventListener("click", refresh);
 byId("skip").addEventListener("click", () => byId("title").focus());
-whenFiltersChange(() => drawView());
-listenForKeys({ search });
+whenFiltersChange(() => drawView(NOWHERE));
+listenForKeys({ search, refresh });
 
 await arrive();
+setTimeout(watchStatus, BETWEEN_STATUS_CHECKS);
 // Last, since it counts the memories of every store.
-await loadProjects().catch((error) => fill(byId("warnings"), failure(error)));
+await loadProjects().catch((error) => byId("warnings").append(failure(error)));

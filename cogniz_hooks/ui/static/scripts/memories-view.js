@@ -1,35 +1,42 @@
 // What does it remember? A timeline by session, the results of a search, or one memory.
 
-import { FILTERS, linkTo } from "./address.js";
 import { get } from "./api.js";
 import { card } from "./card.js";
 import { element } from "./dom.js";
 import { byDay, feed } from "./feed.js";
-import { emptyState, facts } from "./pieces.js";
+import { periodName, valuesOf } from "./filters.js";
+import { emptyState, facts, link, sessionLinks } from "./pieces.js";
 import { counted, shortSession } from "./wording.js";
 
 export const title = "Memories";
 export const lead = "What your agents did and what you wrote down, checked against the code as it is now.";
 
-const everything = () => element("a", { href: linkTo({}) }, "Show all memories");
+const NARROWING = ["when", "kind", "agent", "author", "branch", "file"];
+export const filters = ["query", ...NARROWING];
 
-export async function draw(place, { signal, atLeast }) {
-  const { project, session, memory, query } = place;
-  const filters = Object.fromEntries(FILTERS.map((name) => [name, place[name]]));
-  const isFiltered = Object.values(filters).some(Boolean);
+const everything = () => link("Show all memories", {});
+
+export async function draw(address, { signal, place }) {
+  const { project, session, memory, query } = address;
+  const narrowing = valuesOf(NARROWING, address);
+  const isFiltered = Object.values(narrowing).some(Boolean);
   if (memory) return oneMemory({ project, id: memory }, signal);
-  if (query.trim()) return results({ project, query, ...filters }, isFiltered, signal);
+  const found = query.trim() && (await get("search", { project, query, ...narrowing }, signal));
+  if (found && !found.is_a_listing) return results(found, isFiltered);
   const arrange = byDay((each) => each.created_at, bySession);
-  const timeline = await feed("timeline", { project, session, ...filters }, { arrange, signal, atLeast });
-  if (!session && !isFiltered) return { content: timeline ?? nothingYet() };
+  const [period, timeline] = await Promise.all([
+    found ? `, ${found.period}` : periodName(address, signal),
+    feed("timeline", { project, session, query, ...narrowing }, { arrange, signal, place }),
+  ]);
+  if (!session && !isFiltered && !found) return { content: timeline ?? nothingYet() };
+  const advice = "An agent or a branch is given by its whole name; a file by its name, its path or a folder";
+  const subject = session ? `Session ${shortSession(session)}` : "Filtered";
   return {
-    summary: [session ? `Session ${shortSession(session)}. ` : "Filtered. ", everything()],
-    content:
-      timeline ??
-      emptyState(
-        "No memory passes these filters",
-        "An agent or a branch is given by its whole name; a file by its name, its path or a folder",
-      ),
+    summary: [
+      `${subject}${period}. `,
+      facts(...(session ? sessionLinks(session, "memories") : []), everything()),
+    ],
+    content: timeline ?? emptyState("No memory passes these filters", advice),
   };
 }
 
@@ -42,16 +49,16 @@ function nothingYet() {
 async function oneMemory(parameters, signal) {
   const { items } = await get("memory", parameters, signal);
   const [{ short_id, session }] = items;
-  const itsSession = session && [element("a", { href: linkTo({ session }) }, "Show its session"), " · "];
+  const itsSession = session && [link("Show its session", { session }), " · "];
   return { summary: [`Memory ${short_id}. `, itsSession, everything()], content: dated(items) };
 }
 
-async function results(parameters, isFiltered, signal) {
-  const { items, searched_for, is_cut_short } = await get("search", parameters, signal);
+function results({ items, searched_for, period, is_cut_short }, isFiltered) {
   const count = `${is_cut_short ? "The best " : ""}${counted(items.length, "match", "matches")}`;
   const advice = isFiltered ? "Try other words, or fewer filters" : "Try other words, or a file’s name";
+  const words = searched_for.trim() && ` for “${searched_for.trim()}”`;
   return {
-    summary: [`${count} for “${searched_for.trim()}”. `, everything()],
+    summary: [`${count}${words}${period && `, ${period}`}. `, everything()],
     content: items.length ? dated(items) : emptyState("Nothing matches", advice),
   };
 }
@@ -77,6 +84,7 @@ function bySession(list) {
 }
 
 function sessionGroup({ session, author, agent, branch }) {
-  const name = element("h3", element("a", { href: linkTo({ session }) }, `Session ${shortSession(session)}`));
-  return element("section.session", element("header", name, facts(author, agent, branch)));
+  const name = element("h3", link(`Session ${shortSession(session)}`, { session }));
+  const injections = link("injections", { view: "injections", session });
+  return element("section.session", element("header", name, facts(author, agent, branch, injections)));
 }

@@ -1,14 +1,15 @@
 // What stands around every view: the projects, the navigation, warnings, and the filters' suggestions.
 
 import { here, linkTo } from "./address.js";
-import { get } from "./api.js";
+import { Stopped, get } from "./api.js";
 import { byId, element, fill } from "./dom.js";
 import { offer } from "./filters.js";
-import { warning } from "./pieces.js";
+import { failure, warning } from "./pieces.js";
 import { number } from "./wording.js";
 
 let projects = [];
 let current = null;
+let drawnStatus = "";
 
 export async function loadProjects() {
   projects = await get("projects");
@@ -17,18 +18,38 @@ export async function loadProjects() {
 
 export async function drawOverview(project, signal) {
   current = await get("overview", { project }, signal);
-  const { limitation, undelivered } = current;
   document.title = `${current.name} · cogniz-hooks`;
   drawProjects();
   offer(current);
-  byId("undelivered").hidden = !undelivered;
-  fill(byId("undelivered"), number(undelivered), " to go");
+  drawCount("proposed", current.proposed_rules, "proposed");
+}
+
+/** Resolves to whether the status has changed since it was last drawn. */
+export async function drawStatus() {
+  const { project } = here();
+  const status = await get("status", { project }).catch((error) => ({ error }));
+  if (project !== here().project) return false;
+  // Any other fault makes the view fail too, and is reported there.
+  const stopped = status.error instanceof Stopped && status.error;
+  if (Boolean(stopped) !== byId("stopped").hasChildNodes())
+    fill(byId("stopped"), stopped && failure(stopped));
+  if (stopped || JSON.stringify(status) === drawnStatus) return false;
+  drawnStatus = JSON.stringify(status);
+  const { limitation, is_paused, undelivered, faults = [] } = status;
+  drawCount("undelivered", undelivered, "to go");
   fill(
     byId("warnings"),
     limitation &&
       warning(`${limitation}. You can read and forget its memories, but not correct, share or check them`),
-    current.is_paused && warning("this project is paused: nothing is captured until `cogniz-hooks resume`"),
+    is_paused && warning("this project is paused: nothing is captured until `cogniz-hooks resume`"),
+    faults.map(warning),
   );
+  return true;
+}
+
+function drawCount(id, count, words) {
+  byId(id).hidden = !count;
+  fill(byId(id), count && `${number(count)} ${words}`);
 }
 
 export function drawNavigation(shownView) {

@@ -3,49 +3,49 @@
 import { get } from "./api.js";
 import { element } from "./dom.js";
 import { feed, inOrder } from "./feed.js";
-import { emptyState, facts, kindBadge, memoryLink, record, tag, warning } from "./pieces.js";
+import { emptyState, facts, kindBadge, memoryLink, record, section, tag } from "./pieces.js";
 import { exactText } from "./stored-text.js";
 import { counted, kindName, number, sentence, time } from "./wording.js";
 
 export const title = "Uploads";
-export const lead = "What a back end holds of this project, and what is waiting to go.";
-
-const RULES = {
-  changes: "Notes and code changes",
-  turns: "Notes and whole turns",
-  team: "Only what is for the team",
-};
+export const lead = "What each back end holds of this project, and what is waiting to go.";
+export const filters = [];
 
 const SEARCHES =
-  "Not listed here: a trigger keyword or an explicit search with no good local match sends some of its redacted words too, except to a team server. Searching on this page sends nothing.";
+  "Not listed here: a trigger keyword or an explicit search with no good local match sends some of its redacted words too, except to a team server or a git remote. Searching on this page sends nothing.";
 
-const total = (byUrl) => Object.values(byUrl).reduce((sum, count) => sum + count, 0);
+const PERSONAL = "What you keep for all projects is listed under the project “Personal”.";
 
-export async function draw({ project }, { signal }) {
-  const state = await get("sync", { project }, signal);
-  const list = (name, parameters, drawItem) =>
-    feed(name, { project, ...parameters }, { arrange: inOrder((each) => drawItem(each, state)), signal });
+export async function draw({ project }, { signal, place }) {
+  const { destinations } = await get("sync", { project }, signal);
+  const isConnected = destinations.some((each) => each.is_in_use);
+  const nameOf = (item) =>
+    destinations.length > 1 && (item.is_personal ? "your personal back end" : item.url);
+  const list = (title, name, parameters, drawItem) => {
+    const arrange = inOrder((each) => drawItem(each, nameOf(each)));
+    return feed(name, { project, ...parameters }, { arrange, signal, place, title });
+  };
   const [refused, waiting, held] = await Promise.all([
-    list("backlog", { refused: true }, queued),
-    list("backlog", { refused: false }, queued),
-    list("held", {}, uploaded),
+    list("refused", "backlog", { refused: true }, queued),
+    list("waiting", "backlog", { refused: false }, queued),
+    list("held", "held", {}, uploaded),
   ]);
   const isUntouched = !refused && !waiting && !held;
   return {
     content: [
-      (state.url || !isUntouched) && figures(state),
-      state.url && element("p.aside", SEARCHES),
-      state.faults.map(warning),
+      element("div.feed", destinations.map(figures)),
+      isConnected && element("p.aside", SEARCHES),
+      project !== "personal" && destinations.some((each) => each.is_personal) && element("p.aside", PERSONAL),
       section("Refused", "Set aside, so that the rest can go. `cogniz-hooks sync` tries them again", refused),
       section("Waiting", "Sent in the background, oldest first. `cogniz-hooks sync` sends them now", waiting),
-      section("Held by the back end", "The text as it was uploaded", held),
-      isUntouched && nothingThere(state),
+      section("Held by a back end", "The text as it was uploaded", held),
+      isUntouched && nothingThere(isConnected),
     ],
   };
 }
 
-function nothingThere({ url }) {
-  const [heading, advice] = url
+function nothingThere(isConnected) {
+  const [heading, advice] = isConnected
     ? [
         "The back end holds nothing from here",
         "New memories go from now on. `cogniz-hooks sync --all` sends the older ones too",
@@ -57,30 +57,26 @@ function nothingThere({ url }) {
   return emptyState(heading, advice);
 }
 
-function figures(state) {
+function figures({ is_in_use, is_personal, backend, url, ref, user, remote_project, ...state }) {
   const figure = (name, ...value) => element("div", element("dt", name), element("dd", value));
+  let role = is_personal ? "Your personal back end" : "This project’s back end";
+  if (!is_in_use) role = "Not in use, so nothing is sent or deleted there";
   const account = [
-    state.user && ` as ${state.user}`,
-    state.remote_project && `, project ${state.remote_project}`,
+    ref && [" in ", element("code", ref)],
+    user && ` as ${user}`,
+    remote_project && backend !== "git" && `, project ${remote_project}`,
   ];
+  const whatGoes = is_in_use && element("p.aside", sentence(`It gets ${state.travels}`));
   return element(
     "dl.figures",
-    figure("Back end", state.url ? [element("code", state.url), account] : "None in use"),
-    figure("Held there", counted(total(state.held), "record")),
-    figure("Undelivered", number(total(state.undelivered))),
-    state.url && figure("Last sync", state.last_sync ? time(state.last_sync, { withDay: true }) : "Never"),
-    state.url && figure("What goes", RULES[state.upload]),
+    figure(role, element("code", url), account, whatGoes),
+    figure("Held there", counted(state.held, "record")),
+    figure("Undelivered", number(state.undelivered)),
+    is_in_use && figure("Last sync", state.last_sync ? time(state.last_sync, { withDay: true }) : "Never"),
   );
 }
 
-function section(heading, advice, list) {
-  return (
-    list &&
-    element("section.feed", element("h2.heading", heading), element("p.aside", sentence(advice)), list)
-  );
-}
-
-function queued(entry, state) {
+function queued(entry, destination) {
   const when = ["Queued: ", time(entry.at, { withDay: true })];
   const remarks = [
     entry.refusal && element("p.relation.bad", element("b", "Refused: "), entry.refusal),
@@ -88,9 +84,9 @@ function queued(entry, state) {
       entry.may_have_arrived &&
       element("p.aside", "It was sent with no answer, so it may have arrived."),
   ];
-  if (!entry.is_deletion) return outgoing(entry, state, when, remarks);
+  if (!entry.is_deletion) return outgoing(entry, destination, when, remarks);
   return record(
-    `deletion ${entry.id}`,
+    `deletion ${entry.id} at ${entry.url}`,
     element("header", kindBadge("deletion"), facts(when)),
     element(
       "p",
@@ -102,17 +98,12 @@ function queued(entry, state) {
   );
 }
 
-const uploaded = (copy, state) => outgoing(copy, state, time(copy.at, { withDay: true }));
+const uploaded = (copy, destination) => outgoing(copy, destination, time(copy.at, { withDay: true }));
 
-function outgoing(item, state, when, remarks = []) {
+function outgoing(item, destination, when, remarks = []) {
   return record(
-    `${kindName(item.kind)} ${item.short_id}`,
-    element(
-      "header",
-      kindBadge(item.kind),
-      facts(when, item.url !== state.url && item.url),
-      element("span.tags", extent(item)),
-    ),
+    `${kindName(item.kind)} ${item.short_id} at ${item.url}`,
+    element("header", kindBadge(item.kind), facts(when, destination), element("span.tags", extent(item))),
     item.text && exactText(item.text),
     remarks,
     item.text && element("details", element("summary", "Sent with it"), exactText(item.footer)),
