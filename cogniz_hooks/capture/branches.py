@@ -4,7 +4,7 @@ from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import LOCAL, PROGRESS, Memory, Origin, new_id
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.store.jobs import ROUTINE, UPKEEP
 
 
 def note_checkout(workspace: Workspace, store: Store, at: float) -> None:
@@ -32,4 +32,4 @@ def note_checkout(workspace: Workspace, store: Store, at: float) -> None:
         now["switch"] = switch.id
     store.state.note_checkout(checkout.root, now)
     if keeps_history and now["head"]:
-        store.jobs.add(UPKEEP, "", at)
+        store.jobs.add(UPKEEP, ROUTINE, at)

@@ -28,7 +28,7 @@ from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.personal import personal_store
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import MigrationDue, explain, is_busy
-from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.store.jobs import ROUTINE, UPKEEP
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.errors import StoreFault
@@ -157,9 +157,10 @@ def _save(run: HookRun, steps: list[Step]) -> None:
         store.sessions.save(session)
         if run.is_saving:
             note_checkout(workspace, store, event.at)
-        if isinstance(event.action, SessionStarted | Answered | SessionEnded):
+        if isinstance(event.action, Answered):
+            store.jobs.add(UPKEEP, ROUTINE, event.at)
+        elif isinstance(event.action, SessionStarted | SessionEnded):
             store.jobs.add(UPKEEP, "", event.at)
-        if isinstance(event.action, SessionStarted | SessionEnded):
             launch.note_session_boundary(workspace, store)
     for memory in filter(None, finished):
         files = f" ({counted(len(memory.files), 'file')})" if memory.files else ""

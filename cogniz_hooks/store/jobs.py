@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 SEARCH, PULL, INDEX, UPKEEP = "search", "pull", "index", "upkeep"
+ROUTINE = "routine"  # The argument of the upkeep that follows every turn and commit.
 IN_PASSING = "in passing"  # The argument of a pull that no session waits for.
 
 

@@ -114,6 +114,8 @@ _FORMAT_2_MEMORIES = """
     CREATE INDEX turns_by_branch ON memories (branch, created_at) WHERE kind = 'turn';
     CREATE INDEX open_memories ON memories (updated_at) WHERE NOT sealed;
     CREATE INDEX memories_by_author ON memories (author);
+    CREATE INDEX unread_commits ON memories (kind, route, created_at)
+        WHERE kind = 'commit' AND route = 'here' AND evidence = 'null';
 """
 
 _FORMAT_2_INJECTIONS = """

@@ -9,7 +9,7 @@ from cogniz_hooks.config.paths import home
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import FILE_NAME, Store
-from cogniz_hooks.store.jobs import UPKEEP
+from cogniz_hooks.store.jobs import ROUTINE, UPKEEP
 from cogniz_hooks.sync import launch
 from cogniz_hooks.sync.engine import sync_what_is_due
 from cogniz_hooks.system.clock import HOUR
@@ -67,7 +67,7 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
 
         store.jobs.finish(jobs)
         try:
-            keep_up(workspace, store)
+            keep_up(workspace, store, is_thorough=any(job.argument != ROUTINE for job in jobs))
             fault = ""
         except Exception as error:
             fault = workspace.redact_line(str(error) if isinstance(error, Fault) else repr(error))

@@ -20,16 +20,23 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import ConfigFault
+from cogniz_hooks.system.files import stamp
 
 _PROPOSED_IN = "proposals:last session"
+_TOP_SEEN = "upkeep:top of the project"
+_SMALL_STORE = 100  # Memories.
 
 
-def keep_up(workspace: Workspace, store: Store) -> None:
+def keep_up(workspace: Workspace, store: Store, *, is_thorough: bool = True) -> None:
+    """What takes long even with nothing new is left out unless it `is_thorough`, as between sessions."""
     checkout = workspace.checkout
     reached: list[object] = [checkout.moved_at(), checkout.head()] if checkout else []
     if not workspace.is_personal:
+        if is_thorough or _stamps_of_the_top(workspace) != store.state.get(_TOP_SEEN):
+            _follow_the_set_up(workspace, store)
         _follow_the_folder(workspace, store)
-    _propose_rules(workspace, store)
+    if is_thorough or store.index.totals()[0] < _SMALL_STORE:
+        _propose_rules(workspace, store)
     drop_old_backups(store.path)
     erasing.erase(store)
     try:
@@ -42,10 +49,23 @@ def keep_up(workspace: Workspace, store: Store) -> None:
                 break
 
 
-def _follow_the_folder(workspace: Workspace, store: Store) -> None:
+def _follow_the_set_up(workspace: Workspace, store: Store) -> None:
+    store.state.set(_TOP_SEEN, _stamps_of_the_top(workspace))
     with suppress(OSError, ConfigFault):  # `doctor` names a settings file that cannot be used.
         exclusions.keep_current(workspace.place)
         registration.follow_move(workspace.place)
+
+
+def _stamps_of_the_top(workspace: Workspace) -> list[str]:
+    """These change when a project moves, or gains a key file or a packager."""
+    stamps = []
+    for root in (workspace.root, workspace.place.main_root):
+        for name in ("", ".claude", "pyproject.toml"):
+            stamps.append(stamp(os.path.join(root, name)))
+    return stamps
+
+
+def _follow_the_folder(workspace: Workspace, store: Store) -> None:
     store.sessions.drop_calls_before(time.time() - DAY)
     take_waiting_notes(workspace, store)
     if workspace.settings.history.enabled and off_record.is_saving(workspace):
