@@ -209,7 +209,9 @@ class Brief:
         return handoff if len(later_sessions) <= 1 else None
 
     def _rules(self, room: int) -> list[Record]:
-        rules = self._distinct(self._store.memories.newest_of(RULE_KINDS, room + _SPARE))
+        # Another program may have noted hundreds, which must not push out those that people wrote.
+        found = self._store.memories.newest_of(RULE_KINDS, room + _SPARE, without_tools=True)
+        rules = self._distinct(found + self._store.memories.newest_of(RULE_KINDS, room + _SPARE))
         heading = "Standing decisions and anti-patterns:"
         if len(rules) > room:
             heading = heading.replace(":", " (the newest; `cogniz-hooks list --kind rules` has all):")

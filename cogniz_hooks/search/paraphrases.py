@@ -6,7 +6,7 @@ from cogniz_hooks.search.model_client import NoAnswer, open_model
 from cogniz_hooks.search.sentence_model import find_weights
 from cogniz_hooks.system.errors import Fault
 
-_LEAST_COSINE = 0.7
+_LEAST_COSINE = 0.6
 _PATIENCE = 60
 
 

@@ -191,8 +191,10 @@ class Memories:
             arguments.append(" ".join(f'"{term}"' for term in terms))
         return list(self._where(f"{condition} {_NEWEST_FIRST}", *arguments, limit))
 
-    def newest_of(self, kinds: Collection[str], limit: int) -> list[Memory]:
-        condition = f"kind = ? AND {_RECALLABLE} {_NEWEST_FIRST}"
+    def newest_of(self, kinds: Collection[str], limit: int, *, without_tools: bool = False) -> list[Memory]:
+        """`without_tools` leaves out what other programs made."""
+        origins = "AND origin != 'tool'" if without_tools else ""
+        condition = f"kind = ? {origins} AND {_RECALLABLE} {_NEWEST_FIRST}"
         found: list[Memory] = []
         for kind in kinds:  # A query for each, since only then can SQLite stop early in its index.
             found += self._where(condition, kind, limit)

@@ -98,6 +98,14 @@ def test_what_was_paused_or_forgotten_here_stays_out(project, database):
     assert titles(project) == {"Refunds no longer round up"}
 
 
+def test_its_decisions_do_not_push_the_users_out_of_the_brief(project, database):
+    project.remember("Invoices are immutable", "--kind", "decision")
+    for number in range(30):
+        observe(database, f"Button {number} is blue", kind="decision", at=time.time())
+    project.cli("import", database)
+    assert "Invoices are immutable" in project.session().start().context
+
+
 def test_another_database_is_named_as_such(project):
     with closing(sqlite3.connect(project.root / "other.db")) as connection:
         connection.execute("CREATE TABLE things (name)")

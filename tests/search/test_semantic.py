@@ -194,3 +194,12 @@ def test_a_damaged_model_does_not_stop_recall(project):
         project.session().start()
         model_ready(project.machine)
         assert is_recalled(project, PROMPT_IN_THE_SAME_WORDS)
+
+
+@pytest.mark.slow
+def test_a_preference_is_proposed_from_wordings_with_the_same_meaning(with_model):
+    wordings = ["Keep your answers short", "Keep your responses short", "Give me shorter responses"]
+    turns = [{"kind": "turn", "session": each, "text": f"Asked: {each}\nAnswer: I will"} for each in wordings]
+    with_model.load(*turns)
+    (proposal,) = with_model.json("rules")
+    assert {source["words"] for source in proposal["rule"]["sources"]} == set(wordings)
