@@ -10,20 +10,23 @@ from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.event import REDELIVERY_SECONDS, Prompted, SessionStarted
 from cogniz_hooks.recall.render import Quoted
-from cogniz_hooks.store.injections import Injection
+from cogniz_hooks.store.injections import Injection, Passage
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.text import clip, counted, digest
 
 BRIEF, BRIEF_AFTER_COMPACTION, RULE = "brief", "brief after compaction", "rule"
+REFUSAL, CORRECTION = "refusal", "correction"
+# One event can bring each of these beside what it recalls.
+_BESIDE_RECALL = (BRIEF, RULE, CORRECTION)
 
 _LONGEST_IDS = 60
 _LONGEST_TRY = 15  # In seconds. The agent has given up on a hook by then.
 
 
-def note_refusal(run: HookRun, quoted: Quoted) -> None:
-    """The reason for refusing a call reaches the agent too, and the user should be able to look it up."""
+def note_as_told(run: HookRun, quoted: Quoted, reason: str) -> None:
+    """For what reaches the agent by another way than `inject`, so that the user can look it up too."""
     with suppress(sqlite3.Error):
-        _claim(run, quoted, "refusal")
+        _claim(run, quoted, reason)
 
 
 def inject(run: HookRun, quoted: Quoted, reason: str) -> bool:
@@ -63,7 +66,8 @@ def withdraw(run: HookRun) -> None:
 def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
     event, store, is_brief = run.event, run.store, reason == BRIEF
     with store.writing(is_durable=False):
-        session, key = store.sessions.get(event.session), f"{event.fingerprint} {is_brief} {reason == RULE}"
+        session = store.sessions.get(event.session)
+        key = f"{event.fingerprint} {reason}" if reason in _BESIDE_RECALL else event.fingerprint
         if is_brief and event.carries_brief:
             if session.is_briefed:
                 return False
@@ -72,12 +76,19 @@ def _claim(run: HookRun, quoted: Quoted, reason: str) -> bool:
         context = run.context()
         if store.injections.has_answered(context, key, since=event.at - REDELIVERY_SECONDS):
             return False
-        if not quoted.records:
+        if not quoted.text:
             return True
         at = max(time.time(), session.compacted_at)
         injection = Injection(context.id, event.agent, reason, len(quoted.text), at, event=key)
-        quotations = quoted.quotations(may_continue=is_brief)
-        store.injections.add(_with_its_cause(run, session, injection), quotations, quoted.passages())
+        caused = _with_its_cause(run, session, injection)
+        quotations, passages = quoted.quotations(may_continue=is_brief), quoted.passages()
+        if (
+            not quoted.records and reason != CORRECTION
+        ):  # It may repeat words of the prompt, and goes with it.
+            if not caused.turn_id:
+                return True
+            passages = [Passage(quoted.text, [caused.turn_id])]
+        store.injections.add(caused, quotations, passages)
     if run.personal and any(run.personal.memories.is_known(memory_id) for memory_id, *_ in quotations):
         with run.personal.writing(is_durable=False):
             run.personal.injections.add(injection, quotations)

@@ -2,9 +2,11 @@
 
 from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.hooks.hook_run import HookRun
+from cogniz_hooks.hooks.injecting import CORRECTION, note_as_told
 from cogniz_hooks.learning.corrections import MOST_NUDGES, NUDGE, correction_in
 from cogniz_hooks.model import turn
 from cogniz_hooks.project.workspace import has_personal_store, personal_workspace
+from cogniz_hooks.recall.render import Quoted
 
 
 def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
@@ -28,6 +30,7 @@ def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
         session.nudges += 1
         store.sessions.save(session)
     run.reply.add_context(NUDGE)
+    note_as_told(run, Quoted(NUDGE, []), CORRECTION)
     run.reply.log("asked the agent to keep a preference")
 
 

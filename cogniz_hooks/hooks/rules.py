@@ -6,7 +6,7 @@ from contextlib import suppress
 from cogniz_hooks import agents
 from cogniz_hooks.capture.notes import arm_hook_for
 from cogniz_hooks.hooks.hook_run import HookRun
-from cogniz_hooks.hooks.injecting import RULE, inject, note_refusal
+from cogniz_hooks.hooks.injecting import REFUSAL, RULE, inject, note_as_told
 from cogniz_hooks.model.event import AboutToAct, SubagentStarted
 from cogniz_hooks.model.standing import Entry, overriding
 from cogniz_hooks.parsing import ties
@@ -42,7 +42,7 @@ def apply_rules(run: HookRun) -> None:
         text = "; ".join(f"{entry.memory.text} [{entry.memory.short_id}]" for entry in blocking)
         run.reply.refusal = guarded(f"Refused by the user's rule: {text}\nFollow it; do not work around it.")
         run.reply.log(f"refused by {blocking[0].memory.short_id}")
-        note_refusal(run, Quoted(run.reply.refusal, [Record(entry.memory) for entry in blocking]))
+        note_as_told(run, Quoted(run.reply.refusal, [Record(entry.memory) for entry in blocking]), REFUSAL)
     elif run.event.takes_context:
         inject(run, worded(entries, AT_THIS_CALL), RULE)
 

@@ -93,7 +93,10 @@ class Tools:
         with self.opened() as (workspace, store):
             path = os.path.join(self._client.directory, file)
             account = account_for(workspace, store, *split_location(f"{path}:{line}" if line else path))
-            return f"{account.doubt}\n{self.tell(store, account.quote(), 'MCP why')}".strip()
+            quoted = account.quote()
+            return self.tell(
+                store, quoted._replace(text=f"{account.doubt}\n{quoted.text}".strip()), "MCP why"
+            )
 
     def get(self, ids: list[str], around: int = 1) -> str:
         """Whole records by id, with `around` turns before and after."""

@@ -135,3 +135,21 @@ def test_an_injection_of_the_first_release_shows_its_quoted_lines(project):
     [shown] = injections_of(project)
     assert not shown["is_exact"]
     assert shown["passages"][0]["lead"]["short_id"] in shown["text"]
+
+
+def test_the_request_to_keep_a_correction_is_shown_beside_what_its_prompt_recalled(project):
+    project.load(QUEUE)
+    told = project.session().prompt("From now on, always drain it by hand. Remember the zanzibar queue?")
+    shown = injections_of(project)
+    assert sorted(each["reason"] for each in shown) == ["correction", "keyword"]
+    assert "\n".join(each["text"] for each in shown) == told.context
+
+
+def test_a_reply_that_repeats_the_prompt_is_forgotten_with_its_turn(project):
+    session = project.session()
+    told = session.prompt("What did we do on 03/04/2021?").context
+    session.stop("I cannot tell which day is meant.")
+    assert "03/04/2021" in told
+    assert injections_of(project)[0]["text"] == told
+    project.cli("forget", project.memories("turn")[0]["id"])
+    assert b"03/04/2021" not in project.machine.stored_bytes()

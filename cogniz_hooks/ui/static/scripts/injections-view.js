@@ -25,6 +25,7 @@ const REASONS = {
   "question about a period": "The prompt asked what was done at some time",
   "where work stopped": "The prompt asked where work had stopped",
   rule: "A subagent began, or the agent came to a command or file that a rule names",
+  correction: "You seemed to correct the agent, so it was asked to keep what should last",
   refusal: "A rule that blocks refused the agent’s call",
   "MCP why": "The agent asked for the request behind some code",
   "MCP recall": "The agent searched",
