@@ -101,7 +101,10 @@ def login(
     else:
         _chosen_options(workspace, backend, "", given)  # Git takes none, and this says so.
         log_in_to_git(workspace, url or "", upload, branch=branch, yes=yes)
-    for sentence in _what_travels(Workspace(workspace.place)):
+    former, workspace = workspace.connection, Workspace(workspace.place)
+    if former and former.url not in [connection.url for connection in workspace.connections]:
+        drop_clones_of(former, workspace)
+    for sentence in _what_travels(workspace):
         click.echo(sentence)
 
 

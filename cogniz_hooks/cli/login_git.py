@@ -44,6 +44,8 @@ def log_in_to_git(workspace: Workspace, url: str, upload: str | None, *, branch:
 def _explain_the_team_remote(workspace: Workspace, destination: Destination) -> None:
     verb = "is kept" if destination.holds_memory else "will be kept"
     click.echo(f"The team's memory {verb} at {destination.url}, on a ref of its own.")
+    if upstream := git_login.other_upstream(workspace, destination.url):
+        click.echo(f"If your team works at {upstream} instead, log in with `--url upstream`.")
     if FOLDER not in destination.options:
         click.echo(
             f"That is another repository, so teammates meet there by the name {workspace.project.name}."

@@ -10,6 +10,7 @@ from cogniz_hooks.cli.embedding import finish_embedding
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, say
 from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.operations.git_login import split_warnings
 from cogniz_hooks.operations.opening import current_workspace, sync_now
 from cogniz_hooks.project.handover import take_notices
 from cogniz_hooks.project.workspace import Workspace, personal_workspace
@@ -62,7 +63,7 @@ def _sync_store(workspace: Workspace, *, everything: bool) -> list[str]:
             _explain_missing_backend(workspace, store)
         elif not workspace.connection:
             faults += workspace.project.warnings
-    return faults
+    return faults + split_warnings(workspace)
 
 
 def _label(workspace: Workspace, connection: Connection) -> str:

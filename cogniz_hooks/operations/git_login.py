@@ -32,6 +32,8 @@ from cogniz_hooks.sync.run import cache_name, describe
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import relative_to
 
+_BY_DEFAULT = "by default"
+
 
 class Destination(NamedTuple):
     url: str
@@ -46,7 +48,7 @@ def team_destination(workspace: Workspace, given: str = "") -> Destination:
     remotes = own_remotes(checkout) if checkout else []
     options = {}
     if own := _chosen_remote(remotes, given):
-        url, options[IS_OWN_REMOTE] = own.url, "yes"
+        url, options[IS_OWN_REMOTE] = own.url, "by name" if given else _BY_DEFAULT
     else:
         url = _given_address(workspace, given)
     if is_same_repository(url, git_logins().get(PERSONAL, "")):
@@ -101,6 +103,29 @@ def join(
         if workspace.is_personal:
             queue_everything(store, connection)
         return sync_now(workspace, store, connection, by_hand=True)
+
+
+def other_upstream(workspace: Workspace, url: str) -> str:
+    """The address of the remote `upstream`, if there is one and it is another repository."""
+    for remote in own_remotes(workspace.checkout) if workspace.checkout else []:
+        if remote.name == "upstream" and not is_same_repository(remote.url, url):
+            return remote.url
+    return ""
+
+
+def split_warnings(workspace: Workspace) -> list[str]:
+    """A fork that was given its `upstream` after the login still syncs with the fork."""
+    connection, checkout = workspace.connection, workspace.checkout
+    if not connection or not checkout or connection.options.get(IS_OWN_REMOTE) != _BY_DEFAULT:
+        return []
+    url = backends.url_in(connection.url)
+    upstream = other_upstream(workspace, url)
+    if _last_step(upstream) != _last_step(url):
+        return []
+    return [
+        f"you may be missing your team's memories, as this is a fork of {upstream}. Run "
+        "`cogniz-hooks login --backend git` to use that, or add `--url origin` to stay"
+    ]
 
 
 def drop_clones_of(connection: Connection, workspace: Workspace) -> None:

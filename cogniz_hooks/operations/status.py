@@ -8,6 +8,7 @@ from cogniz_hooks.capture import off_record
 from cogniz_hooks.capture.upload_policy import what_travels
 from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.settings import Connection
+from cogniz_hooks.operations.git_login import split_warnings
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.outbox import OutboxEntry
@@ -37,7 +38,7 @@ def facts_of(workspace: Workspace, store: Store) -> dict[str, Any]:
 
 
 def faults_of(workspace: Workspace, store: Store) -> list[str]:
-    faults = [message for _, message in launch.faults(workspace, store)]
+    faults = [message for _, message in launch.faults(workspace, store)] + split_warnings(workspace)
     for connection in workspace.connections:
         oldest = store.outbox.oldest(connection.url, 1)
         if not faults and oldest and oldest[0].queued_at < time.time() - _STUCK_AFTER:

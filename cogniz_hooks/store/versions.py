@@ -24,7 +24,7 @@ class Versions:
             if _may_replace(later, memory):
                 is_hidden = True
             else:
-                disputed_by = later.author or "another user"
+                disputed_by = later.owner or later.author or "another user"
         return is_hidden, disputed_by
 
     def ids_affected_by(self, memory: Memory) -> set[str]:

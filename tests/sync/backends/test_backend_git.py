@@ -72,6 +72,7 @@ def test_only_team_memories_go_and_the_repository_is_left_alone(member, hub):
     ann.remember("My walrus note", "--audience", "me")
     ann.remember("Retries cap at sixty seconds")
     ann.cli("sync", "--all")
+    ann.machine.settle()
     assert hub.texts() == ["Retries cap at sixty seconds"]
     assert hub.refs() == [TEAM_REF]
     assert {path: path.read_bytes() for path in ann.root.rglob("*") if path.is_file()} == before
@@ -177,6 +178,23 @@ def test_projects_that_share_another_repository_stay_apart(new_machine, hub):
     for project in (till, theirs):
         project.cli(*LOGIN, "--url", hub.url)
     assert [till.texts(), theirs.texts()] == [[], ["Of the shop"]]
+
+
+def test_a_fork_that_gains_its_upstream_later_is_told(member, hub, tmp_path):
+    eli = member("eli", url=Hub(tmp_path / "forks" / "shop.git").url)
+    eli.git("remote", "add", "upstream", hub.url)
+    assert "missing your team's memories" in eli.cli("status", "--check", status=1).stdout
+    eli.cli(*LOGIN)
+    assert eli.json("status", "--check")["url"] == hub.url
+    assert len(list(eli.machine.data.glob("projects/*/git/*/HEAD"))) == 1
+
+
+def test_an_upstream_of_another_name_is_only_mentioned(machine, hub, tmp_path):
+    project = machine.project(remote=hub.url)
+    template = Hub(tmp_path / "starter.git")
+    project.git("remote", "add", "upstream", template.url)
+    assert "--url upstream" in project.cli(*LOGIN).stdout
+    assert template.refs() == []
 
 
 def test_nothing_goes_to_a_remote_that_the_repository_has_left(member, hub, tmp_path):
