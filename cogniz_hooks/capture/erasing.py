@@ -31,6 +31,7 @@ _SMALL_STORE_BYTES = 8_000_000
 _STEPS_BETWEEN_LOOKS = 5000  # Of SQLite's machine, which come to some tens of milliseconds.
 _LOCK_WAIT = 0.05
 _WAIT_FOR_ANOTHER = 20
+_WAIT_FOR_READERS = 0.5  # Less than a hook's wait, which may be behind it.
 _PAUSE = 1
 _PATIENCE = MINUTE
 _PAUSE_AFTER_A_FAILURE = 10 * MINUTE
@@ -115,7 +116,7 @@ def _purge_unless_in_the_way(store: Store) -> bool:
     forgetting_lock = _beside(store, FORGETTING_LOCK)
     store.db.set_progress_handler(lambda: not is_free(forgetting_lock), _STEPS_BETWEEN_LOOKS)
     try:
-        store.purge_deleted_text()
+        store.purge_deleted_text(wait_for_readers=_WAIT_FOR_READERS)
     except sqlite3.OperationalError as error:
         if str(error) == "interrupted":
             return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile, islice
 
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.opening import find_memory
@@ -105,9 +106,8 @@ class PastSessions:
         """Those with a turn among the selected, the last active first. Each is read as it is asked for."""
         may_be_open = self._with_recent_turns() if only_unfinished else None
         session_ids = self._store.sessions.ids_among(among)
-        for session_id in session_ids if after else ():  # A listing goes on after the last that it showed.
-            if session_id == after:
-                break
+        if after:  # A listing goes on after the last that it showed.
+            session_ids = islice(dropwhile(lambda each: each != after, session_ids), 1, None)
         for session_id in session_ids:
             if may_be_open is not None and session_id not in may_be_open:
                 continue

@@ -29,7 +29,6 @@ FORMAT = len(MIGRATIONS)
 # A store of this size migrates in about the time of an ordinary hook run.
 _SMALL_STORE_BYTES = 1_000_000
 _LONGEST_MIGRATION = 600
-_WAIT_FOR_READERS_MS = 2000
 # In the state: the last deletion of which only the log may still hold a trace.
 _REWRITTEN_AFTER = "erasing:rewritten after"
 _UNREADABLE = ("unsupported file format", "Could not decode", "no such table", "vtable constructor")
@@ -99,7 +98,7 @@ class Store:
     def has_deleted_text(self) -> bool:
         return bool(self.state.get(HAS_DELETED_TEXT))
 
-    def purge_deleted_text(self) -> bool:
+    def purge_deleted_text(self, *, wait_for_readers: float = 5) -> bool:
         """Clear it out of the index, free space, backups and the log. False if a reader holds the log."""
         last_deletion = self.state.get(HAS_DELETED_TEXT)
         if not last_deletion or self.state.get(_REWRITTEN_AFTER) != last_deletion:
@@ -109,7 +108,7 @@ class Store:
                 self.index.compact()
             self.db.execute("VACUUM")
             self.state.set(_REWRITTEN_AFTER, last_deletion)
-        if not self._empty_the_log():
+        if not self._empty_the_log(wait_for_readers):
             return False
         with self.writing():
             if self.state.get(HAS_DELETED_TEXT) == last_deletion:
@@ -128,10 +127,10 @@ class Store:
         pages, page_size = self.db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
         return int(pages * page_size)
 
-    def _empty_the_log(self) -> bool:
+    def _empty_the_log(self, wait: float) -> bool:
         """It keeps writers out while it waits for readers, so it does not wait long."""
         (usual_wait,) = self.db.execute("PRAGMA busy_timeout").fetchone()
-        self.db.execute(f"PRAGMA busy_timeout = {min(usual_wait, _WAIT_FOR_READERS_MS)}")
+        self.db.execute(f"PRAGMA busy_timeout = {int(wait * 1000)}")
         try:
             is_held, _, _ = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         finally:

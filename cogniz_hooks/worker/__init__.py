@@ -4,7 +4,7 @@ import faulthandler
 import os
 
 from cogniz_hooks.capture.erasing import erase_patiently
-from cogniz_hooks.capture.store_access import catch_up, open_store
+from cogniz_hooks.capture.store_access import PATIENT_WAIT, catch_up, open_store
 from cogniz_hooks.config.paths import home
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.project.workspace import Workspace
@@ -19,7 +19,6 @@ from cogniz_hooks.system.lock import Lock
 
 # Hooks hold a lock for an instant to see whether it is free.
 _LOCK_WAIT = 0.05
-_ERASERS_WAIT = 0.5  # Less than a hook's, which may be waiting behind it.
 
 
 def main(directory: str, root: str) -> None:
@@ -42,7 +41,7 @@ def erase(store_path: str) -> None:
     """A process of its own, which waits for no sync or import and needs no folder or configuration."""
     _detach()
     if os.path.exists(store_path):
-        with Store(store_path, _ERASERS_WAIT) as store:
+        with Store(store_path, PATIENT_WAIT) as store:
             erase_patiently(store)
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support.browser import IN_A_BROWSER, LocalPage, open_view, wait_until_drawn
 from support.inside import opened
-from support.machine import Machine, code
+from support.machine import Machine, code, wait_for
 
 from cogniz_hooks.model.rule import Source
 from cogniz_hooks.model.standing import Draft
@@ -68,8 +68,7 @@ def test_enter_straight_after_typing_lands_on_the_new_results(visit, served):
     page.route("**/api/search*", lambda route: held.append(route))
     page.get_by_label("Search memories").fill("basket")
     page.keyboard.press("Enter")
-    while not held:
-        page.wait_for_timeout(20)
+    wait_for(lambda: page.title() and held)  # Playwright takes in events only during a call.
     expect(page.get_by_label("Search memories")).to_be_focused()
     held[0].continue_()
     expect(page.locator(".record:focus")).to_contain_text("Round the basket")

@@ -22,6 +22,8 @@ const UNDELIVERED = '[data-upload]:not([data-upload=""], [data-upload="uploaded"
 
 // The entry of the browser's history that the view shows. Empty while another is being drawn.
 let shownVisit = "";
+// The status as it was just before the view was read.
+let statusOfTheView;
 
 const viewName = () => (Object.hasOwn(VIEWS, here().view) ? here().view : "memories");
 
@@ -39,7 +41,7 @@ function latestOnly(work) {
 const drawView = latestOnly(async (signal, place) => {
   byId("view").ariaBusy = true;
   // First, so that whatever is delivered after the view was read counts as a change.
-  await drawStatus();
+  const status = await drawStatus();
   const drawn = await VIEWS[viewName()]
     .draw(here(), { signal, place: place ?? presentPlace() })
     .catch((error) => ({ error, content: failure(error) }));
@@ -52,6 +54,7 @@ const drawView = latestOnly(async (signal, place) => {
     returnTo(place);
   }
   shownVisit = visitName();
+  statusOfTheView = status;
   byId("view").ariaBusy = false;
 });
 
@@ -103,11 +106,10 @@ async function afterAChange({ detail: { action, id } }) {
 
 /** An upload ends, or fails, some time after the change that queued it. */
 async function watchStatus() {
-  const isIdle = () => !document.querySelector("dialog") && byId("view").ariaBusy !== "true";
-  if (!document.hidden && isIdle() && (await drawStatus())) {
-    // A dialog's action, and a drawing that has begun meanwhile, read the view anew by themselves.
-    if (isIdle() && (viewName() === "sync" || document.querySelector(UNDELIVERED))) await drawView();
-  }
+  const status = !document.hidden && (await drawStatus());
+  const isIdle = !document.querySelector("dialog") && byId("view").ariaBusy !== "true";
+  const isAffected = viewName() === "sync" || document.querySelector(UNDELIVERED);
+  if (status && status !== statusOfTheView && isIdle && isAffected) await drawView();
   setTimeout(watchStatus, BETWEEN_STATUS_CHECKS);
 }
 

@@ -24,16 +24,17 @@ export async function drawOverview(project, signal) {
   drawCount("proposed", current.proposed_rules, "proposed");
 }
 
-/** Resolves to whether the status has changed since it was last drawn. */
+/** Resolves to a text that differs whenever the status does, or to nothing if there is no news of it. */
 export async function drawStatus() {
   const { project } = here();
   const status = await get("status", { project }).catch((error) => ({ error }));
-  if (project !== here().project) return false;
+  if (project !== here().project) return;
   // Any other fault makes the view fail too, and is reported there.
   const stopped = status.error instanceof Stopped && status.error;
   if (Boolean(stopped) !== byId("stopped").hasChildNodes())
     fill(byId("stopped"), stopped && failure(stopped));
-  if (stopped || JSON.stringify(status) === drawnStatus) return false;
+  if (stopped) return;
+  if (JSON.stringify(status) === drawnStatus) return drawnStatus;
   drawnStatus = JSON.stringify(status);
   const { limitation, is_paused, undelivered, faults = [] } = status;
   drawCount("undelivered", undelivered, "to go");
@@ -44,7 +45,7 @@ export async function drawStatus() {
     is_paused && warning("this project is paused: nothing is captured until `cogniz-hooks resume`"),
     faults.map(warning),
   );
-  return true;
+  return drawnStatus;
 }
 
 function drawCount(id, count, words) {
