@@ -6,7 +6,7 @@ import click
 
 from cogniz_hooks.agents import AGENTS, INSTALLED_ONLY
 from cogniz_hooks.cli.terminal import examples
-from cogniz_hooks.search.embeddings import load_shared_model
+from cogniz_hooks.search.model_client import load_shared_model
 from cogniz_hooks.warm.owner import own_warm_process
 
 
@@ -22,8 +22,8 @@ def mcp(agent: str | None, installed_only: bool) -> None:
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True
-    from cogniz_hooks.mcp import serve
     from cogniz_hooks.mcp.client import Client
+    from cogniz_hooks.mcp.server import serve
 
     gc.freeze()
     gc.enable()

@@ -6,7 +6,7 @@ from cogniz_hooks.hooks.injecting import BRIEF, inject
 from cogniz_hooks.importers.git_log import take_in
 from cogniz_hooks.project.workspace import personal_workspace
 from cogniz_hooks.recall.brief import Brief
-from cogniz_hooks.search.embeddings import load_shared_model
+from cogniz_hooks.search.model_client import load_shared_model
 from cogniz_hooks.sync import launch
 from cogniz_hooks.system.text import counted
 

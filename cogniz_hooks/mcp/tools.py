@@ -1,22 +1,16 @@
-"""The tools. Their docstrings are what the model reads, and cost tokens in every session."""
+"""What the tools do. offer.py declares them."""
 
 import os
 import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal
-
-from mcp.server.mcpserver import Context
-from pydantic import Field
 
 from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.descriptor import describe
 from cogniz_hooks.capture.off_record import covers_last_request, is_paused
 from cogniz_hooks.config.paths import PERSONAL
-from cogniz_hooks.mcp.client import Client
 from cogniz_hooks.model.memory import (
-    HANDOFF,
     KINDS,
     MAX_TEXT_LENGTH,
     RULE,
@@ -48,22 +42,19 @@ from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import relative_to
-from cogniz_hooks.system.json_fields import text_in
 
 _MOST_RECORDS, _BUDGET = 5, 4000
 _MOST_IDS, _MOST_AROUND = 10, 5
 _ASKS_TO_FORGET = r"(?i)\b(forget|erase|memory|memories)\b"
 _NO_SESSION = "mcp"  # Not "", which stands for a session that has been told nothing.
 
-WrittenKind = Annotated[str, Field(json_schema_extra={"enum": list(WRITTEN_KINDS)})]
-
 
 class Tools:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, directory: str, agent: str) -> None:
+        self._directory = directory
+        self._agent = agent
 
-    def recall(self, query: str, kind: str = "", file: str = "", max_age_days: float = 0) -> str:
-        """Search past work, commits and notes by topic or date. kind: turn, commit, or one of remember's."""
+    def recall(self, query: str, kind: str, file: str, max_age_days: float) -> str:
         kind = _checked_kind(kind, KINDS)
         with self.opened() as (workspace, store):
             path = relative_to(os.path.realpath(file), workspace.root) if os.path.isabs(file) else None
@@ -88,18 +79,16 @@ class Tools:
                 quoted = quote(labelled(workspace, store, newest), _BUDGET)
             return self.tell(store, quoted, "MCP recall") or nothing_matches(dated.among)
 
-    def why(self, file: str, line: int = 0) -> str:
-        """The request, reasoning and commit behind a line, or a file's history."""
+    def why(self, file: str, line: int) -> str:
         with self.opened() as (workspace, store):
-            path = os.path.join(self._client.directory, file)
+            path = os.path.join(self._directory, file)
             account = account_for(workspace, store, *split_location(f"{path}:{line}" if line else path))
             quoted = account.quote()
             return self.tell(
                 store, quoted._replace(text=f"{account.doubt}\n{quoted.text}".strip()), "MCP why"
             )
 
-    def get(self, ids: list[str], around: int = 1) -> str:
-        """Whole records by id, with `around` turns before and after."""
+    def get(self, ids: list[str], around: int) -> str:
         if not 0 < len(ids) <= _MOST_IDS:
             raise Fault(f"give 1 to {_MOST_IDS} ids")
         with self.opened() as (workspace, store), other_stores(workspace) as others:
@@ -126,17 +115,13 @@ class Tools:
     def remember(
         self,
         text: str,
-        kind: WrittenKind = "",
-        files: tuple[str, ...] = (),
-        supersedes: str = "",
-        commands: tuple[str, ...] = (),
-        everywhere: bool = False,
-        call: Context[Any, Any] | None = None,
+        kind: str,
+        files: list[str],
+        supersedes: str,
+        commands: list[str],
+        everywhere: bool,
+        session: str,
     ) -> str:
-        """Keep a lasting fact and its reason. supersedes: the id that it corrects.
-
-        A rule has only the user's words, and is shown before its `commands`. everywhere: all their projects.
-        """
         kind = _checked_kind(kind, WRITTEN_KINDS)
         with self.opened() as (workspace, store):
             _check_not_paused(workspace)
@@ -144,7 +129,7 @@ class Tools:
                 patterns = [as_pattern(workspace, path, everywhere=everywhere) for path in files]
                 draft = rules.Draft(text, commands, patterns, everywhere=everywhere)
                 replaces = rules.find_rule(workspace, store, supersedes) if supersedes else None
-                caller = Caller(self._client.agent, self._session_of(call))
+                caller = Caller(self._agent, session or self._session_of_the_server())
                 return _about_the_rule(keep_if_said(workspace, store, draft, caller, replaces))
             if commands or everywhere:
                 raise Fault("commands and everywhere are only for a rule")
@@ -156,27 +141,20 @@ class Tools:
                 kind=kind or None,
                 files=files,
                 supersedes=corrected,
-                agent=self._client.agent,
+                agent=self._agent,
                 origin=Origin.AGENT,
             )
         return " ".join([f"Kept as {memory.short_id}.", *said])
 
-    def handoff(self, text: str) -> str:
-        """Say where work stands and what is next. The next session opens with it."""
-        return self.remember(text, HANDOFF)
-
-    def feedback(self, id: str, verdict: Literal["helpful", "wrong"], reason: str = "") -> str:
-        """Rank a record higher or lower."""
+    def feedback(self, id: str, is_helpful: bool, reason: str) -> str:
         with self.opened() as project, holder_of(*project, id) as (workspace, store, memory):
             _check_not_paused(project[0])
-            is_helpful = verdict == "helpful"
             said = changing.rate(
                 workspace, store, memory, is_helpful=is_helpful, reason=reason, origin=Origin.AGENT
             )
         return " ".join(said)
 
     def forget(self, id: str) -> str:
-        """Erase a record for good. Only if the user asks."""
         with self.opened() as (workspace, store):
             with store_holding(workspace, store, id) as (home, holder):
                 memory_id = find_id_to_forget(holder, id)
@@ -191,8 +169,7 @@ class Tools:
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Workspace, Store]]:
-        """Anew for each call, since the server outlives changes of branch and configuration."""
-        workspace = open_workspace(self._client.directory, self._client.directory)
+        workspace = open_workspace(self._directory, self._directory)
         if workspace.settings.disabled:
             raise Fault("memory is switched off here by COGNIZ_DISABLE")
         with opened(workspace) as both:
@@ -202,7 +179,7 @@ class Tools:
         """Noted like an injection, so that the agent's echo of it is not remembered again."""
         if quoted.records:
             with store.writing(is_durable=False):
-                injection = Injection(_NO_SESSION, self._client.agent, reason, len(quoted.text), time.time())
+                injection = Injection(_NO_SESSION, self._agent, reason, len(quoted.text), time.time())
                 if turn := self._turn_under_way(store):
                     injection = injection._replace(session=turn.session)
                     if not covers_last_request(turn.agent, turn.session):
@@ -210,17 +187,16 @@ class Tools:
                 store.injections.add(injection, quoted.quotations(may_continue=True), quoted.passages())
         return quoted.text
 
-    def _session_of(self, call: Context[Any, Any] | None) -> str:
-        """Codex names it in each call, and Claude Code when it starts the server."""
-        named = text_in(call.request_context.meta, "sessionId") if call else ""
-        if named or self._client.agent not in AGENTS:
-            return named
-        return os.environ.get(describe(self._client.agent).session_variable, "")
+    def _session_of_the_server(self) -> str:
+        """Codex names its session in each call, and Claude Code when it starts the server."""
+        if self._agent not in AGENTS:
+            return ""
+        return os.environ.get(describe(self._agent).session_variable, "")
 
     def _turn_under_way(self, store: Store) -> Memory | None:
         """MCP does not say which session calls. None where several of this agent's could be it."""
         open_turns = store.memories.open_turns(untouched_since=time.time())
-        turns = [each for each, _ in open_turns if each.agent == self._client.agent]
+        turns = [each for each, _ in open_turns if each.agent == self._agent]
         named = [each for each in turns if each.session == os.environ.get("CLAUDE_CODE_SESSION_ID")]
         candidates = named or turns
         return candidates[0] if len(candidates) == 1 else None

@@ -112,12 +112,6 @@ class Embeddings:
         return {row: _gist(memory) for row, memory in self._store.memories.at_rows(rows).items()}
 
 
-def load_shared_model() -> None:
-    """In the background, so that it is ready for a session's first prompt."""
-    if (weights_path := sentence_model.find_weights()) and (folder := RunFolder()).has_owners():
-        start_model(folder, weights_path)
-
-
 def question_in(prompt: str) -> str:
     """What the model is given of a prompt that asks for nothing. Empty if the prompt goes by words."""
     if prompt.startswith("/") or is_chore(prompt):

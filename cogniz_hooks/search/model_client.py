@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from cogniz_hooks.config.paths import PRODUCT_ROOT
-from cogniz_hooks.search.sentence_model import Encoding, load
+from cogniz_hooks.search.sentence_model import Encoding, find_weights, load
 from cogniz_hooks.store.vectors import Vectors
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import create_private_file, remove_if_present
@@ -78,6 +78,12 @@ def open_model(weights_path: str, patience: float) -> Encoding:
     if not start_model(folder, weights_path, patience):
         raise NoAnswer
     return ModelClient(folder, patience)
+
+
+def load_shared_model() -> None:
+    """In the background, so that it is ready for a session's first prompt."""
+    if (weights_path := find_weights()) and (folder := RunFolder()).has_owners():
+        start_model(folder, weights_path)
 
 
 def start_model(folder: RunFolder, weights_path: str, wait: float = 0) -> bool:
