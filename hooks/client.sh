@@ -52,16 +52,23 @@ print_environment() {
     fi
 }
 
-# Prints the reply, or fails.
+# A pipe that we hold both ways can be opened one way without waiting for its other end.
+open_lane() {
+    command exec 3<>"$lane/request" 4>"$lane/request" 3<>"$lane/reply" 5<"$lane/reply" 3<&- &&
+        [ -p "$lane/request" ]
+}
+
+# Sets `event`. Prints the reply, or fails.
 exchange() {
-    # A pipe that we hold both ways can be opened one way without waiting for its other end.
-    command exec 3<>"$lane/request" 4>"$lane/request" 3<>"$lane/reply" 5<"$lane/reply" 3<&- || return 1
-    [ -p "$lane/request" ] || return 1
     shift 4
     script=${1##*/}
     shift
+    # This wakes the process, which gets ready while we read the event.
+    { umask && printf '%s\0' "$PWD" "$script" "$@" "" && print_environment; } >&4
     watch &
-    { umask && printf '%s\0' "$PWD" "$script" "$@" "" && print_environment && printf '\0%s\0' "$event"; } >&4
+    event=$(cat)
+    # A larger event gets a process of its own, whose memory is given back when it ends.
+    [ ${#event} -le 1000000 ] && printf '\0%s\0' "$event" >&4
     exec 4>&-
     IFS= read -r reply <&5 || reply=
     kill $!
@@ -72,13 +79,7 @@ exchange() {
     esac
 }
 
-find_process "$@" 2>/dev/null || exec "$@"
-event=$(cat)
+{ find_process "$@" && take_lane && open_lane; } 2>/dev/null || exec "$@" 3<&- 4>&- 5<&-
 trap '' PIPE
-# A larger event gets a process of its own, whose memory is given back when it ends.
-if [ ${#event} -le 1000000 ] && take_lane 2>/dev/null; then
-    exchange "$@" 2>/dev/null && exit 0
-    set -- "$@" --again
-fi
-printf %s "$event" | "$@"
+exchange "$@" 2>/dev/null || printf %s "$event" | "$@" --again
 exit

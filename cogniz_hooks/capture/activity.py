@@ -10,7 +10,7 @@ from cogniz_hooks.system.text import digest
 # A session that is interrupted never says that it has stopped.
 _BUSY_SECONDS = 10 * MINUTE
 _KEPT_SECONDS = 6 * HOUR
-_MOST_FILES = 200
+_MOST_FILES, _MOST_SESSIONS = 200, 40
 
 
 @dataclass(eq=False, repr=False)
@@ -60,7 +60,8 @@ class Activity:
 
     def save(self, now: float) -> None:
         visitors = {}
-        for session, visitor in self._visitors.items():
+        latest = sorted(self._visitors.items(), key=lambda item: item[1].last_at)[-_MOST_SESSIONS:]
+        for session, visitor in latest:
             if abs(now - visitor.last_at) < _KEPT_SECONDS:
                 visitors[session] = vars(visitor)
         newest = sorted(self._credited.items(), key=lambda item: item[1])[-_MOST_FILES:]

@@ -5,10 +5,10 @@ import re
 import shlex
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from cogniz_hooks.agents import opencode
 from cogniz_hooks.agents.descriptor import Slot
 from cogniz_hooks.config.text_files import read_text
 from cogniz_hooks.install.commands import SCRIPTS, Commands
@@ -66,9 +66,7 @@ class Plugin(SettingsEntry):
         commands[SERVER_EVENT] = self.commands.server()
         if relay := self.commands.relay():
             commands["relay"] = relay
-        template = (
-            resources.files("cogniz_hooks.agents.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
-        )
+        template = Path(opencode.__file__).with_name("plugin.js").read_text(encoding="utf-8")
         return _PLUGIN_COMMANDS.sub(lambda _: f"const COMMANDS = {json.dumps(commands)}", template)
 
     def remove(self, text: str) -> str:

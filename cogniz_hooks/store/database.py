@@ -57,6 +57,8 @@ class Store:
         try:
             self.db.execute("PRAGMA synchronous = FULL")
             self.db.execute("PRAGMA secure_delete = ON")
+            if is_hurried:  # A hook reads few pages twice, and the warm process would keep the memory.
+                self.db.execute("PRAGMA cache_size = -500")
             found_format = self._format()
             if found_format == 0:
                 self._start_log(time.monotonic() + wait)

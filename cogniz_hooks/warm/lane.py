@@ -36,7 +36,10 @@ class Lane:
             self._ends += [os.open(pipe, mode | os.O_NONBLOCK) for mode in (os.O_RDONLY, os.O_WRONLY)]
         # The spare ends keep both pipes open until a client has come.
         self._request, self._reply = self._ends[0], self._ends[3]
-        os.rename(draft, path)
+
+    def open(self) -> None:
+        """Let clients find it."""
+        os.rename(_hidden(self._path), self._path)
 
     def has_request(self, wait: float) -> bool:
         return bool(select.select([self._request], [], [], wait)[0])

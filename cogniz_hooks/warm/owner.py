@@ -22,6 +22,7 @@ _PROGRAM = (
     " from cogniz_hooks.warm.code import CodeWatch; watch = CodeWatch();"
     " from cogniz_hooks.warm_main import main; main(watch)"
 )
+_OPTIONS = ("-I", "-X", "utf8", "-X", "no_debug_ranges")  # The last saves memory.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, MINUTE
 
 
@@ -61,7 +62,7 @@ def _run_when_none_does(folder: RunFolder) -> int:
 def _start(folder: RunFolder, lock: int) -> "subprocess.Popen[bytes]":
     """The child inherits the lock, and holds it to its end. Its last argument only tells `ps` whose it is."""
     return subprocess.Popen(
-        [sys.executable, "-I", "-X", "utf8", "-c", _PROGRAM, os.path.dirname(hooks_folder()), folder.root],
+        [sys.executable, *_OPTIONS, "-c", _PROGRAM, os.path.dirname(hooks_folder()), folder.root],
         env=shared_environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

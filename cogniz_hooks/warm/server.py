@@ -88,6 +88,7 @@ class Server:
 
     def _serve_while(self, is_wanted: Callable[[], bool]) -> None:
         lane = self._new_lane()
+        lane.open()
         while is_wanted():
             if lane.has_request(_TICK_SECONDS):
                 if self._watch.has_changed():
@@ -98,17 +99,18 @@ class Server:
             if lane.is_abandoned():
                 lane.close()
                 lane = self._new_lane()
+                lane.open()
         lane.close()
         self._service.rest()
 
     def _serve(self, lane: Lane) -> Lane:
         """Returns the next lane. A client that gets no reply does the work itself."""
-        line = b""
+        line, next_lane = b"", self._new_lane()
         with lane.showing_life(), _without_libraries(), suppress(Exception):
             request = Request.parse(lane.read())
             request.take_over()
             line = reply_line(self._service.answer(request))
-        next_lane = self._new_lane()  # Before the reply, since the next event may follow at once.
+        next_lane.open()  # Before the reply, since the next event may follow at once.
         lane.write(line)
         for work in self._service.take_work():
             self._fork(work)
