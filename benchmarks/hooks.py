@@ -167,7 +167,14 @@ def session_events(project, memories, chance):
     yield "brief", event("SessionStart", session, source="startup")
     yield "prompt", event("UserPromptSubmit", session, prompt=about_a_memory(memories, chance))
     yield "before an edit", event("PreToolUse", session, tool_name="Write", tool_input=written)
-    yield "save an edit", event("PostToolUse", session, tool_name="Write", tool_input=written)
+    yield "save a new file", event("PostToolUse", session, tool_name="Write", tool_input=written)
+    tracked = project.root / chance.choice(memories)["files"][0]
+    original, added = tracked.read_text(), run_of(code, 6)
+    last_line = original.rpartition("\n")[2]
+    tracked.write_text(f"{original}\n{added}")
+    edit = {"file_path": str(tracked), "old_string": last_line, "new_string": f"{last_line}\n{added}"}
+    edited = {"tool_name": "Edit", "tool_input": edit, "tool_response": {"originalFile": original}}
+    yield "save an edit", event("PostToolUse", session, **edited)
     read = {"file_path": str(project.root / chance.choice(memories)["files"][0])}
     yield "read a file", event("PostToolUse", session, tool_name="Read", tool_input=read)
     command = {"tool_name": "Bash", "tool_input": {"command": "git status"}}

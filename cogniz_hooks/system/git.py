@@ -38,6 +38,8 @@ _SETTINGS = (
     "log.showSignature=false",
 )
 _REFTABLE_PLACEHOLDER = ".invalid"
+_USUAL_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # Version 4 abbreviates its names.
+_SMALL_INDEX_BYTES, _LONGEST_NAME = 1_000_000, 256
 _DETACHED = "(detached in "
 
 
@@ -168,6 +170,8 @@ class Checkout:
 
     def ignores(self, path: str) -> bool:
         """Raises GitFault if git cannot tell."""
+        if self._is_surely_tracked(path):
+            return False
         # The index is slow to read in a large repository, and only matters once a pattern matches.
         if not yes_or_no(self.run("check-ignore", "-q", "--no-index", "--", f"./{path}")):
             return False
@@ -181,6 +185,18 @@ class Checkout:
         """The two status letters and the path of each file that differs from HEAD. Raises GitFault."""
         status = self.read("status", "--porcelain", "-z", "-uall", "--no-renames", *options)
         return [(entry[:2], entry[3:]) for entry in status.split("\0")[:-1]]
+
+    def _is_surely_tracked(self, path: str) -> bool:
+        """Whether a small index of the usual format has an entry for it: its length, then itself."""
+        index, name = os.path.join(self.git_dir, "index"), os.fsencode(path)
+        try:
+            if len(name) >= _LONGEST_NAME or os.path.getsize(index) > _SMALL_INDEX_BYTES:
+                return False
+            with open(index, "rb") as file:
+                data = file.read()
+        except OSError:
+            return False
+        return data.startswith(_USUAL_INDEXES) and len(name).to_bytes(2, "big") + name + b"\0" in data
 
     def _head_line(self) -> str:
         return first_line(os.path.join(self.git_dir, "HEAD"))

@@ -23,8 +23,9 @@ from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import stamp
 
 _PROPOSED_IN = "proposals:last session"
+_PROPOSED_AT = "proposals:last time"
 _TOP_SEEN = "upkeep:top of the project"
-_SMALL_STORE = 100  # Memories.
+_SMALL_STORE, _LARGE_STORE = 100, 2000  # Memories.
 
 
 def keep_up(workspace: Workspace, store: Store, *, is_thorough: bool = True) -> None:
@@ -35,7 +36,7 @@ def keep_up(workspace: Workspace, store: Store, *, is_thorough: bool = True) -> 
         if is_thorough or _stamps_of_the_top(workspace) != store.state.get(_TOP_SEEN):
             _follow_the_set_up(workspace, store)
         _follow_the_folder(workspace, store)
-    if is_thorough or store.index.totals()[0] < _SMALL_STORE:
+    if _is_time_to_propose(store, is_thorough):
         _propose_rules(workspace, store)
     drop_old_backups(store.path)
     erasing.erase(store)
@@ -73,10 +74,19 @@ def _follow_the_folder(workspace: Workspace, store: Store) -> None:
             list(items)
 
 
+def _is_time_to_propose(store: Store, is_thorough: bool) -> bool:
+    """That reads all that the user has said, so the more there is, the less often it is done."""
+    memories, _ = store.index.totals()
+    if memories > _LARGE_STORE and abs(time.time() - store.state.get(_PROPOSED_AT, 0)) < DAY:
+        return False
+    return is_thorough or memories < _SMALL_STORE
+
+
 def _propose_rules(workspace: Workspace, store: Store) -> None:
-    """Once for each session, since it reads all that the user has said."""
+    """At most once for each session."""
     sessions = [memory.session for memory in store.memories.own_turns(1)]
     if sessions != store.state.get(_PROPOSED_IN, []):
         store.state.set(_PROPOSED_IN, sessions)
+        store.state.set(_PROPOSED_AT, time.time())
         if count := proposals.propose_what_is_new(workspace, store):
             leave_notice(workspace.project.store_id, "proposals", proposals.invitation(count))
