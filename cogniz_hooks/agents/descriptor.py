@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.project.locate import Place
+from cogniz_hooks.system.shells import Shell
 
 SERVER_NAME = "cogniz-hooks"
 
@@ -70,6 +71,10 @@ class Agent:
     events: dict[str, HookEvent] | None = None
     further_events: tuple[str, ...] = ()  # Its own events that tell of work, which hooks.json lacks.
     timeout_units_per_second: int = 1
+    windows_shell: Shell = (
+        Shell.POWERSHELL
+    )  # What it runs hooks in there. With sh, only if git has brought one.
+    takes_shell_field: bool = False  # A handler can ask for PowerShell, where another shell is the default.
     shared_hooks_file: str = ""  # In the project, where the file of its usual slot is not for committing.
     trust_step: str = ""  # What the user must do in the agent before it runs hooks.
     reopening: Reopening | None = None

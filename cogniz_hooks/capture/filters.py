@@ -6,7 +6,7 @@ from cogniz_hooks.capture import ignoring
 from cogniz_hooks.config.globs import Glob, last_match, matches
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.errors import GitFault
-from cogniz_hooks.system.files import names_in, relative_to
+from cogniz_hooks.system.files import names_in, real_path, relative_to
 
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`=<>|;&(){},:@$", " ") | {"\\": "/"})
 # What may be kept from a folder such as `credentials/`. Data, settings and shell scripts may hold secrets.
@@ -32,8 +32,8 @@ def paths_in_project(workspace: Workspace, absolute_path: str) -> list[str]:
     """Where a file really is, and then the links by which it was named. Empty if it lies outside."""
     folder, name = os.path.split(absolute_path)
     try:
-        real = relative_to(os.path.realpath(absolute_path), workspace.root)
-        readings = [os.path.join(os.path.realpath(folder), name), os.path.abspath(absolute_path)]
+        real = relative_to(real_path(absolute_path), workspace.root)
+        readings = [os.path.join(real_path(folder), name), os.path.abspath(absolute_path)]
     except ValueError:  # No file can have that name.
         return []
     if not real:

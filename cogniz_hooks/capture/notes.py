@@ -40,7 +40,7 @@ from cogniz_hooks.parsing.fingerprints import MAX_FILE_BYTES, Evidence, evidence
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.files import create_private_file, read_inside, relative_to
+from cogniz_hooks.system.files import create_private_file, read_inside, real_path, relative_to
 from cogniz_hooks.system.text import clip, one_line, without_frames
 
 _NAME_LENGTH, _EXTRA_LENGTH, _SAMPLED_LENGTH = 200, 4000, 20_000
@@ -247,7 +247,7 @@ def _in_project(workspace: Workspace, path: str) -> str:
     # Records name files from the root, and an agent in a subfolder copies those names.
     if not os.path.exists(absolute) and os.path.exists(os.path.join(workspace.root, path)):
         absolute = os.path.join(workspace.root, path)
-    relative = relative_to(os.path.realpath(absolute), workspace.root)
+    relative = relative_to(real_path(absolute), workspace.root)
     if not relative:
         raise Fault(f"{path} is not inside the project at {workspace.root}")
     return relative

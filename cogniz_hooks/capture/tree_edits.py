@@ -32,7 +32,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import MINUTE
 from cogniz_hooks.system.errors import GitFault
-from cogniz_hooks.system.files import read_inside, relative_to
+from cogniz_hooks.system.files import read_inside, real_path, relative_to
 from cogniz_hooks.system.git import Checkout
 from cogniz_hooks.system.process import time_allowance
 
@@ -97,7 +97,7 @@ class TreeEdits:
         workspace, event = self._workspace, self._event
         activity = Activity(self._store, workspace.root)
         earliest_start, start = self._starts(activity)
-        plain = {relative_to(os.path.realpath(target), workspace.root) or "" for target in targets} - {""}
+        plain = {relative_to(real_path(target), workspace.root) or "" for target in targets} - {""}
         changed = []
         if may_write_others and workspace.checkout and not _has_moved(workspace.checkout, start):
             changed = _uncommitted(workspace.checkout)

@@ -23,6 +23,7 @@ from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install import exclusions, git_hooks, registration, shared, trial
 from cogniz_hooks.install.changes import FileChange
+from cogniz_hooks.install.commands import Commands
 from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.opening import start_background_work
 from cogniz_hooks.project import installed
@@ -31,6 +32,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.files import is_within
+from cogniz_hooks.system.shells import Shell
 
 user_option = click.option("--user", is_flag=True, help="For all of this user's projects.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show how agents' settings would change.")
@@ -73,7 +75,7 @@ def install(
             for file in exclusions.exclude(place):
                 click.echo(f"Added lines to {file}, which keep keys and the clone out of what you build.")
     if not dry_run and len(faults) < len(agents):
-        _try_the_hooks(place, user=user)
+        _try_the_hooks(agents, place, user=user)
         if place.checkout and (with_git_hooks or git_hooks.are_installed(place.checkout)):
             click.echo(f"Added post-commit and post-checkout hooks in {git_hooks.install(place.checkout)}.")
         fetch_model()
@@ -164,7 +166,7 @@ def _register(agent: Agent, place: Place, *, user: bool, dry_run: bool, yes: boo
         change.apply()
     if plan.obstacle:
         installed.add(agent.name, place)
-    elif not user and shared.has_hooks(agent, place):
+    elif not user and shared.has_usable_hooks(agent, place):
         shared.take_part(agent, place)
         files = "the team's committed hooks"
     if not plan.changes:
@@ -223,14 +225,13 @@ def _show(changes: list[FileChange]) -> None:
             click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
 
 
-def _try_the_hooks(place: Place, *, user: bool) -> None:
-    """Claude Code's commands stand for all, as the other agents run the same scripts in the same way."""
-    agent = describe(DEFAULT_AGENT)
-    entries = registration.user_entries(agent) if user else registration.project_entries(agent, place)
-    trial.check_save_and_recall(
-        registration.user_entries(agent)[0].wanted() | registration.registered_hooks(entries)
-    )
-    click.echo("A trial save and recall went through the hooks.")
+def _try_the_hooks(agents: list[Agent], place: Place, *, user: bool) -> None:
+    claude = describe(DEFAULT_AGENT)
+    entries = registration.user_entries(claude) if user else registration.project_entries(claude, place)
+    for shell in dict.fromkeys(Commands(agent).shell for agent in agents):
+        trial.rehearse_in(shell, registration.registered_hooks(entries))
+        where = "" if shell is Shell.SH else f" in {shell.value}"
+        click.echo(f"A trial save and recall went through the hooks{where}.")
 
 
 def _remove_git_hooks_and_link(place: Place) -> None:

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterable
 
+from cogniz_hooks.system.files import NAMES_IGNORE_CASE, composed
+
 # A compiled pattern, in a form that the snapshot can hold: a regular expression ("" for a plain file
 # ending), a lower-case literal that every match contains, and False for a `!` pattern.
 Glob = tuple[str, str, bool]
@@ -32,13 +34,16 @@ def matches(globs: list[Glob], path: str) -> bool:
 
 def last_match(globs: list[Glob], path: str) -> bool | None:
     """As in .gitignore, the last pattern that matches decides: False for a `!` pattern, None for none."""
-    lowered = path.lower()
+    path = composed(path)
+    lowered, flags = path.lower(), 0
+    if NAMES_IGNORE_CASE:
+        path, flags = lowered, re.IGNORECASE
     for expression, literal, is_positive in reversed(globs):
         if not expression:
             if path.endswith(literal):
                 return is_positive
         # The literal is tried first, because compiling every expression would double a hook's time.
-        elif literal in lowered and re.search(expression, path):
+        elif literal in lowered and re.search(expression, path, flags):
             return is_positive
     return None
 
@@ -49,7 +54,7 @@ def compile_globs(patterns: Iterable[str], *, ignore_case: bool = False) -> list
 
     flags = "(?i)" if ignore_case else ""
     globs = []
-    for pattern in patterns:
+    for pattern in map(composed, patterns):
         line = pattern.removeprefix("./")
         if line.endswith("/*"):
             line += "*"  # For git, `data/*` covers the subfolders too, as it never enters an excluded folder.

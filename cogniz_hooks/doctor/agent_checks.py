@@ -1,7 +1,6 @@
 """What `doctor` says of each agent: where it is registered, and whether its hooks have fired."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from itertools import chain
 
@@ -11,11 +10,12 @@ from cogniz_hooks.agents.descriptor import Agent, all_agents
 from cogniz_hooks.doctor.findings import FAULT, INSTALL, NOTE, OK, Finding
 from cogniz_hooks.install import shared
 from cogniz_hooks.install.commands import SCRIPTS
-from cogniz_hooks.install.entries import SERVER_EVENT, SettingsEntry
+from cogniz_hooks.install.entries import SERVER_EVENT, Plugin, SettingsEntry
 from cogniz_hooks.install.registration import is_present, project_entries, user_entries
 from cogniz_hooks.project.installed import is_installed
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system import shells
 from cogniz_hooks.system.clock import age
 from cogniz_hooks.system.errors import ConfigFault
 
@@ -57,7 +57,7 @@ def _of_agent(agent: Agent, place: Place) -> Iterator[Finding]:
     name = agent.name
     yield from _of_scope(name, place, project_entries(agent, place), INSTALL)
     yield from _of_scope(name, place, user_entries(agent), f"{INSTALL}, with --user if it was so installed")
-    if shared.has_hooks(agent, place) and shared.is_taking_part(agent, place):
+    if shared.has_usable_hooks(agent, place) and shared.is_taking_part(agent, place):
         yield Finding(name, OK, "runs the hooks that the team has committed")
     if name == DEFAULT_AGENT:
         if claude.has_our_plugin(place):
@@ -73,7 +73,7 @@ def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) 
         commands = entry.registered()
         words = set()
         for command in chain.from_iterable(commands.values()):
-            words.update(shlex.split(command))
+            words.update(shells.words_in(command))
         if INSTALLED_ONLY in words and not is_installed(agent, place):
             return
         if gone := sorted(word for word in words if os.path.isabs(word) and not os.path.exists(word)):
@@ -83,4 +83,9 @@ def _of_scope(agent: str, place: Place, entries: list[SettingsEntry], fix: str) 
             level = NOTE if missing == [SERVER_EVENT] else FAULT
             yield Finding(agent, level, f"{entry.path} lacks {', '.join(missing)}", fix)
             return
+    shell = entries[0].commands.shell
+    lines = chain.from_iterable(entries[0].registered().values())
+    if not isinstance(entries[0], Plugin) and any(shells.shell_of(line) is not shell for line in lines):
+        yield Finding(agent, FAULT, f"{entries[0].path} has commands that {shell.value} cannot run", fix)
+        return
     yield Finding(agent, OK, f"registered in {entries[0].path}")

@@ -13,7 +13,7 @@ from cogniz_hooks.parsing import ties
 from cogniz_hooks.recall.instructions import Instructions
 from cogniz_hooks.recall.render import Quoted, Record, guarded
 from cogniz_hooks.recall.rules import AT_THIS_CALL, STANDING, fit_in_brief, rules_in, worded
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.files import real_path, relative_to
 
 _MOST_AT_A_CALL = 8
 
@@ -83,7 +83,7 @@ def rules_on(run: HookRun, call: AboutToAct) -> list[Entry]:
 def _spellings(path: str) -> set[str]:
     """As it is given, by its real folder, and as the file that it links to."""
     folder, name = os.path.split(path)
-    return {path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path)}
+    return {path, os.path.join(real_path(folder), name), real_path(path)}
 
 
 def _is_tied_to(run: HookRun, entry: Entry, path: str) -> bool:

@@ -9,7 +9,7 @@ from cogniz_hooks.model.memory import SOLUTION, Memory
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.recall.on_tool import fixes_for, is_for_the_toolchain, notes_on_command, notes_on_file
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.files import real_path, relative_to
 
 _MOST_PATHS = 5
 
@@ -77,4 +77,4 @@ def _notes(
 
 
 def _in_project(run: HookRun, path: str) -> str | None:
-    return relative_to(os.path.realpath(os.path.join(run.event.cwd, path)), run.workspace.root)
+    return relative_to(real_path(os.path.join(run.event.cwd, path)), run.workspace.root)

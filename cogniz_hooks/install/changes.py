@@ -12,7 +12,7 @@ from cogniz_hooks.config import ledger
 from cogniz_hooks.install.entries import BOM, SettingsEntry, exact_text
 from cogniz_hooks.redaction import redact
 from cogniz_hooks.system.errors import ConfigFault
-from cogniz_hooks.system.files import write_atomically
+from cogniz_hooks.system.files import remove_if_present, write_atomically
 from cogniz_hooks.system.text import common_length, digest
 
 # By file: the folders that we made for it, and how to get from its text without us back to its first.
@@ -40,7 +40,7 @@ class FileChange:
                 missing = [str(folder) for folder in path.parents if not folder.exists()]
                 undos[str(path)] = self.undo | {"made": missing}
             if self.after is None:
-                path.unlink()
+                remove_if_present(str(path))
                 for folder in path.parents:
                     is_ours = any(str(folder) in undo["made"] for undo in undos.values())
                     if is_ours and not any(folder.iterdir()):

@@ -1,8 +1,9 @@
 """The commands that get registered, and the events that hooks.json lists for them."""
 
 import json
+import os
 import re
-import shlex
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,14 @@ from cogniz_hooks.agents import INSTALLED_ONLY
 from cogniz_hooks.agents.descriptor import Agent, HookEvent
 from cogniz_hooks.config.paths import bundled, hooks_folder
 from cogniz_hooks.system.json_fields import text_in
+from cogniz_hooks.system.shells import Shell, unfailing_line
 
 SCRIPTS = ("session-start", "search-memories", "auto-save")
 
 _SCRIPT = re.compile("|".join(SCRIPTS))
 # Marks a command as ours wherever the clone was, so that a moved one is replaced and not doubled.
 _OUR_COMMAND = re.compile(rf" -X utf8 .*hooks/({_SCRIPT.pattern})\.py.* --agent \w+ ")
-_GONE = {"systemMessage": "cogniz-hooks cannot start, so nothing is remembered. Run its install.py again."}
+_GONE = "cogniz-hooks cannot start, so nothing is remembered. Run its install.py again."
 
 
 class Hook(NamedTuple):
@@ -35,6 +37,21 @@ class Commands:
     agent: Agent
     is_installed_only: bool = False
     has_hooks: bool = True  # False where the repository has committed ones, which serve instead.
+
+    @property
+    def shell(self) -> Shell:
+        """The one that the agent runs hooks in on this machine."""
+        if sys.platform != "win32":
+            return Shell.SH
+        if self.agent.windows_shell is Shell.SH and not find_sh():
+            return Shell.POWERSHELL
+        return self.agent.windows_shell
+
+    def handler_fields(self) -> dict[str, str]:
+        """What a handler needs besides its command and timeout."""
+        if self.agent.takes_shell_field and self.shell is Shell.POWERSHELL:
+            return {"shell": "powershell"}
+        return {}
 
     def script(self, name: str) -> list[str]:
         """Runs a hook in a process of its own."""
@@ -76,8 +93,7 @@ class Commands:
         return hooks
 
     def shell_line(self, script: str, *, tells_of_failure: bool) -> str:
-        on_failure = f"echo {shlex.quote(json.dumps(_GONE))}" if tells_of_failure else "true"
-        return f"{shlex.join(self.hook_command(script))} 2>/dev/null || {on_failure}"
+        return unfailing_line(self.shell, self.hook_command(script), _GONE if tells_of_failure else "")
 
     def is_ours(self, handler: object) -> bool:
         return bool(_OUR_COMMAND.search(text_in(handler, "command")))
@@ -90,6 +106,14 @@ class Commands:
         if self.is_installed_only:
             options.append(INSTALLED_ONLY)
         return options
+
+
+def find_sh() -> str | None:
+    """On Windows it comes with git, which as a rule leaves it off the PATH."""
+    if shell := shutil.which("sh"):
+        return shell
+    folders = [str(folder / "bin") for folder in Path(shutil.which("git") or "").parents[1:3]]
+    return shutil.which("bash", path=os.pathsep.join(folders))
 
 
 def _has(shell_script: str) -> bool:

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cogniz_hooks.config.paths import PRODUCT_ROOT
+from cogniz_hooks.system.files import move
 from cogniz_hooks.system.lock import Lock
 
 CLONE = Path(PRODUCT_ROOT)
@@ -271,11 +272,13 @@ def _read(path: Path) -> bytes:
 
 def _replace(path: Path, content: bytes, mode: int = 0o644) -> None:
     """A hook that starts meanwhile sees the old file or the new."""
+    if os.name == "nt" and path.exists() and _read(path) == content:
+        return  # A running program may have it open.
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     draft.write_bytes(content)
     draft.chmod(mode)
-    draft.replace(path)
+    move(str(draft), str(path))
 
 
 def _run(command: list[str], failure: str) -> None:

@@ -10,7 +10,7 @@ from cogniz_hooks.config.paths import PRODUCT_ROOT
 from cogniz_hooks.install.entries import SettingsEntry
 from cogniz_hooks.install.registration import project_entries, registered_hooks
 from cogniz_hooks.project.locate import Place
-from cogniz_hooks.system.files import is_within, relative_to
+from cogniz_hooks.system.files import is_within, relative_to, remove_if_present
 from cogniz_hooks.system.git import checkout_at
 
 _START, _END = "# cogniz-hooks: start", "# cogniz-hooks: end"
@@ -191,7 +191,7 @@ def _write_block(file: Path, patterns: list[str]) -> bool:
         file.parent.mkdir(exist_ok=True)
         file.write_bytes(after)
     else:
-        file.unlink()
+        remove_if_present(str(file))
     return True
 
 

@@ -36,6 +36,7 @@ class JsonHooks(JsonEntry):
         kept = {}
         for hook in self.commands.hooks():
             handler = {"type": "command", "command": hook.command, "timeout": hook.timeout}
+            handler |= self.commands.handler_fields()
             wanted: JsonObject = {"matcher": hook.matcher} if hook.matcher else {}
             wanted |= self._group_of(handler)
             groups = self._object_at(text, "hooks").get(hook.event, [])

@@ -43,7 +43,8 @@ def user_entries(agent: Agent, *, is_installed_only: bool = False) -> list[Setti
 def project_entries(agent: Agent, place: Place) -> list[SettingsEntry]:
     if agent.project_slots is None:
         return []
-    return _entries(agent.project_slots(place), Commands(agent, has_hooks=not shared.has_hooks(agent, place)))
+    commands = Commands(agent, has_hooks=not shared.has_usable_hooks(agent, place))
+    return _entries(agent.project_slots(place), commands)
 
 
 def registered_hooks(entries: list[SettingsEntry]) -> CommandsByEvent:
@@ -121,6 +122,8 @@ def _why_not_in_the_project(agent: Agent, place: Place) -> str:
         return f"{agent.title} reads only user-level settings"
     if agent.name == DEFAULT_AGENT:  # Its file is meant for one machine.
         return ""
+    if shared.has_hooks(agent, place) and not shared.can_run(agent):
+        return f"{agent.title} cannot run the team's committed hooks on Windows"
     checkout = checkout_at(place.root)
     # Our commands name paths of this machine, which must not be committed.
     slots = agent.project_slots(place)

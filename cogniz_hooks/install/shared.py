@@ -19,9 +19,10 @@ from cogniz_hooks.install.json_entries import FlatJsonHooks, JsonHooks
 from cogniz_hooks.project import installed
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.errors import ConfigFault
-from cogniz_hooks.system.files import is_within, write_atomically
+from cogniz_hooks.system.files import is_within, remove_if_present, write_atomically
 from cogniz_hooks.system.git import checkout_at
 from cogniz_hooks.system.json_fields import text_in
+from cogniz_hooks.system.shells import Shell
 
 # Not below COGNIZ_HOME, since a repository's settings can set that.
 _LAUNCHERS = ".cogniz-hooks/launchers"
@@ -30,6 +31,10 @@ _ENTRY_TYPES = {Format.JSON_HOOKS: JsonHooks, Format.FLAT_JSON_HOOKS: FlatJsonHo
 
 @dataclass(frozen=True)
 class _SharedCommands(Commands):
+    @property
+    def shell(self) -> Shell:
+        return Shell.SH
+
     def shell_line(self, script: str, *, tells_of_failure: bool) -> str:
         on_failure = "cat >/dev/null"
         if tells_of_failure:
@@ -55,6 +60,15 @@ def has_hooks(agent: Agent, place: Place) -> bool:
     return False
 
 
+def can_run(agent: Agent) -> bool:
+    """Whether the agent's shell on this machine runs the committed hooks."""
+    return Commands(agent).shell is Shell.SH
+
+
+def has_usable_hooks(agent: Agent, place: Place) -> bool:
+    return can_run(agent) and has_hooks(agent, place)
+
+
 def take_part(agent: Agent, place: Place) -> None:
     lines = ["# Written by `cogniz-hooks install`, for the hooks that a team commits.", 'case "$1" in']
     for script in SCRIPTS:
@@ -70,7 +84,7 @@ def is_taking_part(agent: Agent, place: Place) -> bool:
 def stop_taking_part(agent: Agent, place: Place) -> None:
     name = installed.shared_name(agent.name)
     if installed.is_installed(name, place) and not installed.is_installed_elsewhere(name, place):
-        _launcher(agent).unlink(missing_ok=True)
+        remove_if_present(str(_launcher(agent)))
     installed.remove(name, place)
 
 

@@ -1,9 +1,6 @@
 """Serve what offer.py declares, with the SDK."""
 
 import functools
-import os
-import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +20,7 @@ from cogniz_hooks import __version__
 from cogniz_hooks.mcp.client import Client
 from cogniz_hooks.mcp.offer import OfferedPrompts, OfferedTools
 from cogniz_hooks.system.errors import Fault
+from cogniz_hooks.system.parent import end_with_parent
 from cogniz_hooks.system.text import one_line
 
 INSTRUCTIONS = (
@@ -91,7 +89,7 @@ def serve(client: Client) -> None:
         prompts = OfferedPrompts(client)
         for prompt in (prompts.remember, prompts.recall, prompts.handoff, prompts.review, prompts.reflect):
             server.prompt()(prompt)
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    end_with_parent()
     server.run()
 
 
@@ -112,10 +110,3 @@ def _lean(schema: dict[str, Any]) -> dict[str, Any]:
     if "properties" in kept:
         kept["properties"] = {name: _lean(inner) for name, inner in kept["properties"].items()}
     return kept
-
-
-def _end_with(parent: int) -> None:
-    """The end of stdin is not enough: another child of a killed agent may hold the pipe open."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(0)

@@ -41,7 +41,7 @@ from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.store.sessions import Session
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.files import real_path, relative_to
 
 _MOST_RECORDS, _BUDGET = 5, 4000
 _MOST_IDS, _MOST_AROUND = 10, 5
@@ -57,7 +57,7 @@ class Tools:
     def recall(self, query: str, kind: str, file: str, max_age_days: float) -> str:
         kind = _checked_kind(kind, KINDS)
         with self.opened() as (workspace, store):
-            path = relative_to(os.path.realpath(file), workspace.root) if os.path.isabs(file) else None
+            path = relative_to(real_path(file), workspace.root) if os.path.isabs(file) else None
             since = time.time() - max_age_days * DAY if max_age_days > 0 else 0
             among = Selection(kind=kind, file=path or file, since=since)
             dated = DatedQuery(query, among)

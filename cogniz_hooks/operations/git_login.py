@@ -2,10 +2,9 @@
 
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from glob import escape, glob
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ from cogniz_hooks.sync.backends.git_address import (
 from cogniz_hooks.sync.engine import SyncResult
 from cogniz_hooks.sync.run import cache_name, describe
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.files import relative_to, remove_tree
 
 _BY_DEFAULT = "by default"
 
@@ -134,7 +133,8 @@ def drop_clones_of(connection: Connection, workspace: Workspace) -> None:
         escape(in_project("")), "*" if connection.is_personal else escape(workspace.project.store_id)
     )
     for folder in glob(os.path.join(pattern, cache_name(connection))):
-        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            remove_tree(folder)
 
 
 def _chosen_remote(remotes: list[OwnRemote], given: str) -> OwnRemote | None:

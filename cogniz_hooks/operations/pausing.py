@@ -11,7 +11,7 @@ from cogniz_hooks.importers.markdown.paused import keep_new_lines_out, lines_out
 from cogniz_hooks.operations.past import agents_note_files
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.files import write_atomically
+from cogniz_hooks.system.files import remove_if_present, write_atomically
 
 _MOST_TIPS = 500
 
@@ -39,5 +39,5 @@ def resume(workspace: Workspace, store: Store) -> bool:
     keep_new_lines_out(workspace, store, notes, since=begun["since"], lines_before=begun.get("lines", []))
     pauses = [*past_pauses(workspace), (begun["since"], time.time())]
     write_atomically(workspace.data_path(PAST_PAUSES), json.dumps(pauses))
-    pause_file.unlink()
+    remove_if_present(str(pause_file))
     return True

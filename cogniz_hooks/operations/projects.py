@@ -1,7 +1,6 @@
 """List, remove and merge the projects on this machine."""
 
 import os
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -23,7 +22,13 @@ from cogniz_hooks.store.merge import merge_stores
 from cogniz_hooks.sync import naming
 from cogniz_hooks.sync.launch import SYNC_LOCK, UPKEEP_LOCK
 from cogniz_hooks.system.errors import Fault, StoreFault
-from cogniz_hooks.system.files import make_private_folder, names_in, remove_if_present
+from cogniz_hooks.system.files import (
+    make_private_folder,
+    move,
+    names_in,
+    remove_tree,
+    wait_until_closed,
+)
 from cogniz_hooks.system.lock import Lock
 
 _LOCK_WAIT = 3
@@ -107,7 +112,7 @@ def merge_projects(source: ProjectSummary, target: ProjectSummary) -> None:
         target_store.purge_deleted_text()
     for path in spool.waiting(in_project(source.id, spool.FOLDER_NAME)):
         make_private_folder(in_project(target.id, spool.FOLDER_NAME))
-        os.replace(path, in_project(target.id, spool.FOLDER_NAME, os.path.basename(path)))
+        move(path, in_project(target.id, spool.FOLDER_NAME, os.path.basename(path)))
     handover.drop_notice(target.id, source.id)
     handover.keep_forgotten_ids(source.id)  # For any other project that has yet to inherit them.
     _delete(source)
@@ -142,17 +147,13 @@ def _merge_aliases(source: ProjectSummary, target: ProjectSummary) -> None:
 
 def _delete(project: ProjectSummary) -> None:
     """Pauses and forgotten ids outlive the store, or a new one would import what was to stay out."""
+    wait_until_closed(project.path)
     with ledger.editing(ledger.LOGINS) as logins:
         logins.pop(project.id, None)
     folder = in_project(project.id)
     for name in names_in(folder):
-        path = os.path.join(folder, name)
-        if name in handover.OUTLIVE_A_STORE:
-            continue
-        if os.path.isdir(path):
-            shutil.rmtree(path)
-        else:
-            remove_if_present(path)
+        if name not in handover.OUTLIVE_A_STORE:
+            remove_tree(os.path.join(folder, name))
     if not names_in(folder):
         os.rmdir(folder)
 

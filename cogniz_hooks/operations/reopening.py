@@ -3,6 +3,8 @@
 import os
 import re
 import shlex
+import shutil
+import sys
 from typing import NamedTuple
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
@@ -15,6 +17,7 @@ from cogniz_hooks.recall.period import entry_of, record_of
 from cogniz_hooks.recall.render import BRIEF_BUDGET, Record, quote
 from cogniz_hooks.recall.task_record import TaskRecord
 from cogniz_hooks.store.database import Store
+from cogniz_hooks.system import shells
 from cogniz_hooks.system.errors import Fault
 
 # An id can come from a file or a back end, and must not pass for an option or a pattern.
@@ -31,6 +34,9 @@ class Launch(NamedTuple):
 
     @property
     def shell_line(self) -> str:
+        if sys.platform == "win32":
+            lines = (["Set-Location", "-LiteralPath", self.folder], self.command)
+            return "; ".join(shells.join(shells.Shell.POWERSHELL, line) for line in lines)
         return f"cd {shlex.quote(self.folder)} && {shlex.join(self.command)}"
 
 
@@ -51,6 +57,10 @@ def launch_for(workspace: Workspace, store: Store, session_id: str, agent_name: 
     brief = brief_of(workspace, store, session)
     if not reopening or reopening.first_prompt is None:
         notes.append(f"{agent.title} takes no prompt as it starts. Start it in {folder}, and paste this.")
+        return Launch(folder, [], brief, notes)
+    if (shutil.which(agent.name) or "").lower().endswith((".cmd", ".bat")):
+        # cmd would cut the brief at its first line, and take some of its words for commands.
+        notes.append(f"{agent.title} takes no brief on Windows. Start it in {folder}, and paste this.")
         return Launch(folder, [], brief, notes)
     return Launch(
         folder,

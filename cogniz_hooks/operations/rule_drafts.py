@@ -10,7 +10,7 @@ from cogniz_hooks.model.rule import MAX_RULE_LENGTH, MAX_SOURCES, MAX_TIE_LENGTH
 from cogniz_hooks.model.standing import Draft, Entry
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.files import relative_to
+from cogniz_hooks.system.files import real_path, relative_to
 from cogniz_hooks.system.text import one_line
 
 
@@ -22,7 +22,7 @@ def as_pattern(workspace: Workspace, given: str, *, everywhere: bool) -> str:
         if everywhere or not starts_here or not given:
             return given
     absolute = os.path.normpath(os.path.join(folder, os.path.expanduser(given)))
-    for path in (absolute, os.path.realpath(absolute)):
+    for path in (absolute, real_path(absolute)):
         if relative := relative_to(path, workspace.root):
             return relative
     if everywhere and (at_home := relative_to(absolute, os.path.expanduser("~"))):

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from cogniz_hooks.parsing import shell
 from cogniz_hooks.parsing.shell_syntax import Command, split, substitutions
+from cogniz_hooks.system.files import NAMES_IGNORE_CASE, composed, folded
 
 _DEEPEST_NESTING = 5
 _RUNNERS = "uv uvx poetry pipenv pdm conda bundle npm npx pnpm yarn bunx mise".split()
@@ -70,6 +71,7 @@ def covers(pattern: str, path: str) -> bool:
         before, after = pattern[: braces.start()], pattern[braces.end() :]
         if "{" not in after:
             return any(covers(before + each + after, path) for each in braces[1].split(","))
+    pattern, path = _comparable(pattern), _comparable(path)
     steps = pattern.strip("/").split("/")
     if "/" not in pattern.rstrip("/"):
         steps.insert(0, "**")
@@ -81,6 +83,11 @@ def covers(pattern: str, path: str) -> bool:
         else:
             reached = {at + 1 for at in reached if at < len(names) and _is_like(names[at], step)}
     return bool(reached)
+
+
+def _comparable(path: str) -> str:
+    path = path.replace(os.sep, "/")
+    return folded(path) if NAMES_IGNORE_CASE else composed(path)
 
 
 def _targets(operands: list[str], folder: str) -> list[str]:

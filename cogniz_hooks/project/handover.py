@@ -10,7 +10,7 @@ from typing import Any
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.paths import PAST_PAUSES, PAUSED, PAUSED_LINES, in_project
 from cogniz_hooks.store.database import FILE_NAME
-from cogniz_hooks.system.files import create_private_file, names_in, remove_if_present, write_atomically
+from cogniz_hooks.system.files import create_private_file, move, names_in, remove_if_present, write_atomically
 
 # Folders beside a store. Each file in the first is named after a project whose tombstones are still due.
 _INHERITANCES, _NOTICES = "inheritances", "notices"
@@ -82,7 +82,7 @@ def copy_project(source_id: str, copy_id: str) -> None:
     original = in_project(source_id, FILE_NAME)
     with closing(sqlite3.connect(original)) as source, closing(sqlite3.connect(draft)) as copy:
         source.backup(copy)
-    os.replace(draft, path)
+    move(draft, path)
 
 
 def copy_login(source_id: str, heir_id: str) -> None:

@@ -48,7 +48,7 @@ def remove(agent: str, place: Place) -> None:
         for record in _records(agent, place, place.main_root):
             remove_if_present(record)
     if os.path.exists(token_file):
-        os.remove(token_file)
+        remove_if_present(token_file)
         with contextlib.suppress(OSError):  # It goes only if it is empty now.
             os.rmdir(os.path.dirname(token_file))
 

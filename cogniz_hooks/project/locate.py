@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from cogniz_hooks.config.paths import PERSONAL, PRODUCT_ROOT, in_project
-from cogniz_hooks.system.files import ancestors, is_within, relative_to
+from cogniz_hooks.system.files import ancestors, is_within, real_path, relative_to
 from cogniz_hooks.system.git import Checkout, checkout_at
 from cogniz_hooks.system.process import run
 
@@ -49,7 +49,7 @@ class Place(NamedTuple):
 
 def locate(directory: str, started_in: str = "") -> Place:
     """A session stays with the project it started in while the agent moves about below it."""
-    here = _locate(os.path.realpath(directory))
+    here = _locate(real_path(directory))
     if not started_in:
         return here
     start = starting_at(started_in)
@@ -62,7 +62,7 @@ def locate(directory: str, started_in: str = "") -> Place:
 
 def starting_at(directory: str) -> Place:
     """Outside a repository, the folder that an agent starts in is the root."""
-    place = _locate(os.path.realpath(directory))
+    place = _locate(real_path(directory))
     return place if place.checkout else Place(place.directory, place.directory, None)
 
 
@@ -116,7 +116,7 @@ def _holder_of(clone: str) -> str:
 
 
 def _user_home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    return real_path(os.path.expanduser("~"))
 
 
 def _is_plain_root(folder: str) -> bool:

@@ -2,15 +2,15 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cogniz_hooks.config import ledger
 from cogniz_hooks.config.paths import SNAPSHOTS, in_home
 from cogniz_hooks.model.memory import new_id
+from cogniz_hooks.system.files import remove_tree
 from cogniz_hooks.system.text import digest
 
 _FILE_NAME = "identities.json"
@@ -111,7 +111,8 @@ def editing() -> Iterator[Registry]:
         yield registry
         after = _assignments(registry)
         if any(after.get(key, assignment) != assignment for key, assignment in before.items()):
-            shutil.rmtree(in_home(SNAPSHOTS), ignore_errors=True)  # They hold the former store or name.
+            with suppress(OSError):
+                remove_tree(in_home(SNAPSHOTS))  # They hold the former store or name.
         stored.update(asdict(registry))
 
 

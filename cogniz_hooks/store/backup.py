@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 
 from cogniz_hooks.system.clock import DAY
-from cogniz_hooks.system.files import create_private_file, names_in, remove_if_present, write_atomically
+from cogniz_hooks.system.files import create_private_file, move, names_in, remove_if_present, write_atomically
 
 _SUFFIX, _DRAFT = ".backup-of-format-", ".draft"
 _TOMBSTONES = ".tombstones"
@@ -31,7 +31,7 @@ def make_backup(path: str, format_number: int) -> None:
         copy.commit()
         copy.execute("VACUUM")
         copy.execute("PRAGMA journal_mode = WAL")
-    os.replace(draft, backup)
+    move(draft, backup)
 
 
 def backups_of(path: str) -> list[str]:

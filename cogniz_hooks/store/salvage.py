@@ -14,6 +14,7 @@ from cogniz_hooks.store.damaged_file import Value, rows_in
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.migrations import MIGRATIONS
 from cogniz_hooks.store.rows import from_row
+from cogniz_hooks.system.files import move, wait_until_closed
 
 _DAMAGED, _SALVAGED = ".damaged-", ".salvaged-"
 _TABLES = ("memories", "evidence", "tombstones", "remotes", "outbox", "copies", "state")
@@ -116,6 +117,7 @@ def _insert(db: sqlite3.Connection, table: str, row: dict[str, Value]) -> None:
 
 def _move(source: Path, target: Path) -> None:
     """The log first, so that a new store never meets the old one's."""
+    wait_until_closed(str(source))
     for ending in ("-wal", "-shm", ""):
         if os.path.exists(f"{source}{ending}"):
-            os.rename(f"{source}{ending}", f"{target}{ending}")
+            move(f"{source}{ending}", f"{target}{ending}")

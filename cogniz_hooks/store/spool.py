@@ -5,7 +5,7 @@ import os
 import time
 from typing import Any
 
-from cogniz_hooks.system.files import names_in, write_atomically
+from cogniz_hooks.system.files import move, names_in, write_atomically
 
 FOLDER_NAME = "spool"
 
@@ -28,6 +28,6 @@ def read(path: str) -> dict[str, Any] | None:
     except FileNotFoundError:
         return None
     except ValueError:
-        os.replace(path, f"{path}.damaged")
+        move(path, f"{path}.damaged")
         return None
     return content

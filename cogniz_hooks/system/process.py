@@ -22,6 +22,8 @@ _seconds_left: ContextVar[float | None] = ContextVar("seconds_left", default=Non
 
 if sys.platform == "win32":
     _NEW_GROUP = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    # Otherwise a `git.exe` among a repository's files would be started in place of git.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 else:
     _NEW_GROUP = 0
 

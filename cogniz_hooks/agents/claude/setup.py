@@ -17,6 +17,7 @@ from cogniz_hooks.config.text_files import parse_json
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.system.git import checkout_at
 from cogniz_hooks.system.json_fields import object_in
+from cogniz_hooks.system.shells import Shell
 
 
 def user_folder() -> Path:
@@ -40,6 +41,8 @@ AGENT = Agent(
     user_folder=user_folder,
     user_slots=user_slots,
     project_slots=project_slots,
+    windows_shell=Shell.SH,
+    takes_shell_field=True,
     shared_hooks_file=".claude/settings.json",
     trust_step="start Claude Code here and trust the folder",
     reopening=Reopening(

@@ -21,7 +21,7 @@ from cogniz_hooks.model.event import Edited
 from cogniz_hooks.project.aliases import normalised_remote, remote_of
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
-from cogniz_hooks.system.files import is_within, relative_to
+from cogniz_hooks.system.files import is_within, real_path, relative_to
 from cogniz_hooks.system.json_fields import JsonObject, object_in, text_in
 from cogniz_hooks.system.text import digest
 
@@ -86,7 +86,7 @@ def _folder_in(about: JsonObject) -> str:
 
 
 def _is_in(folder: str, roots: list[str]) -> bool:
-    return any(is_within(os.path.realpath(folder), root) for root in roots)
+    return any(is_within(real_path(folder), root) for root in roots)
 
 
 def _is_gone(folder: str, workspace: Workspace) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from cogniz_hooks.agents.codex import NAME
 from cogniz_hooks.agents.descriptor import Agent, Format, HookEvent, Reopening, Slot, has_transcript
 from cogniz_hooks.config.settings import VARIABLES
+from cogniz_hooks.system.shells import Shell
 
 
 def user_folder() -> Path:
@@ -36,6 +37,7 @@ AGENT = Agent(
         "SubagentStop": HookEvent("SubagentStop"),
         "SessionEnd": HookEvent("SessionEnd"),
     },
+    windows_shell=Shell.POWERSHELL_OR_CMD,  # The session's shell, and cmd where it knows of none.
     trust_step=(
         "start `codex` here, and trust the folder and the hooks when it asks (or in /hooks); "
         "until then it skips them without a word"

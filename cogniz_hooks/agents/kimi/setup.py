@@ -13,6 +13,7 @@ from cogniz_hooks.agents.descriptor import (
     has_transcript,
 )
 from cogniz_hooks.agents.kimi import NAME, wire
+from cogniz_hooks.system.shells import Shell
 
 _TOOLS = "^(Write|Edit|Bash|WebSearch|FetchURL|Agent|AskUserQuestion|mcp__.+)$"
 
@@ -44,6 +45,7 @@ AGENT = Agent(
         "PostCompact": HookEvent("PostCompact"),
         "SessionEnd": HookEvent("SessionEnd"),
     },
+    windows_shell=Shell.CMD,
     reopening=Reopening(
         resume=("--session",),
         has_session=lambda session: has_transcript(user_folder() / "sessions", f"*/{session}"),

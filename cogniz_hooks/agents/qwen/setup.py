@@ -50,6 +50,7 @@ AGENT = Agent(
     },
     timeout_units_per_second=1000,  # Older versions know no other unit, and newer ones tell it by its size.
     trust_step="start `qwen` here and approve the MCP server, or run `qwen mcp approve cogniz-hooks`",
+    takes_shell_field=True,  # Its default depends on the terminal, and it garbles quotes for cmd.
     reopening=Reopening(
         resume=("--resume",),
         first_prompt=("--prompt-interactive",),

@@ -5,17 +5,16 @@ It is a cache: whatever goes wrong with it, deleting it is safe.
 
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from cogniz_hooks.model.memory import new_id
 from cogniz_hooks.sync.backends.base import BadKey, Blocked, RemoteFault, Unreachable
 from cogniz_hooks.sync.backends.git_address import PROTOCOLS, is_same_repository, own_remote_at
 from cogniz_hooks.system import process
-from cogniz_hooks.system.files import make_private_folder, write_atomically
+from cogniz_hooks.system.files import make_private_folder, remove_tree, write_atomically
 from cogniz_hooks.system.git import Checkout, environment_for_git, first_line
 from cogniz_hooks.system.lock import Lock
 
@@ -88,7 +87,8 @@ class Clone:
             yield
 
     def discard(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        with suppress(OSError):
+            remove_tree(self._folder)
 
     # The remote
 
