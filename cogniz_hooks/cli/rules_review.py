@@ -1,5 +1,6 @@
 """The commands `rules review` and `rules write`."""
 
+import sys
 import time
 
 import click
@@ -106,6 +107,8 @@ def _read_choice() -> str:
 
 def _edited(text: str) -> str:
     """The line starts with the text in it, where Python has readline."""
+    if sys.platform == "win32":
+        return input("Rule: ")
     try:
         import readline
     except ImportError:

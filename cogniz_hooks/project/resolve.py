@@ -152,5 +152,5 @@ def _author(place: Place) -> str:
         return one_line(clean(name))
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
+    except (KeyError, OSError, ImportError):  # A container's user may have no name. Windows lacks `pwd`.
         return ""
