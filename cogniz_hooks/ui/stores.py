@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from cogniz_hooks.config.paths import PERSONAL
 from cogniz_hooks.config.settings import Connection
@@ -18,6 +19,7 @@ from cogniz_hooks.project.workspace import Workspace, has_personal_store, open_w
 from cogniz_hooks.store.browsing import Browsing
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.sync.repository import repository_of
 from cogniz_hooks.system.errors import ConfigFault, Fault
 from cogniz_hooks.system.files import is_within
 from cogniz_hooks.ui.inputs import Filters
@@ -49,6 +51,11 @@ class OpenProject:
     @property
     def connections(self) -> list[Connection]:
         return list(self.workspace.connections) if self.workspace else []
+
+    @cached_property
+    def history(self) -> str:
+        """What each upload says of the repository's history. Finding it may start git."""
+        return repository_of(self.workspace, self.store).history if self.workspace else ""
 
     def selection(self, given: Filters) -> Selection:
         among = Selection(given.kind, given.agent, given.branch, given.file, session=given.session)

@@ -10,7 +10,6 @@ from cogniz_hooks.store.copies import Copy
 from cogniz_hooks.store.outbox import STORE, OutboxEntry
 from cogniz_hooks.store.selection import Selection
 from cogniz_hooks.sync.backends import wire
-from cogniz_hooks.sync.repository import repository_of
 from cogniz_hooks.system.clock import to_iso
 from cogniz_hooks.ui import inputs
 from cogniz_hooks.ui.cards import Json, mention, parts_of
@@ -85,7 +84,6 @@ def _destination(project: OpenProject, url: str) -> Json:
 
 def _record(project: OpenProject, memory: Memory, sent: Memory, url: str) -> Json:
     remote = project.store.remotes.get(url)
-    history = repository_of(project.workspace, project.store).history if project.workspace else ""
     return {
         **{name: value for name, value in mention(memory).items() if name != "summary"},
         "audience": sent.audience,
@@ -93,5 +91,5 @@ def _record(project: OpenProject, memory: Memory, sent: Memory, url: str) -> Jso
         "parts": parts_of(sent),
         "is_whole": sent.parts == memory.parts,
         "is_from_elsewhere": memory.route is Route.REMOTE,
-        "footer": wire.outgoing(sent, remote.origin if remote else "", history).footer,
+        "footer": wire.outgoing(sent, remote.origin if remote else "", project.history).footer,
     }
