@@ -61,6 +61,7 @@ class Line(BaseModel):
     supersedes: str | None = None
     earlier: list[str] | None = None
     teammate: str | None = None
+    rule: Any = None
 
     @model_validator(mode="before")
     @classmethod

@@ -41,3 +41,11 @@ def test_a_date_without_dashes_is_not_taken_for_seconds(project):
         for date in (20260304, "20260304"):
             with pytest.raises(Fault, match="created_at: must be written as in 2026-03-04"):
                 read(workspace, created_at=date)
+
+
+def test_a_rule_keeps_its_state_and_commands_without_a_version(project):
+    rule = {"state": "proposed", "commands": ["pip install"]}
+    project.load({"kind": "rule", "text": "Use uv, never pip", "rule": rule})
+    (kept,) = project.json("rules")
+    assert (kept["rule"]["state"], kept["rule"]["commands"]) == ("proposed", ["pip install"])
+    assert "Use uv" not in project.session().start().context
