@@ -42,6 +42,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=10_000)
     parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--events", type=int, default=10_000, help="for the growth of memory")
     parser.add_argument("--python", default=sys.executable, help="of an environment made by install.py")
     parser.add_argument("--only", action="append", choices=PARTS)
     options = parser.parse_args()
@@ -78,15 +79,15 @@ def with_a_back_end(project, memories, options):
 
 
 def growth(project, memories, options):
-    """The warm process's memory over 10,000 events."""
+    """The warm process's memory as it serves one event after another."""
     commands, sent = registered(project), 0
     with owner(project, options.python):
         process = ready(project.machine)
-        while sent < 10_000:
+        while sent < options.events:
             for _, payload in session_events(project, memories, random.Random(sent)):
                 project.run(["sh", "-c", commands[payload["hook_event_name"]]], json.dumps(payload))
                 sent += 1
-                if sent % 2000 == 0 or sent == 500:
+                if sent % (options.events // 10) == 0:
                     print(f"{sent:6,} events: {megabytes_of(process):.1f} MB", flush=True)
 
 

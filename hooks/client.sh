@@ -79,6 +79,7 @@ exchange() {
     esac
 }
 
+unset event reply # Had we inherited these names, their values would be exported.
 { find_process "$@" && take_lane && open_lane; } 2>/dev/null || exec "$@" 3<&- 4>&- 5<&-
 trap '' PIPE
 exchange "$@" 2>/dev/null || printf %s "$event" | "$@" --again

@@ -6,6 +6,7 @@ abandoned exchange can reach the next client.
 
 import os
 import select
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ REQUEST, REPLY, TAKEN, ALIVE = "request", "reply", "taken", "alive"
 
 # A client waits two seconds for a reply or a sign of life, and then one for each further sign.
 _FIRST_SIGN_SECONDS, _SIGN_SECONDS = 1.0, 0.2
-_MOST_SIGNS = 55  # Work that takes longer is stuck, and its client is left to end it.
+_MOST_SIGNS = 55  # Work that takes longer is stuck, and ends the process.
 _ABANDONED_SECONDS = 3
 
 
@@ -78,6 +79,7 @@ class Lane:
                 with suppress(OSError):
                     os.close(os.open(os.path.join(self._path, ALIVE), os.O_CREAT | os.O_WRONLY, 0o600))
                 is_done.wait(_SIGN_SECONDS)
+            os.kill(os.getpid(), signal.SIGKILL)
 
         thread = threading.Thread(target=give_signs, daemon=True)
         thread.start()

@@ -25,8 +25,7 @@ class Request(NamedTuple):
             raise ValueError("the request has no end")
         folder, *words = os.fsdecode(command).split("\0")
         if variables.startswith(b"/proc/"):
-            with open(variables, "rb") as file:
-                variables = file.read()
+            variables = _read_variables(variables)
         environment = {}
         for variable in variables.split(b"\0"):
             name, _, value = variable.partition(b"=")
@@ -43,6 +42,15 @@ class Request(NamedTuple):
         time.tzset()
         os.umask(self.umask)
         os.chdir(self.folder)
+
+
+def _read_variables(path: bytes) -> bytes:
+    """The file turns empty when its process dies, which must not pass for an environment without settings."""
+    with open(path, "rb", buffering=0) as file:
+        variables = file.readall()
+        if not os.pread(file.fileno(), 1, 0):
+            raise ValueError("the client has ended")
+    return variables
 
 
 def reply_line(text: str) -> bytes:

@@ -79,7 +79,8 @@ class Server:
         make_private_folder(self._folder.path(LANES))
         self._remove_lanes()
         self._folder.put_up_card()
-        remove_if_present(self._folder.path(LAST_FAULT))
+        for name in (LAST_FAULT, CROWDED):
+            remove_if_present(self._folder.path(name))
         try:
             self._serve_while(self._tend)
         finally:

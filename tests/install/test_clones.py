@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -9,6 +10,7 @@ from threading import Event
 import pytest
 from support.downloads import publish
 from support.installing import fire, mcp_servers, move, must, registered, run_installer, size_of, write
+from support.machine import wait_for
 
 PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
 
@@ -58,7 +60,9 @@ def test_a_clone_inside_a_project_from_demo_to_deletion(machine, source):
     machine.settle()
     server = mcp_servers(machine)[project.root]
     assert project.run([server["command"], *server["args"]], PING).returncode == 0
-    must(project, machine.home / ".local/bin/cogniz-hooks", "doctor")
+    command, environment = [server["command"], *server["args"]], machine.env
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=project.root, env=environment):
+        wait_for(lambda: "warm: " in must(project, machine.home / ".local/bin/cogniz-hooks", "doctor"), 120)
 
     machine.settle()
     shutil.rmtree(project.root / ".claude/cogniz")

@@ -208,6 +208,35 @@ def test_a_request_that_is_cut_short_anywhere_is_refused():
             Request.parse(message[:length])
 
 
+def test_the_request_of_a_client_that_has_died_is_refused():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as client:
+        client.kill()
+        os.waitid(os.P_PID, client.pid, os.WEXITED | os.WNOWAIT)
+        with pytest.raises((ValueError, OSError)):
+            Request.parse(b"0022\n/shop\0auto-save.py\0\0/proc/%d/environ\0\0{}\0" % client.pid)
+
+
+def test_a_system_without_proc_sends_the_variables_themselves(project):
+    project = with_a_copy_of_the_product(project)
+    client = project.clone / "hooks/client.sh"
+    client.write_text(client.read_text().replace("/proc/", "/no-proc/"))
+    with owner(project):
+        WarmProject(project).send(edit("disabled.py"), COGNIZ_DISABLE="1")
+        WarmProject(project).send(edit("cart.py"))
+    assert saved_files(project) == ["cart.py"]
+
+
+def test_the_plugins_command_asks_it_too(warm, project):
+    data = project.machine.folder / "plugin data"
+    data.mkdir()
+    (data / "venv").symlink_to(sys.prefix)
+    (data / "ready").write_text(f"{CLONE}\n")
+    before, command = lanes(project.machine), ["sh", CLONE / "hooks/plugin.sh", "hooks/auto-save.py"]
+    project.run(command, json.dumps(edit("cart.py")), CLAUDE_PLUGIN_DATA=str(data))
+    assert lanes(project.machine) != before
+    assert saved_files(project) == ["cart.py"]
+
+
 def test_the_relay_answers_each_event_in_turn(warm, project):
     project.remember(ANSWER, "--kind", "decision")
     command = ["sh", CLONE / "hooks/relay.sh", sys.executable]
