@@ -74,10 +74,8 @@ class Searcher:
         recall = Recall(self._workspace, self._store, Session(""), personal=self._others.get(PERSONAL))
         for occasion in Occasion:
             is_asked = occasion is Occasion.ASKED
-            if is_asked:
-                similarities = self._embeddings.similarities(query)
-            else:
-                similarities = self._embeddings.for_a_prompt(query)
+            cosines_for = self._embeddings.similarities if is_asked else self._embeddings.for_a_prompt
+            similarities = cosines_for(query)
             records = recall.quote(recall.hits(query, occasion, similarities), is_asked=is_asked).records
             for memory_id, explanation in explanations.items():
                 holding = [record for record in records if memory_id in record.matched]

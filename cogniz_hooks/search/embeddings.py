@@ -1,6 +1,6 @@
 """Search by meaning, where the `semantic` extra and its model are present."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import TURN, Memory
@@ -59,7 +59,7 @@ class Embeddings:
             found[row] = max(found.get(row, 0), cosine)
         return found or None
 
-    def for_a_prompt(self, prompt: str) -> dict[int, float] | None:
+    def for_a_prompt(self, prompt: str) -> Mapping[int, float] | None:
         """The same for a prompt that asks for nothing. It never waits for a model to load."""
         if not self._weights_path or not (folder := RunFolder()).has_owners():
             return None
@@ -67,10 +67,7 @@ class Embeddings:
         # While many memories lack a vector, meaning would favour the few that have one.
         if not question or not start_model(folder, self._weights_path) or not self._vectors.are_mostly_done():
             return None
-        try:
-            return ModelClient(folder, _PROMPT_PATIENCE).nearest(question, self._vectors, {}) or None
-        except (NoAnswer, Fault):
-            return None
+        return ModelClient(folder, _PROMPT_PATIENCE).nearest_later(question, self._vectors)
 
     def backlog(self) -> list[int]:
         """The rows that have no vector yet, newest first."""

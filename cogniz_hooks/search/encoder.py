@@ -31,6 +31,7 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = 1  # So the work is done by the caller's thread, at its priority.
+        options.enable_mem_pattern = False  # It would keep a plan, and its memory, for each length of text.
         providers = ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(weights_path, options, providers=providers)
         self._tokenizer = Tokenizer.from_file(tokenizer_path)

@@ -5,8 +5,9 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from cogniz_hooks.config.paths import PRODUCT_ROOT
@@ -14,6 +15,7 @@ from cogniz_hooks.search.sentence_model import Encoding, find_weights, load
 from cogniz_hooks.store.vectors import Vectors
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import create_private_file, remove_if_present
+from cogniz_hooks.system.json_fields import JsonObject
 from cogniz_hooks.system.lock import is_free
 from cogniz_hooks.system.process import start_detached
 from cogniz_hooks.warm.folder import RunFolder, shared_environment
@@ -26,6 +28,7 @@ _MAIN = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from cogniz_hooks.search.model_process import main; main(sys.argv[2])"
 )
+_LEAN_HEAP = {"MALLOC_MMAP_THRESHOLD_": "131072"}  # Or glibc keeps 10 MB that loading the model has freed.
 
 
 class NoAnswer(Exception):
@@ -44,21 +47,32 @@ class ModelClient:
         return bytes.fromhex(self._ask({"job": "vector", "text": text}))
 
     def nearest(self, text: str, vectors: Vectors, unsaved: Mapping[int, str]) -> dict[int, float]:
-        """The process reads the vectors by itself."""
-        about = {"text": text, "store": vectors.store_path(), "unsaved": list(unsaved.items())}
-        return dict(self._ask({"job": "nearest", **about}))
+        return dict(self._ask(_for_the_nearest(text, vectors, unsaved)))
+
+    def nearest_later(self, text: str, vectors: Vectors) -> Mapping[int, float]:
+        """The caller can search by words meanwhile. Without an answer, the mapping is empty."""
+        connection = self._send(_for_the_nearest(text, vectors, {}))
+        return _AwaitedCosines(lambda: self._receive(connection))
 
     def alike(self, texts: list[str], least_cosine: float) -> list[list[int]]:
         return list(self._ask({"job": "alike", "texts": texts, "least_cosine": least_cosine}))
 
-    def _ask(self, request: dict[str, object]) -> Any:
+    def _ask(self, request: JsonObject) -> Any:
+        return self._receive(self._send(request))
+
+    def _send(self, request: JsonObject) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(self._patience)
+        # After a failure here, `_receive` finds no answer.
+        with suppress(OSError), address_in(self._folder) as address:
+            connection.connect(address)
+            connection.sendall(json.dumps(request).encode() + b"\n")
+        return connection
+
+    def _receive(self, connection: socket.socket) -> Any:
         try:
-            with socket.socket(socket.AF_UNIX) as connection, address_in(self._folder) as address:
-                connection.settimeout(self._patience)
-                connection.connect(address)
-                connection.sendall(json.dumps(request).encode() + b"\n")
-                with connection.makefile("rb") as stream:
-                    reply = json.loads(stream.readline())
+            with connection, connection.makefile("rb") as stream:
+                reply = json.loads(stream.readline())
         except TimeoutError:
             with suppress(OSError):
                 create_private_file(self._folder.path(OVERDUE))
@@ -68,6 +82,34 @@ class ModelClient:
         if "fault" in reply:
             raise Fault(reply["fault"])
         return reply["answer"]
+
+
+class _AwaitedCosines(Mapping[int, float]):
+    """It waits for the answer when it is first read."""
+
+    def __init__(self, receive: Callable[[], list[tuple[int, float]]]) -> None:
+        self._receive = receive
+
+    @cached_property
+    def _cosines(self) -> dict[int, float]:
+        try:
+            return dict(self._receive())
+        except (NoAnswer, Fault):
+            return {}
+
+    def __getitem__(self, row: int) -> float:
+        return self._cosines[row]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._cosines)
+
+    def __len__(self) -> int:
+        return len(self._cosines)
+
+
+def _for_the_nearest(text: str, vectors: Vectors, unsaved: Mapping[int, str]) -> JsonObject:
+    """The process reads the vectors by itself."""
+    return {"job": "nearest", "text": text, "store": vectors.store_path(), "unsaved": list(unsaved.items())}
 
 
 def open_model(weights_path: str, patience: float) -> Encoding:
@@ -93,7 +135,7 @@ def start_model(folder: RunFolder, weights_path: str, wait: float = 0) -> bool:
         remove_if_present(folder.path(SOCKET))  # One that was killed has left it.
         # The last argument only tells `ps` whose it is.
         command = [sys.executable, "-I", "-X", "utf8", "-c", _MAIN, PRODUCT_ROOT, weights_path, folder.root]
-        start_detached(command, shared_environment())
+        start_detached(command, shared_environment() | _LEAN_HEAP)
     while not os.path.exists(folder.path(SOCKET)):
         if time.monotonic() >= deadline:
             return False

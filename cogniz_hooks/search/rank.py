@@ -14,7 +14,7 @@ from cogniz_hooks.search.scoring import Block, Overlap
 from cogniz_hooks.store.search_index import Document, SearchIndex
 
 _EXTRA_CANDIDATES = 28
-_NEAREST_CANDIDATES = 30
+_NEAREST_CANDIDATES, _NEAREST_FOR_A_PROMPT = 30, 8
 _CHARACTERS_READ = 90_000  # No extra candidate is read beyond this.
 _THOROUGH_BLOCKS = 2
 _MATCHES_FOLLOWED_UP = 2
@@ -40,20 +40,26 @@ def rank(
     lookup = Lookup(index, terms, wanted + len(skipped))
     blocks = sorted((Block(sentences, lookup) for sentences in query), key=lambda block: -block.trust)
     candidates = _candidates(blocks, lookup, skipped, wanted)
-    documents = _read(index, candidates, at_least=limit)
+    chance = math.log(lookup.memories + weights.CHANCE_MEMORIES)
+
+    def scored(documents: list[Document]) -> list[Match]:
+        mentions = lookup.mentions({document.conversation for document in documents} - {""})
+        found = []
+        for document in documents:
+            block = candidates.get(document.row, blocks[0])
+            overlap = block.overlap(document, mentions.get(document.conversation))
+            found.append(
+                Match(document, overlap.terms, overlap.parts, _confidence(document, overlap, chance))
+            )
+        return found
+
+    # Words come first, since another process may still be working out the cosines.
+    matches = scored(_read(index, candidates, at_least=limit))
     if similarities:
         nearest = sorted(similarities.keys() - skipped, key=lambda row: -similarities[row])
-        read = {document.row for document in documents}
-        documents += index.documents(row for row in nearest[:_NEAREST_CANDIDATES] if row not in read)
-
-    chance = math.log(lookup.memories + weights.CHANCE_MEMORIES)
-    mentions = lookup.mentions({document.conversation for document in documents} - {""})
-    matches = []
-    for document in documents:
-        block = candidates.get(document.row, blocks[0])
-        overlap = block.overlap(document, mentions.get(document.conversation))
-        matches.append(Match(document, overlap.terms, overlap.parts, _confidence(document, overlap, chance)))
-    if similarities:
+        read = {match.row for match in matches}
+        count = _NEAREST_CANDIDATES if is_asked else _NEAREST_FOR_A_PROMPT
+        matches += scored(list(index.documents(row for row in nearest[:count] if row not in read)))
         matches = _with_meaning(matches, similarities, nearest, chance, is_asked=is_asked)
     _break_ties(matches)
     _apply_feedback(matches, verdicts or {})
