@@ -20,7 +20,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install -c constraints.txt -e ".[server]" pytest
+      - run: python -m pip install -c constraints.txt -e ".[server]" pytest uv
       - run: python -m pytest --confcutdir tests/platforms tests/platforms
       - if: runner.os == 'Linux'
         run: python -m pytest tests/e2e/test_smoke.py

@@ -38,7 +38,7 @@ def unfailing_line(shell: Shell, command: list[str], notice: str = "") -> str:
         on_failure = f"echo {shlex.quote(reply)}" if notice else "true"
         return f"{call} 2>/dev/null || {on_failure}"
     if shell is Shell.CMD:
-        on_failure = f" || echo {reply}" if notice else ""
+        on_failure = f" & (if errorlevel 1 echo {reply})" if notice else ""
         return f"{call} 2>NUL{on_failure} & exit 0"
     # The call comes first, since Cursor pipes into it. The trap holds for the whole line, and silences a
     # program that is gone. Double quotes are avoided, as not every agent passes them on whole.

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import cogniz_hooks
+from cogniz_hooks.system.files import NAMES_IGNORE_CASE
 from cogniz_hooks.system.lock import is_free
 
 HOOKS = Path(cogniz_hooks.__file__).parents[1] / "hooks"
@@ -41,8 +42,8 @@ def wait_for(condition):
 def shouted(shop):
     """The project's folder in another case."""
     other = shop.with_name(shop.name.upper())
-    if not other.exists():
-        pytest.skip("this file system tells cases apart")
+    if not NAMES_IGNORE_CASE or not other.exists():
+        pytest.skip("this system tells cases apart")
     return other
 
 
