@@ -1,5 +1,6 @@
 """Search by meaning, where the `semantic` extra and its model are present."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from cogniz_hooks.model import turn
@@ -22,6 +23,7 @@ _WRITE_BATCH = 32
 _MOST_ON_THE_SPOT, _RECENT_BLOCKS = 10, 8
 # Seconds to wait for the shared model. It answers in about a hundredth of one.
 _PROMPT_PATIENCE, _USUAL_PATIENCE = 0.4, 10.0
+_LINK = r"https?://\S+"  # Any two links to one site are alike.
 _READ_LENGTH, _QUESTION_LENGTH = 10_000, 600
 
 
@@ -115,7 +117,7 @@ def question_in(prompt: str) -> str:
         return ""
     lines = prompt[:_READ_LENGTH].splitlines()
     typed = [line for line, is_pasted in zip(lines, pasted_lines(lines), strict=True) if not is_pasted]
-    words = "\n".join(typed).strip()[:_QUESTION_LENGTH]
+    words = re.sub(_LINK, "", "\n".join(typed)).strip()[:_QUESTION_LENGTH]
     # To this English model, any two texts in another language are alike.
     if any(character.isalpha() and not character.isascii() for character in words):
         return ""

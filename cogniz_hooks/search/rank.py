@@ -106,13 +106,17 @@ def _confidence(document: Document, overlap: Overlap, chance: float) -> float:
 
 def _is_the_same_order(document: Document, topics: list[str]) -> bool:
     """Whether it is a turn with a short request that has the topics, while its work and answer have none."""
-    request = document.subject.split()
-    if not document.conversation or len(request) > weights.ROUTINE_TERMS:
+    if not _has_a_short_request(document):
         return False
+    request = document.subject.split()
     if len([term for term in topics if is_rare(term)]) > 1:
         return False
     work = f" {document.body} {document.files} "
     return all(term in request and f" {term} " not in work for term in topics)
+
+
+def _has_a_short_request(document: Document) -> bool:
+    return bool(document.conversation) and len(document.subject.split()) <= weights.ROUTINE_TERMS
 
 
 def _with_meaning(
@@ -138,6 +142,8 @@ def _with_meaning(
         elif match.row in similarities:  # Any other may just have no vector yet.
             lead = max(0, cosine - crowd - weights.STANDING_OUT_MARGIN)
             gain = weights.PROMPT_MEANING * (cosine - neutral) + weights.STANDING_OUT * lead
+            if _has_a_short_request(match.document):  # It is near every repeat of that order.
+                gain = min(0, gain)
             match.confidence = max(0, match.confidence + gain)
         if match.terms or cosine > unrelated:
             kept.append(match)

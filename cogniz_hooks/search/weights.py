@@ -129,7 +129,7 @@ FRESH_HALF_LIFE = DAY
 MENTION_WHEN_ASKED = Bar(0.8)
 QUOTE_WHEN_ASKED = Bar(1, slope=1.5, usual=1)
 MENTION_AT_FIRST = Bar(1.85, slope=2, usual=3, with_meaning=0.2)
-QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3, with_meaning=0.1)
+QUOTE_AT_FIRST = Bar(2.1, slope=1.5, usual=2.3, with_meaning=0.5)
 # The session has its own context by now.
 MENTION_LATER = Bar(3.8, slope=1.8, usual=1.9, with_meaning=0.4)
 QUOTE_LATER = Bar(4, slope=3, usual=1.5, with_meaning=0.8)

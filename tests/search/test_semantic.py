@@ -11,10 +11,11 @@ from support.machine import DEAD_PROXY, wait_for
 from support.mcp_client import Client
 from support.warm import ClientProject, model_processes, model_ready, owner, ready
 
-from cogniz_hooks.model.memory import Memory, Origin
-from cogniz_hooks.model.turn import plain
+from cogniz_hooks.model.memory import TURN, Memory, Origin
+from cogniz_hooks.model.turn import ANSWERED, ASKED, Part, plain
 from cogniz_hooks.search import sentence_model
 from cogniz_hooks.search.embeddings import Embeddings
+from cogniz_hooks.search.find import search
 from cogniz_hooks.search.paraphrases import paraphrases_among
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.vectors import Vectors
@@ -87,6 +88,17 @@ def test_a_prompt_is_ranked_by_meaning_while_an_agent_runs(shared):
     assert wait_for(lambda: is_recalled(shared, PROMPT_IN_OTHER_WORDS))
     assert shared.session().prompt("Add a dark theme to the settings page").context == ""
     assert not is_recalled(shared, NO_SHARED_WORD)
+
+
+def test_meaning_does_not_bring_up_an_order_that_was_given_before(tmp_path):
+    parts = [Part(ASKED, "give me a short PR description"), Part(ANSWERED, "It stops the second NAK.")]
+    with Store(str(tmp_path / "memories.db"), 1) as store, store.writing():
+        store.memories.add(
+            Memory(id="a", kind=TURN, parts=parts, session="s", origin=Origin.CAPTURE, created_at=0)
+        )
+        prompt = "write a summary for the pull request"
+        (hit,) = search(store, prompt, 3, similarities={1: 0.9}, is_asked=False)
+    assert hit.match.confidence == 0
 
 
 @pytest.mark.slow
