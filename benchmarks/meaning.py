@@ -68,7 +68,7 @@ def time_hooks(project, memories, runs, processes):
     commands, chance, samples = registered(project), random.Random(0), {}
     for _ in range(runs + 1):
         for name, payload in session_events(project, memories, chance):
-            if name not in ("brief", "prompt", "save an edit", STOP, "8 kB prompt"):
+            if name not in ("prompt", "save an edit", STOP, "8 kB prompt"):
                 continue
             bare = timed(project, [sys.executable, "-c", "pass"], {})
             before = sum(map(cpu_seconds_of, processes))
