@@ -59,12 +59,20 @@ def queue_everything(store: Store, *connections: Connection) -> None:
     """Also what is older than the connections."""
     with store.writing():
         store.outbox.drop_mistyped_addresses([connection.url for connection in connections])
-        for memory in store.memories.every():
-            for connection in connections:
-                url = connection.url
-                is_there = any(copy.serves(memory.audience) for copy in store.copies.of(memory.id, url))
-                if not is_there and not store.outbox.holds(url, memory.id) and takes(connection, memory):
-                    store.outbox.add(url, memory.id)
+        for connection in connections:
+            for memory_id in never_sent(store, connection):
+                store.outbox.add(connection.url, memory_id)
+
+
+def never_sent(store: Store, connection: Connection) -> list[str]:
+    """The ids of what it would take, and neither has nor awaits."""
+    ids, url = [], connection.url
+    for memory in store.memories.every():
+        if not takes(connection, memory) or store.outbox.holds(url, memory.id):
+            continue
+        if not any(copy.serves(memory.audience) for copy in store.copies.of(memory.id, url)):
+            ids.append(memory.id)
+    return ids
 
 
 def what_travels(connection: Connection) -> str:

@@ -105,6 +105,8 @@ def uninstall(user: bool, is_shared: bool, names: tuple[str, ...], dry_run: bool
         planned = team_setup.plan_unsharing(_named(names) or all_agents(), place, with_team_file=not names)
         _make(planned, dry_run=dry_run)
         removed.append(bool(planned))
+        if planned and not dry_run:
+            click.echo("The team's set-up is taken out of this clone's files. Commit that for everyone.")
     if not dry_run:
         click.echo("Memories are kept." if any(removed) else "Nothing was registered.")
     if not user and not dry_run:

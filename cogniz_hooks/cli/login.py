@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from cogniz_hooks.capture.upload_policy import queue_everything, what_travels
+from cogniz_hooks.capture.upload_policy import never_sent, queue_everything, what_travels
 from cogniz_hooks.cli.approvals import ask_for_approvals
 from cogniz_hooks.cli.login_git import log_in_to_git
 from cogniz_hooks.cli.opening import opened
@@ -254,7 +254,6 @@ def _try_the_key(
 def _connection_in_use(
     workspace: Workspace, backend: str, url: str, key: str, options: dict[str, str]
 ) -> Connection:
-
     connection = workspace.connection
     if (
         not connection
@@ -271,7 +270,6 @@ def _connection_in_use(
 def _offer_folder_project(
     workspace: Workspace, store: Store, remote: Remote, name: str, *, yes: bool
 ) -> None:
-
     say(f"The account has a project named after this folder, {name!r}, as older hooks made them.")
     if workspace.settings.adopts_folder_project or confirm("Use it for this repository?", yes=yes):
         fix_remote_project(workspace, store, remote, name)
@@ -297,19 +295,22 @@ def _what_to_expect(service: Backend) -> Iterator[str]:
 def _what_travels(workspace: Workspace) -> Iterator[str]:
     connection = workspace.connection
     assert connection
-    yield f"From now on it gets {what_travels(connection)}."
+    with opened(workspace) as (_, store):
+        older, waiting = never_sent(store, connection), waiting_elsewhere(workspace, store)
+    if connection.is_personal or connection.backend != GIT:  # For a team's remote, the question has said it.
+        yield f"From now on it gets {what_travels(connection)}."
     if connection.is_personal:
         yield "That holds in every project, and for what you keep `--everywhere`."
         yield "A project's older memories follow when you run `cogniz-hooks sync --all` in it."
-    else:
-        yield "`cogniz-hooks sync --all` sends the older ones."
+    elif older:
+        amount = counted(len(older), "older memory", "older memories")
+        yield f"To send your {amount} too, run `cogniz-hooks sync --all`."
     if personal := workspace.settings.personal_connection:
         yield f"Your own memories go to {backends.shown_address(personal.url)}."
     elif connection.is_for_the_team_only:
         yield "Your turns stay here. `cogniz-hooks login --personal` takes them to your other machines."
     elif not connection.uploads_turns:
         yield "To carry on with a task on another machine, log in with `--upload turns`."
-    with opened(workspace) as (_, store):
-        waiting = waiting_elsewhere(workspace, store)
-    for url, count in waiting.items():
-        yield f"Still waiting for {url}: {counted(count, 'record')}, to be sent if you go back to it."
+    for address, count in waiting.items():
+        shown = backends.shown_address(address)
+        yield f"Still waiting for {shown}: {counted(count, 'record')}, to be sent if you go back to it."

@@ -7,6 +7,7 @@ import click
 from cogniz_hooks.cli import links
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import confirm, examples, json_option, print_json, print_table, say, yes_option
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.config.settings import Connection
 from cogniz_hooks.operations.opening import sync_now, syncing_alone
 from cogniz_hooks.operations.projects import (
@@ -21,7 +22,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.remotes import Remote
 from cogniz_hooks.store.splits import Splits
-from cogniz_hooks.sync import launch, meeting
+from cogniz_hooks.sync import launch, meeting, naming
 from cogniz_hooks.system.clock import age, to_iso
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.text import counted
@@ -86,27 +87,43 @@ def remove(name: str, yes: bool) -> None:
 
 @projects.command(epilog=examples("projects join acme-shop"))
 @click.argument("project_id", metavar="ID")
-def join(project_id: str) -> None:
+@yes_option
+def join(project_id: str, yes: bool) -> None:
     """Sync this repository with your teammates' project on the back end, and send your memories there."""
+    meeting.check_id(project_id)
     with opened() as (workspace, store):
         remotes = _named_remotes(workspace, store)
-        offering = [each for each in remotes if project_id in Splits(store.state, each[1]).open()]
-        connection, remote = (offering or remotes)[-1]
-        with syncing_alone(workspace):
-            meeting.join(workspace, store, store.remotes.get(connection.url) or remote, project_id)
-        outcome = sync_now(workspace, store, connection, by_hand=True)
-    click.echo(f"Joined {project_id}. Sent {outcome.sent}, received {outcome.received}.")
-    if outcome.fault:
-        raise Fault(f"{outcome.fault}. The rest is sent later")
+        chosen = [each for each in remotes if project_id in Splits(store.state, each[1]).open()]
+        if not chosen:
+            chosen = remotes[-1:]  # The project's own back end, rather than the personal one.
+            _confirm_unless_known(store, remotes[-1][1], project_id, yes=yes)
+        for connection, remote in chosen:
+            with syncing_alone(workspace):
+                meeting.join(workspace, store, store.remotes.get(connection.url) or remote, project_id)
+            outcome = sync_now(workspace, store, connection, by_hand=True)
+            where = shown_address(connection.url)
+            click.echo(f"Joined {project_id} at {where}. Sent {outcome.sent}, received {outcome.received}.")
+            if outcome.fault:
+                raise Fault(f"{outcome.fault}. The rest is sent later")
 
 
 @projects.command(epilog=examples("projects stay"))
 def stay() -> None:
     """Say that the projects which `status` offers to join are other repositories'."""
     with opened() as (workspace, store):
-        for _, remote in _named_remotes(workspace, store):
+        for connection, remote in _named_remotes(workspace, store):
             Splits(store.state, remote).dismiss()
-    click.echo(f"This repository stays with {remote.project or workspace.project.name} on the back end.")
+            name = remote.project or workspace.project.name
+            click.echo(f"This repository stays with {name} at {shown_address(connection.url)}.")
+
+
+def _confirm_unless_known(store: Store, remote: Remote, project_id: str, *, yes: bool) -> None:
+    """A mistyped id would start a project that nobody else uses, and end the warning."""
+    known = [each.project for each in (remote, *naming.former_remotes(store, remote.url))]
+    if project_id in known or project_id in Splits(store.state, remote).noted():
+        return
+    if not confirm(f"{project_id} is not on offer. Send your memories there all the same?", yes=yes):
+        raise Fault(f"{project_id} is not among those that `status` offers; if it is spelt right, give --yes")
 
 
 def _named_remotes(workspace: Workspace, store: Store) -> list[tuple[Connection, Remote]]:

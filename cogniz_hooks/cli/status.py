@@ -7,6 +7,7 @@ import click
 
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import examples, json_option, print_json, print_table
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.operations.status import facts_of
 from cogniz_hooks.project.workspace import personal_workspace
 from cogniz_hooks.system.clock import age, from_iso
@@ -53,7 +54,7 @@ def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
             ("Personal", "none: your turns stay on this machine; see `cogniz-hooks login --personal`")
         )
     for url, count in facts["waiting_elsewhere"].items():
-        rows.append(("Waiting", f"{count:,} for {url}, to be sent if you go back to it"))
+        rows.append(("Waiting", f"{count:,} for {shown_address(url)}, to be sent if you go back to it"))
     return rows + [("Fault", fault) for fault in facts["faults"]]
 
 

@@ -57,8 +57,8 @@ def _sync_store(workspace: Workspace, *, everything: bool) -> list[str]:
             finish_embedding(workspace, store)
         for notice in take_notices(workspace.project.store_id):
             say(f"Note: {notice}.")
-        for _, remote in launch.remotes_of(workspace, store):
-            faults += Splits(store.state, remote).warnings()
+        for connection, remote in launch.remotes_of(workspace, store):
+            faults += Splits(store.state, remote).warnings(is_personal=connection.is_personal)
         if not workspace.connections:
             _explain_missing_backend(workspace, store)
         elif not workspace.connection:

@@ -8,7 +8,6 @@ from cogniz_hooks.agents.descriptor import Agent
 from cogniz_hooks.cli.login import login
 from cogniz_hooks.cli.terminal import is_interactive, say
 from cogniz_hooks.config.paths import PRODUCT_ROOT
-from cogniz_hooks.config.settings import GIT
 from cogniz_hooks.install import changes, shared, team_file
 from cogniz_hooks.install.changes import FileChange
 from cogniz_hooks.install.entries import SettingsEntry
@@ -39,8 +38,6 @@ def say_what_to_commit(agents: list[Agent], place: Place) -> None:
     is_ignored = place.checkout.run("check-ignore", "--", *map(str, paths)).status == 0
     click.echo(f"Commit the team's set-up: git add {'--force ' if is_ignored else ''}{shlex.join(names)}")
     click.echo("It holds no key and no path of this machine. Teammates run `install` once in their clones.")
-    if not Workspace(place).connection:
-        click.echo("To share memories through this repository, run `cogniz-hooks login --backend git`.")
 
 
 def offer_the_teams_memory(workspace: Workspace, *, yes: bool) -> None:
@@ -49,16 +46,20 @@ def offer_the_teams_memory(workspace: Workspace, *, yes: bool) -> None:
         options = team_file.read(workspace.place)
         if options and not workspace.connection:
             _offer(workspace, options, yes=yes)
+        elif options and not team_file.is_in_use(options, workspace):
+            say(
+                f"You sync with another place than {team_file.NAME} names. To join the team there, run "
+                f"`{team_file.login_command(options)}`; to name yours, `cogniz-hooks install --shared`."
+            )
     except Fault as fault:
         say(f"The team's memory was not joined: {fault}.")
 
 
 def _offer(workspace: Workspace, options: team_file.LoginOptions, *, yes: bool) -> None:
-    is_own_remote = options == {"backend": GIT}
+    is_own_remote = options == team_file.OWN_REMOTE
     if is_own_remote and not team_destination(workspace).holds_memory:
         click.echo("This repository has no team memory yet; `cogniz-hooks login --backend git` starts it.")
         return
-    words = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
     where = "on this repository's remote" if is_own_remote else f"at {options.get('url', options['backend'])}"
     click.echo(f"This team keeps a memory {where}.")
     # `--yes` never agrees to an address that the repository's files have chosen.
@@ -67,7 +68,7 @@ def _offer(workspace: Workspace, options: team_file.LoginOptions, *, yes: bool) 
     elif not yes and is_interactive() and click.confirm("Join it?", err=True):
         click.get_current_context().invoke(login, **options)
     else:
-        click.echo(f"To join it, run `cogniz-hooks login {words}`.")
+        click.echo(f"To join it, run `{team_file.login_command(options)}`.")
 
 
 def _entries(agents: list[Agent], place: Place) -> list[SettingsEntry]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from ipaddress import ip_address
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from cogniz_hooks.config.settings import GIT, IS_OWN_REMOTE
 
@@ -119,6 +119,10 @@ def url_in(address: str) -> str:
 
 def backend_in(address: str) -> str:
     return address.partition("#")[2].partition(",")[0] or DEFAULT_BACKEND
+
+
+def options_in(address: str) -> dict[str, str]:
+    return dict(parse_qsl(address.partition("#")[2], separator=","))
 
 
 def shown_address(address: str) -> str:

@@ -17,6 +17,7 @@ from cogniz_hooks.doctor.machine_checks import home_faults, sqlite_faults
 from cogniz_hooks.doctor.rule_checks import rule_findings
 from cogniz_hooks.doctor.warm_check import way_of_the_hooks
 from cogniz_hooks.install import exclusions
+from cogniz_hooks.operations.git_login import split_warnings
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace, has_personal_store, personal_workspace
 from cogniz_hooks.search import sentence_model
@@ -181,8 +182,8 @@ def _meaning(store: Store) -> Iterator[Finding]:
 
 
 def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
-    waiting = store.outbox.count_by_url()
-    for _, remote in launch.remotes_of(workspace, store):
+    waiting, splits = store.outbox.count_by_url(), split_warnings(workspace)
+    for connection, remote in launch.remotes_of(workspace, store):
         pending, refused = waiting.pop(remote.url, 0), store.outbox.set_aside(remote.url)
         if remote.fault:
             detail = f"{pending:,} undelivered; failing since {age(remote.failing_since)}: {remote.fault}"
@@ -192,11 +193,14 @@ def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
         for entry in refused:
             fix = f"`cogniz-hooks sync` tries again; `cogniz-hooks forget {entry.memory_id}` drops it"
             yield Finding("backlog", FAULT, f"{entry.memory_id} is set aside: {entry.refusal}", fix)
-        for warning in Splits(store.state, remote).warnings():
-            detail, _, fix = warning.partition(". ")
-            yield Finding("team", FAULT, detail, fix)
+        splits += Splits(store.state, remote).warnings(is_personal=connection.is_personal)
+    for warning in splits:
+        detail, _, fix = warning.partition(". ")
+        yield Finding("team", FAULT, detail, fix)
     for url, count in waiting.items():
-        yield Finding("backlog", NOTE, f"{count:,} waiting for {url}, which is no longer the back end")
+        yield Finding(
+            "backlog", NOTE, f"{count:,} waiting for {shown_address(url)}, which is no longer the back end"
+        )
 
 
 def _key(workspace: Workspace, connection: Connection, remote: Remote | None) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cogniz_hooks.capture import erasing, forgetting, notes
 from cogniz_hooks.config.backends import backend_in, shown_address
+from cogniz_hooks.config.settings import GIT
 from cogniz_hooks.model.memory import COMMIT, HANDOFF, LOCAL, ME, PROBLEM, TEAM, TURN, Memory, Origin, Route
 from cogniz_hooks.operations.opening import after_a_change, opened_personal, sync_now
 from cogniz_hooks.project.workspace import Workspace, has_personal_store
@@ -193,9 +194,11 @@ def forget(workspace: Workspace | None, store: Store, memory_id: str) -> list[st
 
 
 def _deliver_now(workspace: Workspace, store: Store, urls: set[str]) -> list[str]:
+    # A git remote that the project has left is served along with its successor.
+    has_former_git = any(backend_in(url) == GIT and not _is_connected(workspace, url) for url in urls)
     try:
         for connection in workspace.connections:
-            if connection.url in urls:
+            if connection.url in urls or has_former_git:
                 sync_now(workspace, store, connection, by_hand=False)
     except Fault as fault:
         return [f"{fault}."]
@@ -234,6 +237,8 @@ def _removed_by(url: str) -> str:
 def _when_removed(workspace: Workspace | None, url: str) -> str:
     if _is_connected(workspace, url):
         return f"it is {_removed_by(url)} at the next sync with it"
+    if workspace and workspace.connection and backend_in(url) == GIT:
+        return "it is deleted if a later sync can still push there"
     if workspace:
         return f"you are logged out of it, and it is {_removed_by(url)} only after `cogniz-hooks login`"
     return f"it is {_removed_by(url)} only once this project can sync again"

@@ -15,13 +15,17 @@ from cogniz_hooks.config.globs import matches_directory
 from cogniz_hooks.config.paths import PERSONAL, in_project
 from cogniz_hooks.config.settings import FOLDER, GIT, IS_OWN_REMOTE, IS_PERSONAL, WHOLE_REPOSITORY, Connection
 from cogniz_hooks.operations.opening import opened, sync_now
+from cogniz_hooks.project import registry
+from cogniz_hooks.project.aliases import normalised_remote
 from cogniz_hooks.project.locate import locate
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.sync.backends.base import RemoteFault, Target
-from cogniz_hooks.sync.backends.git import Git, as_branch, ref_of
+from cogniz_hooks.sync.backends.git import Git, as_branch, is_a_teams_ref, ref_of
 from cogniz_hooks.sync.backends.git_address import (
     OwnRemote,
     checked_address,
+    default_remote,
+    is_a_fork,
     is_same_repository,
     own_remote_at,
     own_remotes,
@@ -30,6 +34,7 @@ from cogniz_hooks.sync.engine import SyncResult
 from cogniz_hooks.sync.run import cache_name, describe
 from cogniz_hooks.system.errors import Fault
 from cogniz_hooks.system.files import relative_to, remove_tree
+from cogniz_hooks.system.git import Checkout
 
 _BY_DEFAULT = "by default"
 
@@ -39,6 +44,7 @@ class Destination(NamedTuple):
     options: dict[str, str]  # What the login keeps; see config/settings.py.
     ref: str
     holds_memory: bool  # The ref is there already.
+    has_branches: bool  # Other than ours.
 
 
 def team_destination(workspace: Workspace, given: str = "") -> Destination:
@@ -53,12 +59,8 @@ def team_destination(workspace: Workspace, given: str = "") -> Destination:
     if is_same_repository(url, git_logins().get(PERSONAL, "")):
         raise Fault(f"{url} holds your personal memories, which a team must not read; give another --url")
     refs = _refs_at(workspace, url, options)
-    if checkout:
-        # A branch that we have too shows that it is this repository, however its address is spelt.
-        tips = "\n".join(commit for ref, commit in refs.items() if ref.startswith("refs/heads/"))
-        has_our_commits = " commit " in checkout.run("cat-file", "--batch-check", stdin=tips).output
-        if own or own_remote_at(checkout, url) or has_our_commits:
-            options[FOLDER] = _folder_of(workspace)
+    if checkout and _is_this_repository(checkout, url, refs):
+        options[FOLDER] = _folder_of(workspace)
     return _destination(workspace, url, options, refs)
 
 
@@ -66,12 +68,15 @@ def personal_destination(personal: Workspace, given: str) -> Destination:
     if not given:
         raise Fault("give the address of a private repository with --url")
     url = _given_address(personal, given)
-    checkout = locate(os.getcwd()).checkout
-    of_teams = [each for store_id, each in git_logins().items() if store_id != PERSONAL]
-    if (checkout and own_remote_at(checkout, url)) or any(is_same_repository(url, each) for each in of_teams):
-        raise Fault(f"{url} is a project's remote, which gets only `team` memories; give a private one")
     options = {IS_PERSONAL: "yes"}
-    return _destination(personal, url, options, _refs_at(personal, url, options))
+    refusal = Fault(f"{url} is a project's repository, which gets only `team` memories; give a private one")
+    checkout = locate(os.getcwd()).checkout
+    if (checkout and own_remote_at(checkout, url)) or _is_a_known_projects(url):
+        raise refusal
+    refs = _refs_at(personal, url, options)
+    if any(map(is_a_teams_ref, refs)) or (checkout and _shares_history(checkout, refs)):
+        raise refusal
+    return _destination(personal, url, options, refs)
 
 
 def join(
@@ -86,7 +91,6 @@ def join(
         with _visit(workspace, url, options) as remote:
             remote.prepare(on_a_branch=on_a_branch)
     keep_login(workspace.project.store_id, backend=GIT, url=url, key="", options=options, upload=upload)
-    former = workspace.connection
     workspace = Workspace(workspace.place)
     connection = workspace.connection
     if not connection or connection.backend != GIT:
@@ -95,10 +99,6 @@ def join(
             "project's .claude folder, and takes precedence; remove it there"
         )
     with opened(workspace) as (_, store):
-        is_respelt = former and former.backend == GIT and is_same_repository(backends.url_in(former.url), url)
-        if former and is_respelt and former.options.get(FOLDER) == options.get(FOLDER):
-            with store.writing():
-                store.remotes.move(former.url, connection.url)
         if workspace.is_personal:
             queue_everything(store, connection)
         return sync_now(workspace, store, connection, by_hand=True)
@@ -112,6 +112,11 @@ def other_upstream(workspace: Workspace, url: str) -> str:
     return ""
 
 
+def is_upstream_of_a_fork(workspace: Workspace, url: str) -> bool:
+    urls = {each.name: each.url for each in own_remotes(workspace.checkout)} if workspace.checkout else {}
+    return urls.get("upstream") == url and not is_same_repository(urls.get("origin", url), url)
+
+
 def split_warnings(workspace: Workspace) -> list[str]:
     """A fork that was given its `upstream` after the login still syncs with the fork."""
     connection, checkout = workspace.connection, workspace.checkout
@@ -119,11 +124,12 @@ def split_warnings(workspace: Workspace) -> list[str]:
         return []
     url = backends.url_in(connection.url)
     upstream = other_upstream(workspace, url)
-    if _last_step(upstream) != _last_step(url):
+    if not upstream or not is_a_fork(url, upstream):
         return []
     return [
         f"you may be missing your team's memories, as this is a fork of {upstream}. Run "
-        "`cogniz-hooks login --backend git` to use that, or add `--url origin` to stay"
+        "`cogniz-hooks login --backend git && cogniz-hooks sync --all` to move there, "
+        "or log in with `--url origin` to stay"
     ]
 
 
@@ -139,24 +145,47 @@ def drop_clones_of(connection: Connection, workspace: Workspace) -> None:
 
 def _chosen_remote(remotes: list[OwnRemote], given: str) -> OwnRemote | None:
     """None if what is given is not the name of a remote."""
-    by_name = {remote.name: remote for remote in remotes}
     if given:
-        chosen = by_name.get(given)
-    elif not remotes:
-        raise Fault("this project has no git remote; add one, or give an address with --url")
+        chosen = next((remote for remote in remotes if remote.name == given), None)
+    elif remotes:
+        chosen = default_remote(remotes)
     else:
-        chosen = by_name.get("origin", remotes[0])
-        upstream = by_name.get("upstream")
-        # A fork keeps the name. Under another, `upstream` may be the template that the project began from.
-        if upstream and _last_step(upstream.url) == _last_step(chosen.url):
-            chosen = upstream
+        raise Fault("this project has no git remote; add one, or give an address with --url")
     if chosen and not chosen.url:
         raise Fault(f"the remote {chosen.name!r} is not reached by HTTP, SSH or a path; give another --url")
     return chosen
 
 
-def _last_step(url: str) -> str:
-    return re.split(r"[/:\\]", url.removesuffix(".git").rstrip("/\\").lower())[-1]
+def _is_this_repository(checkout: Checkout, url: str, refs: dict[str, str]) -> bool:
+    """A remote of another name may be one that only holds memories, which teammates give by its address."""
+    remotes = own_remotes(checkout)
+    for remote in remotes:
+        is_main = remote.name in ("origin", "upstream") or remote == default_remote(remotes)
+        if is_main and is_same_repository(remote.url, url):
+            return True
+    return _shares_history(checkout, refs)
+
+
+def _shares_history(checkout: Checkout, refs: dict[str, str]) -> bool:
+    """Whether one of these branches has a first commit of ours, however the address is spelt."""
+    # Without `--missing`, a partial clone would fetch each commit that it lacks.
+    first_commits = ("rev-list", "--max-parents=0", "--ignore-missing", "--missing=allow-any", "--stdin")
+    tips = "".join(f"{commit}\n" for commit in _branches(refs).values())
+    theirs = set(checkout.run(*first_commits, stdin=tips).output.split())
+    return bool(theirs) and not theirs.isdisjoint(checkout.run(*first_commits, stdin="HEAD\n").output.split())
+
+
+def _branches(refs: dict[str, str]) -> dict[str, str]:
+    return {ref: commit for ref, commit in refs.items() if re.match(r"refs/heads/(?!cogniz-hooks/)", ref)}
+
+
+def _is_a_known_projects(url: str) -> bool:
+    """Whether a project of this machine has it as its remote, or keeps its team's memory there."""
+    for store_id, logged_in_at in git_logins().items():
+        if store_id != PERSONAL and is_same_repository(url, logged_in_at):
+            return True
+    remotes = {member.remote for member in registry.read().members.values() if member.remote}
+    return normalised_remote(url) in remotes
 
 
 def _given_address(workspace: Workspace, given: str) -> str:
@@ -186,7 +215,7 @@ def _destination(
     ref = ref_of(workspace.project.name, options)
     if ref not in refs and as_branch(ref) in refs:
         ref = as_branch(ref)
-    return Destination(url, options, ref, ref in refs)
+    return Destination(url, options, ref, ref in refs, bool(_branches(refs)))
 
 
 def _refs_at(workspace: Workspace, url: str, options: dict[str, str]) -> dict[str, str]:

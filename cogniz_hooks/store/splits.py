@@ -15,14 +15,19 @@ class Splits:
     def open(self) -> list[str]:
         return [project for project, is_open in self._all().items() if is_open]
 
-    def warnings(self) -> list[str]:
+    def noted(self) -> list[str]:
+        """Those that were dismissed too."""
+        return list(self._all())
+
+    def warnings(self, *, is_personal: bool) -> list[str]:
+        whose = "your other machines'" if is_personal else "your team's"
         found = []
         for project in self.open():
             cause = f"the back end's project {project} seems to be this repository's too"
             if project == self._project:
                 cause = f"records in the project {project} name another repository, and are ignored"
             found.append(
-                f"you may be missing your team's memories: {cause}. If it is the same repository, run "
+                f"you may be missing {whose} memories: {cause}. If it is the same repository, run "
                 f"`cogniz-hooks projects join {project}`; if not, `cogniz-hooks projects stay`"
             )
         return found

@@ -12,7 +12,7 @@ from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.jobs import IN_PASSING, INDEX, PULL, SEARCH, UPKEEP
 from cogniz_hooks.store.remotes import Remote
-from cogniz_hooks.sync import meeting, naming
+from cogniz_hooks.sync import former_git, meeting, naming
 from cogniz_hooks.sync.accounts import follow_account
 from cogniz_hooks.sync.backends.base import (
     Blocked,
@@ -75,9 +75,7 @@ def synchronise(
     try:
         with connect(connection.backend, target, ask_again=False) as backend:
             run = SyncRun(workspace, store, connection, remote, backend)
-            if follow_account(run) or (
-                connection.goes_by_name and naming.follow_name(workspace, store, remote)
-            ):
+            if _follow_changes(run):
                 return synchronise(workspace, store, connection, by_hand=by_hand)
             _prepare(run, by_hand=by_hand)
             try:
@@ -93,6 +91,7 @@ def synchronise(
         note_success(store, remote)
         for former in naming.former_remotes(store, remote.url):
             _serve_former_remote(workspace, store, connection, former)
+        former_git.deliver_deletions(workspace, store, connection)
     has_erased = store.has_deleted_text()
     erasing.erase(store)
     if has_erased or (run and run.received):
@@ -121,6 +120,13 @@ def note_fault(
         )
         for kind in (SEARCH, PULL, INDEX):
             store.jobs.finish(store.jobs.waiting(connection.job(kind)))
+
+
+def _follow_changes(run: SyncRun) -> bool:
+    """True if the address, the account or the project's name has changed, so that `run` is out of date."""
+    if former_git.follow_move(run) or follow_account(run):
+        return True
+    return run.connection.goes_by_name and naming.follow_name(run.workspace, run.store, run.remote)
 
 
 def _serve_former_remote(workspace: Workspace, store: Store, connection: Connection, former: Remote) -> None:

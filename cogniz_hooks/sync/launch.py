@@ -144,7 +144,8 @@ def faults(workspace: Workspace, store: Store) -> list[tuple[str, str]]:
             what = "sync with your personal back end" if connection.is_personal else "sync"
             key = f"{project.store_id} {remote.fault_kind} {remote.failing_since}"
             found.append((key, f"{what} is failing: {remote.fault}. Saves are kept here and sent later"))
-        found += [(warning, warning) for warning in Splits(store.state, remote).warnings()]
+        for warning in Splits(store.state, remote).warnings(is_personal=connection.is_personal):
+            found.append((warning, warning))
         for entry in store.outbox.set_aside(remote.url)[-1:]:
             message = (
                 f"the back end refused {entry.memory_id[:8]}: {entry.refusal}. See `cogniz-hooks status`"

@@ -100,10 +100,13 @@ def is_foreign(run: SyncRun, arrival: wire.Received) -> bool:
     return True
 
 
-def join(workspace: Workspace, store: Store, remote: Remote, project: str) -> None:
-    """Use that project, and take all its records. What was sent to the former one is sent again."""
+def check_id(project: str) -> None:
     if not re.fullmatch(PROJECT_PATTERN, project):
         raise Fault("that is no id of a project; `cogniz-hooks status` names the ones on offer")
+
+
+def join(workspace: Workspace, store: Store, remote: Remote, project: str) -> None:
+    """Use that project, and take all its records. What was sent to the former one is sent again."""
     if workspace.project.is_named:
         raise Fault(f"your configuration names this project; set COGNIZ_PROJECT_ID={project} there")
     if project != remote.project and _is_anothers(workspace, project):

@@ -45,6 +45,11 @@ def take_in(run: SyncRun, records: list[Incoming], *, was_listed: bool = False) 
     return [arrival.memory_id for arrival in arrivals]
 
 
+def unverified(author: str) -> str:
+    """The owner of what a team's git remote has under this user's own name."""
+    return f"{author} (unverified)"
+
+
 def take_tombstone(run: SyncRun, memory_id: str) -> None:
     if run.store.memories.is_forgotten(memory_id):
         return
@@ -94,7 +99,7 @@ def _take_claimed(run: SyncRun, remote_id: str, arrival: wire.Received) -> None:
     if memory and memories.is_forgotten_everywhere(memory.id):
         _delete_again(run, arrival)
     elif memory and not held:
-        _keep(run, memory, f"{author} (unverified)" if is_namesake else author)
+        _keep(run, memory, unverified(author) if is_namesake else author)
     elif not memory and not is_own:
         _withdraw(run, arrival.memory_id, held)
     elif not memory and had_copy:

@@ -85,7 +85,8 @@ def _note_arrival(run: SyncRun, upload: _Upload, receipt: Receipt) -> None:
     memory_id, audience = upload.entry.memory_id, (upload.memory or upload.record).audience
     if receipt.is_forgotten:
         run.note_copy(receipt.remote_id, memory_id, audience, None)
-        take_tombstone(run, memory_id)
+        if upload.memory:
+            take_tombstone(run, memory_id)
     else:
         run.note_copy(receipt.remote_id, memory_id, audience, upload.memory)
 

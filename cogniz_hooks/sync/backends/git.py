@@ -27,12 +27,13 @@ from cogniz_hooks.sync.backends.base import (
     Unreachable,
 )
 from cogniz_hooks.sync.backends.git_address import own_remote_at
-from cogniz_hooks.sync.backends.git_clone import Clone, File, Outrun, Rejected
+from cogniz_hooks.sync.backends.git_clone import Clone, File, Outrun, Rejected, Tip
 from cogniz_hooks.sync.backends.scope import name_for, tag_of
 from cogniz_hooks.system.json_fields import JsonObject, parse_object, text_in
 from cogniz_hooks.system.text import digest
 
 TEAM_REF = "refs/cogniz-hooks/team"
+_REF_OF_A_TEAM = r"refs/(heads/)?cogniz-hooks/(team|folders/.*|projects/.*)"
 
 _MEMORIES, _FORGOTTEN = "memories/", "forgotten/"
 _README = """# Memories
@@ -67,6 +68,10 @@ def as_branch(ref: str) -> str:
     return ref.replace("refs/", "refs/heads/", 1)
 
 
+def is_a_teams_ref(ref: str) -> bool:
+    return bool(re.fullmatch(_REF_OF_A_TEAM, ref))
+
+
 class Git(Backend):
     """The memo holds the commit that has been taken in, and what is known of the host."""
 
@@ -84,28 +89,57 @@ class Git(Backend):
         self._is_personal = IS_PERSONAL in target.options
         self.has_claimed_authors = not self._is_personal
         self.ref = ""  # Known after a fetch.
-        self._tip = ""
+        self._tip = ""  # The ref's commit.
+        self._pointed_at = ""  # The same, unless someone has put another kind of object there.
         self._has_answered = False
-        url = target.url
-        if IS_OWN_REMOTE in target.options and target.checkout:
-            remote = own_remote_at(target.checkout, url)
-            url = remote.url if remote else ""
-        self._url = url
-        # One project's credentials are not for the remote of all projects.
-        self._clone = Clone(target.cache, url, None if self._is_personal else target.checkout)
-
-    def remote_refs(self) -> dict[str, str]:
-        if not self._url:
-            raise Blocked(
-                f"{self.target.url} is no longer a remote of this repository; "
+        self._url, self._obstacle = target.url, ""
+        own_remote = own_remote_at(target.checkout, target.url) if target.checkout else None
+        if self._is_personal and own_remote:
+            self._obstacle = (
+                f"{target.url} is this repository's remote, so nothing personal is pushed there; "
+                "give `cogniz-hooks login --personal` a private one"
+            )
+        elif IS_OWN_REMOTE in target.options and own_remote:
+            self._url = own_remote.url
+        elif IS_OWN_REMOTE in target.options and target.checkout:
+            self._obstacle = (
+                f"{target.url} is no longer a remote of this repository; "
                 "run `cogniz-hooks login --backend git`"
             )
+        # One project's credentials are not for the remote of all projects.
+        self._clone = Clone(target.cache, self._url, None if self._is_personal else target.checkout)
+
+    def remote_refs(self) -> dict[str, str]:
+        if self._obstacle:
+            raise Blocked(self._obstacle)
         with self._clone.in_use():
             return self._clone.remote_refs()
 
     def check_key(self) -> str:
         self._fetch()
         return self.ref
+
+    def projects(self) -> list[str]:
+        """Those whose id can be read from their ref's name, as most can."""
+        found = []
+        for ref in self.remote_refs():
+            project = ref.rpartition("/")[2].rpartition("-")[0]
+            its_ref = ref_of(project, self.target.options)
+            if ref in (its_ref, as_branch(its_ref)):
+                found.append(project)
+        return found
+
+    def has_all(self, remote_ids: list[str]) -> bool:
+        """With none to look for, whether the ref has come from the commit that the memo names."""
+        self._fetch()
+        with self._clone.in_use():
+            if not remote_ids:
+                return self.target.memo.get("cursor") in self._clone.history(self._tip)
+            return not _lacks_any(self._clone.files(self._tip), remote_ids)
+
+    def has_trace_of(self, memory_id: str) -> bool:
+        """Its record, or its tombstone, behind which the history may still have the text."""
+        return self.has_all([_name_of(memory_id)])
 
     def prepare(self, *, on_a_branch: bool) -> None:
         """Make the ref, unless it is there."""
@@ -146,10 +180,9 @@ class Git(Backend):
         with self._clone.in_use():
             files = self._clone.files(tip)
             known = self._clone.files(taken_in) if taken_in and self._clone.has(taken_in) else {}
-        for name in self.target.remote_ids():
-            if _MEMORIES + name not in files and _FORGOTTEN + name not in files:
-                self.target.memo["cursor"] = ""
-                raise RecordsLost(f"{self.ref} was deleted or set back")
+        if _lacks_any(files, self.target.remote_ids()):
+            self.target.memo["cursor"] = ""
+            raise RecordsLost(f"{self.ref} was deleted or set back")
         paths = [path for path, file in files.items() if file != known.get(path)]
         for start in range(0, len(paths), _PAGE_LENGTH):
             with self._clone.in_use():
@@ -168,13 +201,16 @@ class Git(Backend):
     def _fetch(self) -> None:
         """The branch counts only where the ref outside `refs/heads` is missing."""
         memo = self.target.memo
-        if not self._url or (self._url.startswith("http") and "has few refs" not in memo):
+        if self._obstacle:
+            raise Blocked(self._obstacle)
+        if self._url.startswith("http") and "has few refs" not in memo:
             memo["has few refs"] = len(self.remote_refs()) <= _MOST_REFS_IN_ONE_ANSWER
         ref = ref_of(self.target.project, self.target.options)
         with self._clone.in_use():
             tips = self._clone.fetch([ref, as_branch(ref)], in_one_request=memo.get("has few refs", False))
         self.ref = as_branch(ref) if as_branch(ref) in tips and ref not in tips else ref
-        self._tip, self._has_answered = tips.get(self.ref, ""), True
+        self._pointed_at, self._tip = tips.get(self.ref, Tip())
+        self._has_answered = True
         memo["ref"] = self.ref
 
     def _read(self, files: dict[str, File], paths: list[str]) -> list[Incoming]:
@@ -242,14 +278,18 @@ class Git(Backend):
 
     def _move_to(self, commit: str) -> None:
         try:
-            self._clone.push(commit, self.ref, replacing=self._tip)
+            self._clone.push(commit, self.ref, replacing=self._pointed_at)
         except Rejected as fault:
             if self._tip or self.ref.startswith("refs/heads/"):
                 raise
             raise RefRefused(f"{fault}; log in with --branch to use a branch instead") from None
         if self.target.memo.get("cursor", "") == self._tip:  # What we wrote need not be read back.
             self.target.memo["cursor"] = commit
-        self._tip = commit
+        self._tip = self._pointed_at = commit
+
+
+def _lacks_any(files: dict[str, File], names: list[str]) -> bool:
+    return any(_MEMORIES + name not in files and _FORGOTTEN + name not in files for name in names)
 
 
 def _as_file(record: JsonObject) -> str:

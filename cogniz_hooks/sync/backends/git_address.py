@@ -62,5 +62,23 @@ def own_remote_at(checkout: Checkout, url: str) -> OwnRemote | None:
     return next((remote for remote in remotes if is_same_repository(remote.url, url)), None)
 
 
+def default_remote(remotes: list[OwnRemote]) -> OwnRemote:
+    """Where a team meets, unless it is told otherwise. There must be at least one remote."""
+    by_name = {remote.name: remote for remote in remotes}
+    origin, upstream = by_name.get("origin", remotes[0]), by_name.get("upstream")
+    if upstream and is_a_fork(origin.url, upstream.url):
+        return upstream
+    return origin
+
+
+def is_a_fork(url: str, upstream_url: str) -> bool:
+    """A fork keeps the name. Under another, `upstream` may be the template that the project began from."""
+    return _last_step(url) == _last_step(upstream_url)
+
+
 def is_same_repository(url: str, other: str) -> bool:
     return (normalised_remote(url) or url) == (normalised_remote(other) or other)
+
+
+def _last_step(url: str) -> str:
+    return re.split(r"[/:\\]", url.removesuffix(".git").rstrip("/\\").lower())[-1]

@@ -44,7 +44,23 @@ _SETTINGS = {
 # What a repository's own configuration may say about reaching its remote.
 _ACCESS_SETTINGS = r"^(credential|http|url|ssh|user)\.|^core\.(sshcommand|gitproxy)$"
 
-_NO_ACCESS = r"(?i)authentication|permission|denied|could not read (username|password)|host key|error: 40[13]"
+# What git or ssh says, and what that means. The first that matches counts.
+_ACCESS_FAULTS = {
+    r"host key": "ssh does not trust the host yet, so run `git ls-remote` on that address once",
+    r"authentication|denied \(|could not read (username|password)|error: 401": (
+        "git has no access without asking for a password, so set up an SSH agent or a credential helper"
+    ),
+    r"permission|denied|error: 403": "your account is denied access",
+}
+_UNTELLING = (
+    "hint:",
+    "failed to push",
+    "Warning",
+    "Could not read from remote",
+    "Please make",
+    "and the repo",
+    "@@",
+)
 _DAMAGE = (
     r"\.lock|corrupt|bad object|is empty|not a git repository:|necessary objects|unresolved delta|\.pack"
 )
@@ -57,6 +73,13 @@ class Outrun(RemoteFault):
 
 class Rejected(Blocked):
     """The host was reached, and declined the update of the ref."""
+
+
+class Tip(NamedTuple):
+    """What a ref points at. Outside `refs/heads`, that can be any object."""
+
+    name: str = ""
+    commit: str = ""  # The name again, if it is a commit's.
 
 
 class File(NamedTuple):
@@ -96,22 +119,14 @@ class Clone:
         result = self._run("ls-remote", "--", self._url)
         if result.status != 0:
             raise _fault_of(result, otherwise=Unreachable)
-        return _by_name(result.output)
+        return {ref: name for name, ref in re.findall(r"(\w+)\t(\S+)", result.output)}
 
-    def fetch(self, refs: list[str], *, in_one_request: bool = False) -> dict[str, str]:
-        """Returns the commit of each of these refs that the remote has."""
+    def fetch(self, refs: list[str], *, in_one_request: bool = False) -> dict[str, Tip]:
+        """Returns the tip of each of these refs that the remote has."""
         # With a pattern, a ref that is not there is no error.
         patterns = [f"+{ref}*:{ref}*" for ref in refs]
-        command = [
-            "fetch",
-            "-q",
-            "--prune",
-            "--no-tags",
-            "--no-recurse-submodules",
-            "--",
-            self._url,
-            *patterns,
-        ]
+        options = ["-q", "--prune", "--no-tags", "--no-recurse-submodules"]
+        command = ["fetch", *options, "--", self._url, *patterns]
         if in_one_request:  # The older protocol names every ref unasked.
             command = ["-c", "protocol.version=0", *command]
         result = self._run(*command)
@@ -120,7 +135,11 @@ class Clone:
             result = self._run(*command)
         if result.status != 0:
             raise _fault_of(result, otherwise=Unreachable)
-        return _by_name(self._read("for-each-ref", "--format=%(objectname) %(refname)", *refs))
+        tips = {}
+        listing = self._read("for-each-ref", "--format=%(refname) %(objecttype) %(objectname)", *refs)
+        for ref, kind, name in re.findall(r"(\S+) (\w+) (\w+)", listing):
+            tips[ref] = Tip(name, name if kind == "commit" else "")
+        return tips
 
     def push(self, commit: str, ref: str, *, replacing: str) -> None:
         """It takes effect only if the remote's ref is still at `replacing`, which is empty for a new ref."""
@@ -252,22 +271,19 @@ class Clone:
             return process.run(command, environment, stdin=stdin, max_bytes=_MAX_OUTPUT_BYTES)
 
 
-def _by_name(listing: str) -> dict[str, str]:
-    return {name: commit for commit, name in re.findall(r"(\w+)\s(\S+)", listing)}
-
-
 def _data(text: str) -> str:
     return f"data {len(text.encode())}\n{text}"
 
 
 def _fault_of(result: process.Result, otherwise: type[RemoteFault]) -> RemoteFault:
-    if re.search(_NO_ACCESS, result.error):
-        return BadKey(f"git has no access without asking for a password: {_cause(result)}")
+    for pattern, meaning in _ACCESS_FAULTS.items():
+        if re.search(pattern, result.error, re.IGNORECASE):
+            return BadKey(f"{meaning} ({_cause(result)})")
     return otherwise(f"git: {_cause(result)}")
 
 
 def _cause(result: process.Result) -> str:
     """Git's first lines, which say why. The later ones are advice."""
     lines = [re.sub(r"^((remote|fatal|error): *)+", "", line).strip() for line in result.error.splitlines()]
-    telling = [line for line in lines if line and not line.startswith(("hint:", "failed to push", "Warning"))]
-    return re.sub(r"://[^/\s]*@", "://", " ".join(telling[:2]))
+    telling = [line.rstrip(".") for line in lines if line and not line.startswith(_UNTELLING)]
+    return re.sub(r"://[^/\s]*@", "://", "; ".join(telling[:2]))
