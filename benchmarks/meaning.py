@@ -37,8 +37,7 @@ def main():
         embed(project)
         start = time.perf_counter()
         with Client(project) as client:
-            seconds, cpu = time.perf_counter() - start, cpu_seconds_of(client.process.pid)
-            print(f"An MCP server starts in {seconds:.2f} s, with {cpu:.2f} s of CPU.")
+            print(f"An MCP server starts in {time.perf_counter() - start:.2f} s.")
             processes = [ready(machine), model_ready(machine)]
             time_hooks(project, memories, options.runs, processes)
             chance = random.Random(0)

@@ -20,7 +20,6 @@ from cogniz_hooks.search.gate import Occasion
 from cogniz_hooks.sync.asking import ask
 
 _QUERY_LENGTH = 20_000
-_PATIENCE_OF_AN_ASK = 1.0  # Seconds to wait for the shared model, which loads in about a third of one.
 _UNCLOSED = "nothing after <private> in this prompt is saved, because no </private> closes it"
 
 
@@ -80,5 +79,4 @@ def _hits_on_request(run: HookRun, recall: Recall, query: str) -> list[Hit]:
     def search(similarities: dict[int, float] | None) -> list[Hit]:
         return recall.hits(query, Occasion.ASKED, similarities)
 
-    embeddings = Embeddings(run.store, patience=_PATIENCE_OF_AN_ASK)
-    return ask(run.workspace, run.store, embeddings, query, search, remotely=run.is_writable)
+    return ask(run.workspace, run.store, Embeddings(run.store), query, search, remotely=run.is_writable)

@@ -14,15 +14,15 @@ from cogniz_hooks.search.sentence_model import Encoding
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.vectors import Vectors
 from cogniz_hooks.system.errors import Fault
-from cogniz_hooks.system.process import lower_thread_priority
+from cogniz_hooks.system.process import has_time_allowance, lower_thread_priority
 from cogniz_hooks.warm.folder import RunFolder
 
 _WRITE_BATCH = 32
 # What upkeep has not reached yet is embedded on the spot for an explicit ask, if it is little and recent.
 # That covers the results of a search on a back end.
 _MOST_ON_THE_SPOT, _RECENT_BLOCKS = 10, 8
-# Seconds to wait for the shared model. It answers in about a hundredth of one.
-_PROMPT_PATIENCE, _USUAL_PATIENCE = 0.4, 10.0
+# Seconds to wait for the shared model. It loads in about a third of one, and answers in a hundredth.
+_PROMPT_PATIENCE, _HOOK_PATIENCE, _USUAL_PATIENCE = 0.4, 1.0, 10.0
 _LINK = r"https?://\S+"  # Any two links to one site are alike.
 _READ_LENGTH, _QUESTION_LENGTH = 10_000, 600
 
@@ -33,11 +33,10 @@ class Embeddings:
     Without a model, it finds nothing.
     """
 
-    def __init__(self, store: Store, *, is_wanted: bool = True, patience: float = _USUAL_PATIENCE) -> None:
+    def __init__(self, store: Store, *, is_wanted: bool = True) -> None:
         self._store = store
         self._vectors = Vectors(store.db)
         self._weights_path = sentence_model.find_weights() if is_wanted else None
-        self._patience = patience
         self._opened_model: Encoding | None = None
         self.fault = ""
 
@@ -104,7 +103,8 @@ class Embeddings:
 
     def _model(self, weights_path: str) -> Encoding:
         if not self._opened_model:
-            self._opened_model = open_model(weights_path, self._patience)
+            patience = _HOOK_PATIENCE if has_time_allowance() else _USUAL_PATIENCE
+            self._opened_model = open_model(weights_path, patience)
         return self._opened_model
 
     def _gists(self, rows: list[int]) -> dict[int, str]:

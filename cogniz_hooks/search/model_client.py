@@ -74,8 +74,7 @@ class ModelClient:
             with connection, connection.makefile("rb") as stream:
                 reply = json.loads(stream.readline())
         except TimeoutError:
-            with suppress(OSError):
-                create_private_file(self._folder.path(OVERDUE))
+            _note_overdue(self._folder)
             raise NoAnswer from None
         except (OSError, ValueError):
             raise NoAnswer from None
@@ -132,15 +131,26 @@ def start_model(folder: RunFolder, weights_path: str, wait: float = 0) -> bool:
     """Start the process unless it runs. Returns whether it is ready, at the latest after `wait` seconds."""
     deadline = time.monotonic() + wait
     if is_free(folder.path(LOCK)):
-        remove_if_present(folder.path(SOCKET))  # One that was killed has left it.
+        for name in (SOCKET, OVERDUE):  # One that was killed has left them.
+            remove_if_present(folder.path(name))
         # The last argument only tells `ps` whose it is.
         command = [sys.executable, "-I", "-X", "utf8", "-c", _MAIN, PRODUCT_ROOT, weights_path, folder.root]
         start_detached(command, shared_environment() | _LEAN_HEAP)
-    while not os.path.exists(folder.path(SOCKET)):
-        if time.monotonic() >= deadline:
+    while not os.path.exists(folder.path(OVERDUE)):
+        if os.path.exists(folder.path(SOCKET)):
+            return True
+        if not wait:
+            return False
+        if time.monotonic() > deadline:
+            _note_overdue(folder)
             return False
         time.sleep(0.02)
-    return not os.path.exists(folder.path(OVERDUE))
+    return False
+
+
+def _note_overdue(folder: RunFolder) -> None:
+    with suppress(OSError):
+        create_private_file(folder.path(OVERDUE))
 
 
 @contextmanager

@@ -45,6 +45,11 @@ def time_allowance(seconds: float) -> Iterator[None]:
         _seconds_left.reset(token)
 
 
+def has_time_allowance() -> bool:
+    """True in a hook, where someone is waiting."""
+    return _seconds_left.get() is not None
+
+
 def run(
     command: list[str],
     environment: dict[str, str] | None = None,
