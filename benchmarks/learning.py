@@ -15,7 +15,7 @@ from harness import scratch_machine
 from support.downloads import DOWNLOADS
 from support.inside import opened
 
-from cogniz_hooks.learning.corrections import MOST_NUDGES, NUDGE, correction_in
+from cogniz_hooks.learning.corrections import NUDGE, correction_in
 from cogniz_hooks.model import turn
 from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.past import past_imports
@@ -56,7 +56,7 @@ def move_in(project, folder):
 
 def report(workspace, store):
     sessions = {memory.session for memory in store.memories.own_turns(-1)}
-    counts = [len(corrections(store.memories.turns_of(session))[:MOST_NUDGES]) for session in sessions]
+    counts = [len(corrections(store.memories.turns_of(session))) for session in sessions]
     mean = sum(counts) / len(counts)
     print(f"{len(sessions)} sessions, {len(counts) - counts.count(0)} with the line")
     print(f"{mean:.2f} times a session, which is {mean * len(NUDGE) / 4:.0f} tokens as characters / 4")
@@ -72,8 +72,10 @@ def corrections(turns):
     found = []
     for before, memory in zip([None, *turns], turns, strict=False):
         for part in turn.of_kind(memory.parts, *turn.USERS_WORDS):
-            found.append(correction_in(part, before if part.kind == turn.ASKED else None))
-    return list(filter(None, dict.fromkeys(found)))
+            words = correction_in(part, before if part.kind == turn.ASKED else None, len(found))
+            if words and words not in found:
+                found.append(words)
+    return found
 
 
 if __name__ == "__main__":

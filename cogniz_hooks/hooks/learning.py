@@ -3,10 +3,12 @@
 from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import CORRECTION, note_as_told
+from cogniz_hooks.learning.announcements import replaced_by
 from cogniz_hooks.learning.corrections import MOST_NUDGES, NUDGE, correction_in
 from cogniz_hooks.model import turn
 from cogniz_hooks.project.workspace import has_personal_store, personal_workspace
 from cogniz_hooks.recall.render import Quoted
+from cogniz_hooks.store.database import Store
 
 
 def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
@@ -21,7 +23,7 @@ def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
         message = turn.Part(turn.STEERED, message.text)
     elif len(turns) == 2 and message.kind == turn.ASKED:
         turn_before = turns[0]
-    if not (words := correction_in(message, turn_before)):
+    if not (words := correction_in(message, turn_before, store.sessions.get(event.session).nudges)):
         return
     with store.writing(is_durable=False):
         session = store.sessions.get(event.session)
@@ -36,10 +38,18 @@ def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
 
 def announce(run: HookRun, rule_ids: list[str]) -> None:
     for rule_id in rule_ids:
-        memory, where = run.store.memories.get(rule_id), "this project"
-        if not memory and has_personal_store():
+        if run.store.memories.get(rule_id):
+            _announce(run, run.store, rule_id, "this project")
+        elif has_personal_store():
             with open_store(personal_workspace(), is_hurried=True) as personal:
-                memory, where = personal.memories.get(rule_id), "all your projects"
-        if memory and memory.rule and memory.rule.is_in_force:
-            undo = f"cogniz-hooks rules reject {memory.short_id}"
-            run.reply.report(f'kept a rule for {where}: "{memory.text}". To undo: {undo}')
+                _announce(run, personal, rule_id, "all your projects")
+
+
+def _announce(run: HookRun, holder: Store, rule_id: str, where: str) -> None:
+    memory = holder.memories.get(rule_id)
+    if not (memory and memory.rule and memory.rule.is_in_force):
+        return
+    line = f'kept a rule for {where}: "{memory.text}"'
+    if replaced := replaced_by(holder, memory):
+        line += ", in place of " + " and ".join(f'"{older.text}"' for older in replaced)
+    run.reply.report(f"{line}. To undo: cogniz-hooks rules reject {memory.short_id}")

@@ -7,19 +7,23 @@ from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.model.tasks import is_chore
 
 NUDGE = (
-    "If the user has just stated a preference that is meant to last, keep it in their words: "
-    'cogniz-hooks `remember`, kind "rule". Otherwise ignore this.'
+    "If the user just stated a preference meant to last, keep it in their words: "
+    'cogniz-hooks `remember`, kind "rule".'
 )
 MOST_NUDGES = 3  # In a session.
+_MOST_ON_A_WEAK_SIGN = 2  # So that one is left for a clear correction.
+_LONGEST_REMARK = 400
 
 _OBJECTING = ("no", "nope", "not", "wait", "stop", "don't", "dont", "actually", "wrong", "instead")
 
 
-def correction_in(message: turn.Part, turn_before: Memory | None) -> str:
+def correction_in(message: turn.Part, turn_before: Memory | None, nudges: int = 0) -> str:
     """The words with which the user may have corrected the agent. Empty if there are none.
 
-    `turn_before` is given with a prompt that begins a turn.
+    `turn_before` is given with a prompt that begins a turn. `nudges` is how many the session has had.
     """
+    if nudges >= MOST_NUDGES:
+        return ""
     sentences = typed_sentences(message.text)
     if sentences and is_a_rejection(message.text):
         return message.text
@@ -32,7 +36,16 @@ def correction_in(message: turn.Part, turn_before: Memory | None) -> str:
     for part in turn.of_kind(turn_before.parts if turn_before else [], turn.STEERED):
         if is_a_rejection(part.text) and typed_sentences(part.text):
             return part.text
+    takes_a_weak_sign = nudges < _MOST_ON_A_WEAK_SIGN and _is_a_remark(message, turn_before)
+    if takes_a_weak_sign and any(map(cues.sounds_normative, sentences)):
+        return message.text
     return ""
+
+
+def _is_a_remark(message: turn.Part, turn_before: Memory | None) -> bool:
+    """A session's first message, or a long one, describes a task, and is full of "should"."""
+    is_the_first = message.kind == turn.ASKED and not turn_before
+    return not is_the_first and len(message.text) <= _LONGEST_REMARK
 
 
 def _interrupts(message: turn.Part, statement: str, turn_before: Memory | None) -> bool:

@@ -1,66 +1,52 @@
 """English words that suggest a preference. They are wrong most of the time, so they only raise a question."""
 
+import re
+
 from cogniz_hooks.learning.typed import plain_words
 
-_LASTING = (
-    "always",
-    "never",
-    "from now on",
-    "going forward",
-    "in future",
-    "in the future",
-    "next time",
-    "every time",
-    "each time",
-    "whenever",
-    "by default",
-    "as a rule",
-    "convention",
-    "ever",
-    "prefer",
-    "i'd rather",
-    "better not",
-    "better to",
-    "i hate",
-    "i don't like",
-    "i don't want",
-    "we don't",
-    "we do not",
-    "we use",
-    "we only",
-    "only use",
-    "we also use",
-    "we should not",
-    "we shouldn't",
-    "you should not",
-    "you shouldn't",
-    "must not",
-    "i told you",
-    "i said",
-    "you keep",
-    "remember that",
+
+def _phrases(listed: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in listed.split(","))
+
+
+_LASTING = _phrases(
+    """
+    always, never, from now on, going forward, in future, in the future, next time, every time, each time,
+    whenever, by default, as a rule, convention, ever, prefer, i'd rather, better not, better to, i hate,
+    i don't like, i don't want, i dont like, i dont want, we don't, we dont, we do not, we use, we only,
+    only use, we also use, we should not, we shouldn't, you should not, you shouldn't, must not, i told you,
+    i said, you keep, remember that
+    """
 )
-_FORBIDDING = ("don't", "dont", "do not", "stop", "avoid", "no more")
-_CONTRASTING = ("not", "instead", "rather than")
-_FOR_NOW = (
-    "for now",
-    "this once",
-    "just once",
-    "this time",
-    "this one time",
-    "today",
-    "tonight",
-    "temporarily",
-    "for the moment",
-    "right now",
-    "yet",
-    "for this task",
-    "for this one",
-    "in this session",
-    "for this session",
+# How people state a duty, a wish or a custom, though more often about the task at hand.
+_NORMATIVE = _phrases(
+    """
+    must, should, shouldn't, has to, have to, supposed to, not allowed, make sure, be sure, remember,
+    keep in mind, note that, fyi, usually, normally, generally, in general, policy, i like, i'd like, i use,
+    in this repo, in this project, in this codebase
+    """
 )
-_EVERYWHERE = ("everywhere", "anywhere", "globally")
+# "We deploy from main", "when you add a table, …" and "all dates are…" speak of every such case.
+_CUSTOM = (
+    r"we (?!can|could|did|had|just|might|need|were|will|would|\w+ed\b)"
+    r"|(?:when|before|after) (?:you|we|\w+ing)\b|(?:all|every|each) \w+ "
+)
+# "Prices are in cents" tells how things are. "This is wrong" and "the build is failing" tell of the moment.
+_FACT = (
+    r"(?!(?:i|it|this|that|these|those|there|here|you|if|something)\b)(?:\S+ ){1,4}"
+    r"(?:is|are|lives?|belongs?|goes|uses|has) (?!(?:not|still|broken|wrong|done|fine|\w+ing|\w+ed)\b)"
+)
+_LONGEST_FACT = 20  # Words.
+_FORBIDDING = _phrases("don't, dont, do not, stop, quit, avoid, no more")
+_CONTRASTING = _phrases("not, instead, rather than")
+_FOR_NOW = _phrases(
+    """
+    for now, this once, just once, this time, this one time, today, tonight, temporarily, for the moment,
+    right now, just yet, for this task, for this one, in this session, for this session
+    """
+)
 _EVERY, _PROJECTS = ("all", "any", "every", "across"), ("project", "repo", "codebase")
+_ASKING = ("should we", "should i", "shall we", "do we", "do you", "do i", "can i")
 _POLITE_OPENINGS = ("can you", "could you", "would you", "will you", "can we", "could we")
 _QUESTION_WORDS = frozenset(
     "are aren't did didn't does doesn't how is isn't was what what's where which who why would".split()
@@ -88,9 +74,16 @@ def from_its_verb(clause: str) -> list[str]:
     return words
 
 
+def is_asked_for(clause: str) -> bool:
+    """Whether it opens as a request does, whatever its verb."""
+    opening = " ".join(plain_words(clause)[:4])
+    return has_phrase(opening, (*_POLITE_OPENINGS, "please", "pls", "let's", "lets"))
+
+
 def is_a_question(sentence: str) -> bool:
     """A polite request is none."""
-    if _QUESTION_WORDS.intersection(plain_words(sentence)[:1]):
+    words = plain_words(sentence)
+    if _QUESTION_WORDS.intersection(words[:1]) or " ".join(words[:2]) in _ASKING:
         return True
     if has_phrase(sentence, ("i wonder", "not sure", "what if")):
         return True
@@ -98,7 +91,8 @@ def is_a_question(sentence: str) -> bool:
 
 
 def is_for_now(sentence: str) -> bool:
-    return has_phrase(sentence, _FOR_NOW)
+    ends_in_yet = any(plain_words(clause)[-1:] == ["yet"] for clause in sentence.split(","))
+    return ends_in_yet or has_phrase(sentence, _FOR_NOW)
 
 
 def is_for_every_project(sentence: str) -> bool:
@@ -106,7 +100,7 @@ def is_for_every_project(sentence: str) -> bool:
     for position, word in enumerate(words):
         if word in _EVERY and any(each.startswith(_PROJECTS) for each in words[position + 1 : position + 4]):
             return True
-    return has_phrase(sentence, _EVERYWHERE)
+    return has_phrase(sentence, ("everywhere",))
 
 
 def sounds_lasting(sentence: str) -> bool:
@@ -120,6 +114,21 @@ def sounds_lasting(sentence: str) -> bool:
             return True
     is_a_correction = plain_words(sentence)[:1] in (["no"], ["nope"])
     return has_phrase(sentence, ("use",)) and (is_a_correction or has_phrase(sentence, _CONTRASTING))
+
+
+def sounds_normative(sentence: str) -> bool:
+    """A weaker sign than `sounds_lasting`: it says how things are done, or have to be."""
+    if is_a_question(sentence) or is_for_now(sentence):
+        return False
+    if has_phrase(sentence, _NORMATIVE):
+        return True
+    if len(sentence.split()) > _LONGEST_FACT:
+        return False
+    for clause in re.split(r"[,:] | but ", sentence):
+        words = " ".join(plain_words(clause))
+        if re.match(_CUSTOM, words) or (re.match(_FACT, words) and not is_asked_for(clause)):
+            return True
+    return False
 
 
 def _is_about_oneself(clause: str) -> bool:

@@ -1,16 +1,16 @@
 """Find what the user has asked for in several sessions.
 
-Errands recur too ("review this branch", "fix the lint"), and are no preferences. So a request counts only if
-it says how to work: it generalises or forbids, names a manner, or rides along on another request.
+Errands recur too ("review this branch", "fix the lint"), and are no preferences. So a habit needs a request
+that says how to work: it generalises or forbids, names a manner, or rides along on another request.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cogniz_hooks.learning import cues
-from cogniz_hooks.learning.stances import Stance, clauses_of, stances_of
+from cogniz_hooks.learning.stances import Stance, as_a_sequence, clauses_of, stances_of
 from cogniz_hooks.learning.typed import is_an_answer, plain_words, typed_sentences
 from cogniz_hooks.model import turn
 from cogniz_hooks.model.memory import Memory
@@ -19,7 +19,8 @@ from cogniz_hooks.search.lexicon import is_rare
 from cogniz_hooks.store.terms import terms_of
 
 _MOST_REQUESTS, _LONGEST_REQUEST = 600, 25
-_LEAST_OVERLAP = 0.6
+_MOST_STANCES = 5  # An order with more is about the task at hand.
+_LEAST_OVERLAP, _LEAST_OVERLAP_IF_CLOSE = 0.6, 0.3
 _VERBS = frozenset(
     """
     add answer ask avoid be branch build bump call check clean commit create delete deploy describe do
@@ -32,10 +33,12 @@ _VERBS = frozenset(
 _MANNERS = frozenset(
     """
     after afterwards atomic before brief briefly concise concisely conventional descriptive each every fewer
-    first individual instead less meaningful minimal new only plain rather separate separately short shorter
-    simple single small smaller terse use using verbose via when with without
+    first individual instead less meaningful minimal new only per plain rather separate separately short
+    shorter simple single small smaller terse use using verbose via when with without
     """.split()
 )
+_POINTING = frozenset("that these this those".split())
+_NO_MANNER = _POINTING | {"the", "well", "i", "we", "you"}  # After "in" or "as".
 _HANDING_IN = frozenset("commit merge pr push".split())
 # These say nothing of what is asked for.
 _LIGHT = frozenset(
@@ -47,7 +50,7 @@ _LIGHT = frozenset(
     )
 )
 
-# For each text, the positions of the others that mean the same.
+# For each text, the positions of the others that are close in meaning.
 Paraphrases = Callable[[list[str]], list[set[int]]]
 
 
@@ -57,6 +60,7 @@ class Request(NamedTuple):
     turn: Memory
     stances: frozenset[Stance]
     sounds_lasting: bool
+    says_how: bool  # One that does not can only confirm a habit.
 
 
 @dataclass
@@ -89,24 +93,30 @@ def habits_among(requests: list[Request], paraphrases: Paraphrases, least_sessio
     alike = _alike(requests, paraphrases)
     left, habits = set(range(len(requests))), []
 
-    def reach(position: int) -> tuple[int, int, int]:
+    def reach(position: int) -> tuple[int, int]:
         sessions = {requests[other].turn.session for other in alike[position] & left}
-        same = [other for other in alike[position] if requests[other].stances == requests[position].stances]
-        return len(sessions), len(same), -len(requests[position].text)
+        return len(sessions), -len(requests[position].text)
 
-    while left:
-        centre = max(sorted(left), key=reach)
+    while centres := [position for position in sorted(left) if requests[position].says_how]:
+        centre = max(centres, key=reach)
         if reach(centre)[0] < least_sessions:
             break
-        typical = requests[centre].stances
-        members = sorted(alike[centre] & left, key=lambda each: (len(typical ^ requests[each].stances), each))
-        by_session: dict[str, Request] = {}
-        for position in (centre, *members):
-            by_session.setdefault(requests[position].turn.session, requests[position])
-        habits.append(Habit(list(by_session.values())))
+        members = sorted(alike[centre] & left)
+        habits.append(_habit_of([requests[position] for position in members], requests[centre]))
         for position in members:  # Or their own likes would be proposed as a second habit.
             left -= alike[position]
     return habits
+
+
+def _habit_of(requests: list[Request], centre: Request) -> Habit:
+    """It takes the wording that was used most, and else that of the request which the others are like."""
+    uses = Counter(request.stances for request in requests)
+    wordings = sorted((each for each in requests if each.says_how), key=lambda each: len(each.text))
+    typical = max([centre, *wordings], key=lambda each: uses[each.stances])
+    by_session: dict[str, Request] = {}
+    for request in (typical, *sorted(requests, key=lambda each: len(typical.stances ^ each.stances))):
+        by_session.setdefault(request.turn.session, request)
+    return Habit(list(by_session.values()))
 
 
 def ask_the_same(first: frozenset[Stance], second: frozenset[Stance]) -> bool:
@@ -115,11 +125,11 @@ def ask_the_same(first: frozenset[Stance], second: frozenset[Stance]) -> bool:
         return False
     if first == second:
         return True
-    return len(shared) >= 2 and 2 * len(shared) >= _LEAST_OVERLAP * (len(first) + len(second))
+    return len(shared) >= 2 and _overlap(first, second) >= _LEAST_OVERLAP
 
 
 def telling_stances(text: str) -> frozenset[Stance]:
-    return frozenset(stance for stance in stances_of(text) if stance.term not in _LIGHT)
+    return frozenset(stance for stance in stances_of(as_a_sequence(text)) if stance.term not in _LIGHT)
 
 
 def as_an_order(request: str) -> str:
@@ -142,22 +152,36 @@ def _requests_of_message(message: str, memory: Memory) -> list[Request]:
         if cues.is_a_question(sentence) or cues.is_for_now(sentence):
             continue
         for text in _parts_of(sentence):
-            words, stances = cues.from_its_verb(text), telling_stances(text)
-            is_lasting = cues.sounds_lasting(text) or _opens_with_a_ban(text)
-            is_order = bool(words) and words[0] in _VERBS
-            is_errand = bool(_HANDING_IN.intersection(words)) and is_chore(text)
-            says_how = _names_a_manner(words) or (follows_a_request and not is_errand)
-            is_telling = len(stances) > 1 or any(is_lasting or is_rare(each.term) for each in stances)
-            if is_telling and len(words) <= _LONGEST_REQUEST and (is_lasting or (is_order and says_how)):
-                found.append(Request(text, sentence, memory, stances, is_lasting))
-            follows_a_request = follows_a_request or bool(words)
+            if request := _request_of(text, sentence, memory, rides_along=follows_a_request):
+                found.append(request)
+            follows_a_request = follows_a_request or bool(cues.from_its_verb(text))
     return found
+
+
+def _request_of(text: str, sentence: str, memory: Memory, *, rides_along: bool) -> Request | None:
+    words, stances = cues.from_its_verb(text), telling_stances(text)
+    is_lasting = cues.sounds_lasting(text) or _opens_with_a_ban(text)
+    is_telling = len(stances) > 1 or any(is_lasting or is_rare(each.term) for each in stances)
+    if not words or not is_telling or len(words) > _LONGEST_REQUEST:
+        return None
+    if is_lasting:
+        return Request(text, sentence, memory, stances, sounds_lasting=True, says_how=True)
+    has_a_verb = words[0] in _VERBS and words[1:2] not in (["is"], ["are"])
+    if not (has_a_verb or cues.is_asked_for(text) or cues.has_phrase(text, ("please", "pls", "should"))):
+        return None
+    if len(stances) > _MOST_STANCES:
+        return Request(text, sentence, memory, stances, sounds_lasting=False, says_how=False)
+    names_a_manner = _names_a_manner(words)
+    if not names_a_manner and _HANDING_IN.intersection(words) and is_chore(text):
+        return None
+    says_how = names_a_manner or (rides_along and has_a_verb and _POINTING.isdisjoint(words))
+    return Request(text, sentence, memory, stances, sounds_lasting=False, says_how=says_how)
 
 
 def _names_a_manner(words: list[str]) -> bool:
     """ "In British English" is one, and "in this branch" is not."""
     for word, following in zip(words, [*words[1:], "the"], strict=False):
-        if word in _MANNERS or (word in ("in", "as") and following not in ("the", "this", "that", "well")):
+        if word in _MANNERS or (word in ("in", "as") and following not in _NO_MANNER):
             return True
     return False
 
@@ -198,23 +222,35 @@ def _alike(requests: list[Request], paraphrases: Paraphrases) -> list[set[int]]:
     alike = []
     for position, request in enumerate(requests):
         same = {position}
-        for other in set().union(*(holding[stance] for stance in request.stances)):
-            if ask_the_same(request.stances, requests[other].stances) or _name_one_tool(
-                request, requests[other]
-            ):
-                same.add(other)
-        for other in by_meaning[position]:
-            if not _conflict(request.stances, requests[other].stances):
+        for other in set().union(by_meaning[position], *(holding[stance] for stance in request.stances)):
+            if _are_alike(request, requests[other], are_close=other in by_meaning[position]):
                 same.add(other)
         alike.append(same)
     return alike
+
+
+def _are_alike(first: Request, second: Request, *, are_close: bool) -> bool:
+    """Requests on one topic are close in meaning too, so that alone is enough only between preferences."""
+    if ask_the_same(first.stances, second.stances) or _name_one_tool(first, second):
+        return True
+    if not are_close or _conflict(first.stances, second.stances):
+        return False
+    if not (first.says_how and second.says_how):
+        return len(first.stances & second.stances) >= 2
+    if first.sounds_lasting or second.sounds_lasting:
+        return True
+    return _overlap(first.stances, second.stances) >= _LEAST_OVERLAP_IF_CLOSE
+
+
+def _overlap(first: frozenset[Stance], second: frozenset[Stance]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second))
 
 
 def _name_one_tool(first: Request, second: Request) -> bool:
     """A rare word is enough in two short preferences, such as "install it with uv" and "always use uv"."""
     for request in (first, second):
         is_a_choice = request.sounds_lasting or cues.has_phrase(request.text, ("use", "using", "with"))
-        if not is_a_choice or len(request.stances) > 5:
+        if not is_a_choice or len(request.stances) > _MOST_STANCES:
             return False
     shared = first.stances & second.stances
     return any(is_rare(each.term) for each in shared) and not _conflict(first.stances, second.stances)

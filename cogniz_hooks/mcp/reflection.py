@@ -42,6 +42,6 @@ def _candidates(requests: list[Request]) -> list[tuple[Request, int]]:
     """Each with its number of sessions: what recurs, then what sounds lasting, then the rest."""
     habits = habits_among(requests, paraphrases_among, least_sessions=2)
     recurring = {request.text for habit in habits for request in habit.requests}
-    single = [request for request in requests if request.text not in recurring]
+    single = [request for request in requests if request.says_how and request.text not in recurring]
     single.sort(key=lambda request: not request.sounds_lasting)
     return [(habit.requests[0], len(habit.requests)) for habit in habits] + [(each, 1) for each in single]

@@ -7,16 +7,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_NEGATIONS = "never not no dont avoid stop without instead rather over forbidden banned".split()
+NEGATIONS = frozenset(
+    """
+    avoid avoiding cannot dont neither never no nor not quit stop without
+    jamais kein keine nicht nie niemals nunca não pas не никогда
+    """.split()
+)
+_TURNING = NEGATIONS | {"instead", "rather", "over", "forbidden", "banned"}
 _CHOOSING = "use uses using used prefer prefers switch".split()
 _PREPOSITIONS = "in for on when while under inside within to into before after during".split()
-_FILLERS = """a again all allowed always an and any anymore are as at be by do each ever every fine
-    from here i is it just make me more must my now of ok okay only or our please project repo
-    repository should sure than that the this too us we with you your""".split()
+_FILLERS = """a again all allowed always an and any anymore are as at be by can do each ever every fine
+    from here i is it just may me more must my now of ok okay or our please pls project repo
+    repository should than that the this too us we with you your""".split()
 # Ways to do one job, and the words for that job.
 _RIVALS = {
-    "pip uv poetry pipenv pdm conda": "python package dependency install manage manager management",
-    "npm pnpm yarn bun": "node javascript package dependency install manage manager management",
+    "pip uv poetry pipenv pdm conda": "python package dependency install installing manager management",
+    "npm pnpm yarn bun": "node javascript package dependency install installing manager management",
     "tab space": "indent indentation code",
     "single double": "quote string",
     "pytest unittest": "test testing write run",
@@ -25,33 +31,38 @@ _RIVALS = {
     "axios fetch": "http call client request",
     "black ruff yapf": "format formatting formatter python code",
     "prettier biome": "format formatting formatter code",
-    "rebase merge squash": "",
+    "structlog loguru": "log logging",
+    "moment dayjs date-fns luxon": "date",
+    "postgre postgresql mysql mariadb": "database",
+    "rebase merge": "",
     "docker podman": "container",
     "camelcase snake_case pascalcase kebab-case": "name",
     "british american": "spelling english",
     "english german french spanish portuguese italian dutch polish russian chinese japanese korean": "",
 }
 # With one of these, a number is a setting that can change, and not the name of something.
-_SETTINGS = """cap character column day least length limit max maximum min minimum minute most node python
-    second target timeout version width wrap""".split()
-_SMALLEST_OVERLAP = 0.7
-_CLAUSE_END = r"[,;]|[.!](?:\s|$)|\bbut\b"
+_SETTINGS = """cap char character column day least length limit line max maximum min minimum minute most node
+    python second space target timeout version width wrap""".split()
+_CLAUSE_END = r"[,;()]|(?<=\S)[.!](?:\s|$)|\bbut\b|\s[-–—]\s"
+_REASON = r"(?i)(?:\b(?:because|since|so that)|(?:\(|\s[-–—]\s)(?:it|its|they|that))\b.*?(?=\)|\.\s|$)"
+# A word, an option, an operator, or the folder in `git add .`.
+_WORD = r"(?<![\w-])--?\w[\w-]*|\w+(?:[-.]\w+)*[+#]*|[=<>!&|?]{2,}|(?<!\S)\.(?!\w)"
 
 Gist = tuple[tuple[str, ...], tuple[str, ...]]  # The telling words of what is wanted, and of what is not.
 
 
-class Stance(NamedTuple):
-    """The telling words of a rule."""
+class _Reading(NamedTuple):
+    """The telling words of a rule, without its reason."""
 
     wanted: frozenset[str]
     unwanted: frozenset[str]
     scope: frozenset[str]  # Those that say where or when it holds.
-    choice: str  # What it says to use.
-    refusal: str  # What it says not to use.
+    is_a_choice: bool  # It has a word such as "use".
+    is_english: bool  # In another language, a negation may have been missed.
 
     @property
     def words(self) -> frozenset[str]:
-        return self.wanted | self.unwanted
+        return self.wanted | self.unwanted | self.scope
 
 
 def say_the_same(first: str, second: str) -> bool:
@@ -63,12 +74,12 @@ def say_the_same(first: str, second: str) -> bool:
 def gist_of(text: str) -> Gist:
     wanted: list[str] = []
     unwanted: list[str] = []
-    for clause in re.split(_CLAUSE_END, text):
+    for clause in _clauses(text):
         words = wanted
-        for word in _words(clause):
-            if word in _NEGATIONS and words is wanted:
+        for before, word in zip(["", *clause], clause, strict=False):
+            if word in _TURNING and words is wanted:
                 words = unwanted
-            elif word not in _FILLERS and word not in _CHOOSING:
+            elif _is_telling(word, before):
                 words.append(_stem(word))
     if not wanted and not unwanted:
         return (text.strip(),), ()
@@ -76,79 +87,114 @@ def gist_of(text: str) -> Gist:
 
 
 def are_on_one_matter(older: str, newer: str) -> bool:
-    """Whether the newer rule repeats the older, reverses it, or makes another choice for the same job."""
+    """Whether the newer rule repeats the older, reverses it, or makes another choice for the same job.
+
+    It must settle all that the older says, since the rest would be lost with it.
+    """
     if say_the_same(older, newer):
         return True
-    old, new = _stance(older), _stance(newer)
-    if old.words == new.words and (old.wanted != new.wanted or old.choice == new.choice != ""):
+    old, new = _read(older), _read(newer)
+    if old.is_a_choice and old == new and len(old.wanted) == 1:  # The same choice, with another reason.
         return True
-    if _differ_in_a_number(old, new):
-        return True
-    for rivals, job in _RIVALS.items():
-        if not old.words.isdisjoint(rivals.split()) and _choose_among(old, new, rivals, job):
-            return True
-    if new.scope and new.scope != old.scope:  # It makes an exception, or speaks of something else.
+    return _reverses(old, new) or _changes_a_setting(old, new) or _chooses_a_rival(old, new)
+
+
+def rivals_of(word: str) -> list[str]:
+    """The well-known ways to do the job that this one does, with itself."""
+    for names in _RIVALS:
+        if word in names.split():
+            return names.split()
+    return []
+
+
+def _reverses(old: _Reading, new: _Reading) -> bool:
+    is_turned_down = bool(old.wanted) and old.wanted == new.unwanted
+    is_taken_up = bool(old.unwanted) and old.unwanted == new.wanted
+    if is_turned_down and old.is_a_choice and new.scope in (old.scope, frozenset()):
+        return is_taken_up or len(old.unwanted) <= 1  # One word is what the choice was made against.
+    if old.scope != new.scope:
         return False
-    if new.refusal and new.refusal == old.choice:
-        return bool(new.choice) or new.unwanted <= old.words
-    if new.choice and new.choice == old.refusal:
-        return new.scope == old.scope and (bool(old.choice) or old.unwanted <= new.words)
-    has_another_choice = bool(old.choice and new.choice and old.unwanted) and old.unwanted == new.unwanted
-    return has_another_choice and new.scope == old.scope and len(old.wanted ^ new.wanted) <= 2
+    if is_taken_up:
+        return is_turned_down or not old.wanted or (old.is_a_choice and len(old.wanted) == 1)
+    return is_turned_down and not old.unwanted
 
 
-def _differ_in_a_number(old: Stance, new: Stance) -> bool:
-    old_numbers, new_numbers = ({word for word in each.words if word[0].isdigit()} for each in (old, new))
+def _changes_a_setting(old: _Reading, new: _Reading) -> bool:
+    old_numbers, new_numbers = _numbers(old.words), _numbers(new.words)
     if not old_numbers or not new_numbers or old_numbers == new_numbers:
         return False
     rest = old.words - old_numbers
-    return rest == new.words - new_numbers and not rest.isdisjoint(_SETTINGS)
-
-
-def _choose_among(old: Stance, new: Stance, rival_names: str, job_words: str) -> bool:
-    rivals, job = set(rival_names.split()), set(map(_stem, job_words.split()))
-    old_choice, new_choice = old.wanted & rivals, new.wanted & rivals
-    is_reversed = bool(old_choice & new.unwanted or new_choice & old.unwanted)
-    if not is_reversed and not (old_choice and new_choice and old_choice != new_choice):
+    if rest != new.words - new_numbers or rest.isdisjoint(_SETTINGS):
         return False
-    old_rest, new_rest = (
-        {word for word in each.words - rivals - job if not word[0].isdigit()} for each in (old, new)
-    )
-    return len(old_rest & new_rest) >= _SMALLEST_OVERLAP * len(old_rest | new_rest)
+    if rest.isdisjoint(("node", "python", "version")):
+        return old.unwanted - old_numbers == new.unwanted - new_numbers
+    # Several versions can be supported, or banned, at once.
+    return "support" not in rest and not old.unwanted and not new.unwanted
+
+
+def _chooses_a_rival(old: _Reading, new: _Reading) -> bool:
+    for names, job in _RIVALS.items():
+        rivals = set(names.split())
+        old_choice, new_choice = (old.words - old.unwanted) & rivals, (new.words - new.unwanted) & rivals
+        is_reversed = bool(old_choice & new.unwanted or new_choice & old.unwanted)
+        if not is_reversed and not (old_choice and new_choice and old_choice != new_choice):
+            continue
+        ignored = rivals | set(job.split()) | _numbers(old.words | new.words) | {"only"}
+        rest = old.words - ignored
+        if rest == new.words - ignored and (not rest or (old.is_english and new.is_english)):
+            return True
+    return False
+
+
+def _numbers(words: frozenset[str]) -> set[str]:
+    return {word for word in words if word[0].isdigit()}
 
 
 @lru_cache(maxsize=512)
-def _stance(text: str) -> Stance:
-    without_reason = re.split(r"(?i)\b(?:because|since|so that)\b| [-–—] |\(", text)[0]
-    label, _, rest = without_reason.partition(": ")
-    if rest:  # Before a colon stands either where the rule holds, or the rule itself.
-        without_reason = f"{rest}, in {label}" if len(label.split()) <= 2 else label
-    wanted: list[str] = []
-    unwanted: list[str] = []
-    scope = set()
-    choice = refusal = ""
-    for clause in re.split(_CLAUSE_END, without_reason):
-        is_negated = is_choosing = is_in_scope = False
-        for word in _words(clause):
-            if word in _NEGATIONS:
-                is_negated, is_in_scope = True, False
+def _read(text: str) -> _Reading:
+    text = re.sub(_REASON, "", text)
+    label, _, rest = text.partition(": ")
+    if rest and len(label.split()) <= 2:  # As in "Frontend: use npm".
+        text = f"{rest}, in {label}"
+    wanted: set[str] = set()
+    unwanted: set[str] = set()
+    scope: set[str] = set()
+    untelling = set()
+    for clause in _clauses(text):
+        side = words = wanted
+        for before, word in zip(["", *clause], clause, strict=False):
+            if word in _TURNING and side is wanted:
+                side = words = unwanted
             elif word in _CHOOSING:
-                is_choosing, is_in_scope = True, False
+                words = side
             elif word in _PREPOSITIONS:
-                is_in_scope = True
-            elif word not in _FILLERS:
-                (unwanted if is_negated else wanted).append(stem := _stem(word))
-                if is_in_scope:
-                    scope.add(stem)
-                elif is_negated:
-                    refusal = refusal or stem
-                elif is_choosing:
-                    choice = choice or stem
-    return Stance(frozenset(wanted), frozenset(unwanted), frozenset(scope), choice, refusal)
+                words = scope
+            if word in ("before", "after", "without"):
+                scope.add(word)
+            elif _is_telling(word, before) and word not in _TURNING and word not in _PREPOSITIONS:
+                words.add(_stem(word))
+            else:
+                untelling.add(word)
+    is_a_choice = not untelling.isdisjoint(_CHOOSING)
+    return _Reading(frozenset(wanted), frozenset(unwanted), frozenset(scope), is_a_choice, bool(untelling))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+(?:[-.]\w+)*[+#]*", re.sub(r"['’]|(?<!\w)_+|_+(?!\w)", "", text.lower()))
+def _is_telling(word: str, before: str) -> bool:
+    """After "use", these two are the names of a type and of a tool."""
+    if word in ("any", "just") and before in _CHOOSING:
+        return True
+    return word not in _FILLERS and word not in _CHOOSING
+
+
+def _clauses(text: str) -> list[list[str]]:
+    """The words of each. Only an option keeps its case."""
+    text = re.sub(r"(?i)\b(?:ca|wo)?n['’]t\b|(?<=\w)n['’]t\b", " not", text)
+    text = re.sub(r"(?i)['’`]|(?<!\w)_+|_+(?!\w)|\bmake sure(?: to)?\b", "", text)
+    clauses = []
+    for clause in re.split(_CLAUSE_END, text):
+        words = re.findall(_WORD, clause)
+        clauses.append([word if word.startswith("-") else word.lower() for word in words])
+    return clauses
 
 
 def _stem(word: str) -> str:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import time
 from typing import NamedTuple
 
@@ -9,8 +10,7 @@ from cogniz_hooks.agents import AGENTS
 from cogniz_hooks.agents.descriptor import all_agents
 from cogniz_hooks.capture.recorder import IDLE_SECONDS
 from cogniz_hooks.learning import announcements
-from cogniz_hooks.learning.cues import is_for_every_project
-from cogniz_hooks.learning.grounding import source_of
+from cogniz_hooks.learning.grounding import is_said_of_every_project, source_of
 from cogniz_hooks.learning.recurrence import telling_stances
 from cogniz_hooks.learning.typed import typed_sentences
 from cogniz_hooks.model import turn
@@ -24,7 +24,8 @@ from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.system.errors import Fault
 
-_LONGEST_COMMAND = 3  # Words.
+_PLAIN_COMMAND = r"[\w.*/-]+(?: [\w.*/-]+){0,2}"
+_MOST_NEW_WORDS = 2  # In a command or file, beyond those of the rule.
 _UNKNOWN_SESSION = "It is not certain which session this is, so the user's words could not be checked."
 _NOT_SAID = (
     "The user has not said this in this session. If they said something like it, "
@@ -89,7 +90,7 @@ def keep_if_said(
         return proposed("The user has withdrawn the rule that rested on these words.")
 
     everywhere = draft.everywhere and ground.is_for_every_project
-    checked = _with_plain_ties(draft)._replace(everywhere=everywhere, sources=[ground.source])
+    checked = _with_plain_ties(draft, workspace.root)._replace(everywhere=everywhere, sources=[ground.source])
     if replaces and (
         replaces.everywhere != everywhere or not _share_a_word(replaces.memory.text, draft.text)
     ):
@@ -128,13 +129,15 @@ def _turns_under_way(store: Store) -> dict[str, str]:
 
 
 def _ground_of(store: Store, session: str, text: str) -> _Ground | None:
+    said_since: list[str] = []
     for memory in reversed(store.memories.turns_of(session)):
         if memory.owner:
             continue
-        for part in turn.of_kind(memory.parts, *turn.USERS_WORDS):
+        for part in reversed(turn.of_kind(memory.parts, *turn.USERS_WORDS)):
+            said_since += typed_sentences(part.text)
             if words := source_of(text, part.text):
-                is_general = any(map(is_for_every_project, typed_sentences(part.text)))
-                return _Ground(Source(words, session, memory.created_at, memory.id), is_general)
+                source = Source(words, session, memory.created_at, memory.id)
+                return _Ground(source, is_said_of_every_project(words, said_since))
     return None
 
 
@@ -150,13 +153,29 @@ def _rests_on(entry: Entry, source: Source) -> bool:
     return any((each.turn, each.words) == (source.turn, source.words) for each in entry.rule.sources)
 
 
-def _with_plain_ties(draft: Draft) -> Draft:
-    """Commands and files are shown with the rule, so they must not carry words of their own."""
+def _with_plain_ties(draft: Draft, root: str) -> Draft:
+    """Commands and files are shown with the rule, so they must not carry a message of their own."""
+
+    def says_little(tie: str) -> bool:
+        return len(set(terms_of(tie.replace("_", " "))) - set(terms_of(draft.text))) <= _MOST_NEW_WORDS
+
     commands = []
     for command in draft.commands:
-        if len(command.split()) <= _LONGEST_COMMAND and _share_a_word(command, draft.text):
+        if (
+            re.fullmatch(_PLAIN_COMMAND, command)
+            and _share_a_word(command, draft.text)
+            and says_little(command)
+        ):
             commands.append(command)
-    return draft._replace(commands=commands, files=[path for path in draft.files if len(path.split()) == 1])
+    files = [pattern for pattern in draft.files if says_little(_beyond_what_exists(pattern, root))]
+    return draft._replace(commands=commands, files=files)
+
+
+def _beyond_what_exists(pattern: str, root: str) -> str:
+    steps = pattern.split("/")
+    while steps and os.path.exists(root := os.path.join(root, steps[0])):
+        del steps[0]
+    return "/".join(steps)
 
 
 def _share_a_word(first: str, second: str) -> bool:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from cogniz_hooks.capture import notes
+from cogniz_hooks.learning.announcements import replaced_by
 from cogniz_hooks.model import standing, turn
 from cogniz_hooks.model.matter import say_the_same
 from cogniz_hooks.model.memory import AUDIENCES, LOCAL, ME, TEAM, Memory, Origin
@@ -130,6 +131,9 @@ def accept(workspace: Workspace, store: Store, entry: Entry, changed: Draft | No
             said = _accept_as_it_is(home, holder, entry, list_rules(workspace, store))
             if said is not None:
                 return Outcome(entry, said + after_a_change(home, holder))
+        is_beside_another = _has_another_come_back(holder, memory)
+    if is_beside_another:
+        return keep(workspace, store, draft, audience=audience_once_accepted(entry))
     return keep(workspace, store, draft, replaces=entry)
 
 
@@ -143,16 +147,16 @@ def reject(workspace: Workspace, store: Store, entry: Entry) -> list[str]:
             raise Fault(
                 f"{memory.short_id} has been replaced or withdrawn; `cogniz-hooks rules` lists those in force"
             )
-        before = holder.memories.get(memory.supersedes)
+        replaced = replaced_by(holder, memory)
     done = "Withdrew" if entry.rule.is_in_force else "Rejected"
     said = _end(workspace, store, entry, is_moved=False)
     if memory.is_a_teammates:
         return [f"{memory.short_id} no longer applies to you. It stays {memory.owner}'s rule.", *said]
-    if before and memory.origin is Origin.AGENT and not say_the_same(before.text, memory.text):
-        # Undoing what an agent did must not cost the user the rule that they had.
+    for before in replaced:
         older = Entry(before, entry.everywhere)
-        if older.is_an_instruction:
-            restored = keep(workspace, store, older.draft(), replaces=older).entry.memory
+        # Undoing what an agent did must not cost the user the rules that they had.
+        if memory.origin is Origin.AGENT and older.is_an_instruction:
+            restored = accept(workspace, store, older).entry.memory
             said.append(f'The rule that it replaced holds again: {restored.short_id}, "{restored.text}".')
     return [f"{done} {memory.short_id}. `cogniz-hooks rules accept {memory.short_id}` undoes that.", *said]
 
@@ -171,6 +175,15 @@ def _is_displaced_by(other: Entry, new: Entry) -> bool:
     if not other.rule.is_in_force or other.memory.owner or (new.everywhere and not other.everywhere):
         return False
     return standing.replaces(new.memory, other.memory)
+
+
+def _has_another_come_back(holder: Store, replaced: Memory) -> bool:
+    """One rule can replace two. The second that is brought back must not take the place of the first."""
+    latest = holder.memories.standing_version(replaced, replaced.owner)
+    if say_the_same(latest.text, replaced.text):
+        return False
+    versions = filter(None, map(holder.memories.get, latest.earlier))
+    return any(say_the_same(each.text, latest.text) for each in versions)
 
 
 def _is_the_same(entry: Entry, other: Entry | None) -> bool:
@@ -211,7 +224,7 @@ def _put_in_force(home: Workspace, holder: Store, entry: Entry, displaced: list[
             memory.supersedes, *memory.earlier = dict.fromkeys([older_ids[0], *direct_ids, *older_ids])
         notes.add_and_queue(home, holder, memory)
         holder.jobs.add(UPKEEP, "", memory.created_at)
-    return said
+    return list(dict.fromkeys(said))
 
 
 def _about_replacing(new: Entry, older: Entry) -> list[str]:

@@ -13,14 +13,17 @@ from cogniz_hooks.system.files import NAMES_IGNORE_CASE, composed, folded
 _DEEPEST_NESTING = 5
 _RUNNERS = "uv uvx poetry pipenv pdm conda bundle npm npx pnpm yarn bunx mise".split()
 _WITHOUT_A_VALUE = ("-q", "-v", "-y", "--no-", "--quiet", "--silent", "--verbose")
-# By program, other spellings of a word.
+# By program, or by program and subcommand, other spellings of a word.
 _SPELLINGS = {
     "git": {"-f": "--force"},
+    "git add": {"-A": "--all"},
+    "git commit": {"-n": "--no-verify", "-a": "--all"},
     "rm": {"-f": "--force", "-r": "--recursive", "-R": "--recursive"},
     "npm": {"i": "install", "add": "install"},
     "pnpm": {"i": "install"},
 }
 _SHELLS = ("bash", "sh", "zsh", "dash")
+_HEREDOC_FOR_A_SHELL = r"(?s)\b(?:ba|z|da)?sh(?: +-\w+)* *<<-? *['\"]?(\w+)[^\n]*\n(.*?)\n\s*\1\b"
 _CHANGING_ALL = ("rm", "mv", "tee", "touch", "truncate", "unlink")
 
 
@@ -44,7 +47,7 @@ def files_changed_by(line: str, folder: str) -> list[str]:
     """Those that it plainly writes or removes, as absolute paths. What a script does cannot be known."""
     paths = []
     for command in _commands_in(line):
-        program, *arguments = [("",), *shell.layers(command.words)][-1]
+        program, *arguments = _innermost(command)
         if program == "git" and arguments[:1] in (["rm"], ["mv"]):
             program, *arguments = arguments
         operands = [os.path.expanduser(word) for word in arguments if not word.startswith("-")]
@@ -107,10 +110,16 @@ def _every_command(line: str, depth: int = 0) -> Iterator[Command]:
     """Also those in a substitution, or handed to another shell."""
     if depth > _DEEPEST_NESTING:
         return
-    for command in split(line):
+    commands = split(line)
+    for before, command in zip([None, *commands], commands, strict=False):
         yield command
-        program, *arguments = [("",), *shell.layers(command.words)][-1]
-        if program == "eval":
+        program, *arguments = _innermost(command)
+        if program in _SHELLS and all(word.startswith("-") for word in arguments):
+            for script in _scripts_fed(line, before):
+                yield from _every_command(script, depth + 1)
+        elif program == "docker-compose":
+            yield command._replace(words=("docker", "compose", *arguments))
+        elif program == "eval":
             yield from _every_command(" ".join(arguments), depth + 1)
         elif program in ("command", "builtin") and not "".join(arguments).startswith("-"):
             yield command._replace(words=tuple(arguments))
@@ -123,6 +132,18 @@ def _every_command(line: str, depth: int = 0) -> Iterator[Command]:
                 yield Command(tuple(arguments[at + 1 :]), "", ";")
     for inner in substitutions(line):
         yield from _every_command(inner, depth + 1)
+
+
+def _innermost(command: Command) -> tuple[str, ...]:
+    """Its words without `sudo` and the like. The program is empty if there is none."""
+    return [("",), *shell.layers(command.words)][-1]
+
+
+def _scripts_fed(line: str, before: Command | None) -> list[str]:
+    """What a shell without a script reads: an `echo` that is piped to it, or a heredoc."""
+    if before and before.operator == "|" and before.words[0] == "echo":
+        return [" ".join(before.words[1:])]
+    return [body for _, body in re.findall(_HEREDOC_FOR_A_SHELL, line)]
 
 
 def _is_a_case_of(words: Sequence[str], tie: Sequence[str]) -> bool:
@@ -153,16 +174,26 @@ def _program(words: Sequence[str]) -> str:
 
 def _spelt_out(words: Sequence[str]) -> list[str]:
     """The arguments, with `-rf` as two options, `--env=prod` as two words, and each in its usual spelling."""
-    arguments = []
+    program, arguments = _program(words), []
     for word in words[1:]:
-        if re.fullmatch(r"-[A-Za-z]{2,4}", word):
+        if program == "git" and "push" in arguments and not word.startswith("-"):
+            arguments += _refspec_spelt_out(word)
+        elif re.fullmatch(r"-[A-Za-z]{2,4}", word):
             arguments += [f"-{letter}" for letter in word[1:]]
         elif word.startswith("--"):
             arguments += word.split("=", 1)
         else:
             arguments.append(word.removeprefix("./").rstrip("/") or word)
-    spellings = _SPELLINGS.get(_program(words), {})
+    spellings = _SPELLINGS.get(program, {}) | _SPELLINGS.get(" ".join([program, *arguments[:1]]), {})
     return [spellings.get(word, word) for word in arguments]
+
+
+def _refspec_spelt_out(refspec: str) -> list[str]:
+    """`+HEAD:main` is a forced push to main."""
+    branch = refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
+    if refspec.startswith("+"):
+        return ["--force", branch]
+    return [branch]
 
 
 def _is_like(word: str, pattern: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tell which of some short texts mean the same, where the sentence model is at hand."""
+"""Tell which of some short texts are close in meaning, where the sentence model is at hand."""
 
 from contextlib import suppress
 
@@ -6,7 +6,7 @@ from cogniz_hooks.search.model_client import NoAnswer, open_model
 from cogniz_hooks.search.sentence_model import find_weights
 from cogniz_hooks.system.errors import Fault
 
-_LEAST_COSINE = 0.6
+_LEAST_COSINE = 0.5
 _PATIENCE = 60
 
 

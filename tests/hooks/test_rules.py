@@ -7,6 +7,8 @@ import pytest
 from support.machine import CLONE
 from support.mcp_client import Client
 
+from cogniz_hooks.recall.instructions import Instructions
+
 UV = "Use uv, never pip"
 
 
@@ -61,6 +63,25 @@ def test_a_rule_that_the_agent_reads_by_itself_is_left_out(project, files, is_le
     assert (UV not in project.cli("brief").stdout) is is_left_out
     assert (UV not in project.session().start().context) is is_left_out
     assert UV in project.session().before("Bash", command="pip install x").context
+
+
+@pytest.mark.parametrize(
+    ("text", "is_given"),
+    [
+        ("## Testing\nThe rules:\n- Use mocks (they are fast)\n", True),
+        ("Never:\n- Push\n\n## Testing\nUse mocks\n", True),
+        ("Never:\n- Use mocks\n", False),
+        ("## Don't\n\n- Use mocks\n", False),
+        ("## In the legacy code\n- Use mocks\n", False),
+        ("- Never\n  use mocks\n", False),
+        ("- Use mocks (except for the database)\n", False),
+        ("Write `see @more.md` to include a file.\n", False),
+    ],
+)
+def test_a_sentence_counts_as_given_only_in_its_own_sense(tmp_path, text, is_given):
+    (tmp_path / "CLAUDE.md").write_text(text)
+    (tmp_path / "more.md").write_text("Use mocks")
+    assert Instructions([str(tmp_path / "CLAUDE.md")]).give("Use mocks") is is_given
 
 
 def test_a_newer_rule_replaces_the_older_and_a_projects_overrides_a_personal_one(machine):

@@ -29,12 +29,36 @@ def test_which_prompts_may_state_a_preference(prompt, is_asked):
     assert bool(correction_in(turn.Part(turn.ASKED, prompt), None)) == is_asked
 
 
+@pytest.mark.parametrize(
+    ("remark", "is_asked"),
+    [
+        ("We deploy from the release branch", True),
+        ("Amounts are in whole cents", True),
+        ("Handlers should return early", True),
+        ("The build is failing", False),
+        ("This is odd", False),
+    ],
+)
+def test_a_weak_sign_counts_in_a_remark_and_not_in_a_first_prompt(remark, is_asked):
+    assert bool(correction_in(turn.Part(turn.STEERED, remark), None)) == is_asked
+    assert correction_in(turn.Part(turn.ASKED, remark), None) == ""
+
+
 def test_it_comes_three_times_a_session_at_most(project):
     session, told = project.session(), []
     for tool in ("uv", "pnpm", "ruff", "just"):
         told.append(NUDGE in session.prompt(f"Always use {tool}").context)
     assert told == [True, True, True, False]
     assert NUDGE in project.session().prompt("Always use uv").context
+
+
+def test_weak_signs_leave_a_line_for_a_clear_correction(project):
+    session, told = project.session(), []
+    session.turn("Add a cart")
+    for prompt in ("Prices are in euros", "Dates are in UTC", "Logs are in JSON", "Always use uv"):
+        told.append(NUDGE in session.prompt(prompt).context)
+        session.stop()
+    assert told == [True, True, False, True]
 
 
 def test_a_prompt_that_is_delivered_twice_is_answered_once(project):
@@ -47,9 +71,9 @@ def test_it_follows_an_interruption_but_not_a_finished_turn(project):
     session = project.session()
     session.prompt("Add a cart")
     session.write("cart.py", "total = 0.0\n")
-    assert NUDGE in session.prompt("Money is in whole cents").context
+    assert NUDGE in session.prompt("Count whole cents").context
     session.stop("It is in cents now.")
-    assert NUDGE not in session.prompt("Prices are in euros").context
+    assert NUDGE not in session.prompt("Show euros").context
 
 
 def test_the_next_tool_hook_hears_a_worded_rejection(project):

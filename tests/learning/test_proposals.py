@@ -32,15 +32,18 @@ description: Tests must use a real database
 """
 
 
-def habits(*prompts, sessions=None):
+def habits(*prompts, sessions=None, are_close=False):
     turns = []
     for number, prompt in enumerate(prompts):
         parts, session = [turn.Part(turn.ASKED, prompt)], str(sessions[number] if sessions else number)
         turns.append(
             Memory(id=str(number), parts=parts, created_at=0, origin=Origin.CAPTURE, session=session)
         )
-    found = habits_among(requests_in(turns), lambda texts: [set() for _ in texts])
-    return [habit.text for habit in found]
+
+    def paraphrases(texts):
+        return [set(range(len(texts))) if are_close else set() for _ in texts]
+
+    return [habit.text for habit in habits_among(requests_in(turns), paraphrases)]
 
 
 def say_in_sessions(project, *prompts):
@@ -61,6 +64,32 @@ def proposed(project):
 def test_three_wordings_of_one_preference_make_one_habit():
     (habit,) = habits(*UV)
     assert "uv" in habit
+
+
+def test_plain_requests_confirm_a_habit_and_do_not_make_one():
+    plain = ["update the changelog", "can you refresh the changelog and update the changelog"]
+    assert habits("Fix the cart, and update the changelog", *plain) == ["Update the changelog"]
+    assert habits(*["update the changelog"] * 3) == []
+
+
+def test_a_ban_with_a_condition_is_the_same_as_a_sequence():
+    assert len(habits("ask before you push", "don't push without asking", "never push until you ask")) == 1
+
+
+def test_closeness_in_meaning_joins_preferences_and_not_errands():
+    assert (
+        len(
+            habits(
+                "always add type hints",
+                "annotate every function",
+                "no untyped code",
+                "never omit types",
+                are_close=True,
+            )
+        )
+        == 1
+    )
+    assert habits("make a new branch", "can you review the branch", "delete the branch", are_close=True) == []
 
 
 def test_a_habit_is_worded_as_an_order():

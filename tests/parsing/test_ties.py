@@ -64,6 +64,25 @@ def test_a_line_that_does_not(tie, line):
     assert not runs(line, tie)
 
 
+@pytest.mark.parametrize(
+    ("tie", "line", "is_run"),
+    [
+        ("pip install", "bash -e <<'END'\ncd api\npip install x\nEND", True),
+        ("pip install", "cat > notes <<END\nbash <<X\npip install x\nX\nEND", False),
+        ("pip install", "echo 'pip install x' | sh", True),
+        ("pip install", "echo 'pip install x' | wc", False),
+        ("git push --force", "git push origin +main", True),
+        ("git push origin main", "git push origin HEAD:main", True),
+        ("git push origin main", "git push origin main:draft", False),
+        ("git commit --no-verify", "git commit -nm wip", True),
+        ("git push --no-verify", "git push -n", False),
+        ("docker compose down", "docker-compose down -v", True),
+    ],
+)
+def test_other_ways_to_write_a_command(tie, line, is_run):
+    assert runs(line, tie) is is_run
+
+
 def test_the_runner_that_a_rule_asks_for_does_not_break_it():
     assert not runs("uv run pytest -q", "pytest", "Run tests with uv run pytest")
     assert runs("uv run pytest -q", "pytest", "Start the database before the tests")
