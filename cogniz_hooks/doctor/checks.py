@@ -216,6 +216,6 @@ def _key(workspace: Workspace, connection: Connection, remote: Remote | None) ->
             OverQuota: "wait for the quota to reset, or change the plan; saves are kept meanwhile",
         }
         if connection.backend == GIT:
-            fixes[BadKey] = "set up a credential helper or an SSH agent, so that `git push` asks nothing"
+            fixes[BadKey] = "make `git push` to that address work without asking anything"
         fix = fixes.get(type(fault), "check the URL and the network; saves are kept meanwhile")
         yield Finding("key", FAULT, describe(workspace, fault), fix)
