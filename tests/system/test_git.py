@@ -43,4 +43,4 @@ def test_a_hook_answers_though_git_never_does(project):
     stuck.chmod(0o755)
     project.env["PATH"] = f"{stuck.parent}{os.pathsep}{os.environ['PATH']}"
     project.configure(history={"enabled": False})
-    assert "git did not answer in time" in project.session().write("a.py", "x = 2\n").notice
+    assert "git did not answer in time" in project.session().write("new.py", "x = 2\n").notice
