@@ -21,7 +21,7 @@ _PRELOADED = (
     *(f"hooks.{module.name}" for module in pkgutil.iter_modules(hooks.__path__) if module.name != "runner"),
     "recall.tool_records",
     "worker.upkeep",
-    *(f"agents.{name}.{module}" for name in agents.AGENTS for module in ("history", "setup")),
+    *(f"agents.{name}.history" for name in agents.AGENTS),
 )
 
 

@@ -7,7 +7,6 @@ from itertools import chain
 
 from cogniz_hooks.capture import erasing, off_record
 from cogniz_hooks.importers.markdown.agent_notes import take_waiting_notes
-from cogniz_hooks.install import exclusions, registration
 from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.export_markdown import keep_pages_current
 from cogniz_hooks.operations.past import past_imports
@@ -21,6 +20,7 @@ from cogniz_hooks.store.jobs import UPKEEP
 from cogniz_hooks.system.clock import DAY
 from cogniz_hooks.system.errors import ConfigFault
 from cogniz_hooks.system.files import stamp
+from cogniz_hooks.system.text import digest
 
 _PROPOSED_IN = "proposals:last session"
 _PROPOSED_AT = "proposals:last time"
@@ -51,6 +51,9 @@ def keep_up(workspace: Workspace, store: Store, *, is_thorough: bool = True) -> 
 
 
 def _follow_the_set_up(workspace: Workspace, store: Store) -> None:
+    # Seldom needed, and 2 MB that the warm process does without.
+    from cogniz_hooks.install import exclusions, registration
+
     store.state.set(_TOP_SEEN, _stamps_of_the_top(workspace))
     with suppress(OSError, ConfigFault):  # `doctor` names a settings file that cannot be used.
         exclusions.keep_current(workspace.place)
@@ -59,9 +62,9 @@ def _follow_the_set_up(workspace: Workspace, store: Store) -> None:
 
 def _stamps_of_the_top(workspace: Workspace) -> list[str]:
     """These change when a project moves, or gains a key file or a packager."""
-    stamps = []
+    stamps = [digest(workspace.root)]
     for root in (workspace.root, workspace.place.main_root):
-        for name in ("", ".claude", "pyproject.toml"):
+        for name in (".claude", "package.json", "pyproject.toml"):
             stamps.append(stamp(os.path.join(root, name)))
     return stamps
 

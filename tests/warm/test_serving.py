@@ -186,7 +186,18 @@ def test_it_comes_back_when_its_folder_is_deleted(warm, project):
 def test_it_loads_no_heavy_library():
     program = "from cogniz_hooks.warm_main import preload; preload(); import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=CLONE, text=True).split()
-    heavy = {"pydantic", "httpx", "ssl", "_hashlib", "markdown_it", "numpy", "rich", "click", "mcp"}
+    heavy = {
+        "pydantic",
+        "httpx",
+        "ssl",
+        "_hashlib",
+        "markdown_it",
+        "numpy",
+        "rich",
+        "click",
+        "mcp",
+        "tomlkit",
+    }
     assert heavy.intersection(loaded) == set()
 
 
