@@ -6,14 +6,19 @@ from support.machine import CLONE
 from cogniz_hooks.system.git import checkout_at
 
 
-def test_only_one_module_starts_git():
+def test_only_the_known_modules_start_git():
     starters = set()
     for path in (CLONE / "cogniz_hooks").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.List) and node.elts and getattr(node.elts[0], "value", None) == "git":
                 starters.add(path.relative_to(CLONE).as_posix())
-    # The finder runs before the package can be imported. Its one question is local, and has a deadline.
-    assert starters == {"cogniz_hooks/system/git.py", "cogniz_hooks/install/clone_finder.py"}
+    assert starters == {
+        "cogniz_hooks/system/git.py",
+        # It runs before the package can be imported. Its one question is local, and has a deadline.
+        "cogniz_hooks/install/clone_finder.py",
+        # It alone may use the network, in a clone of its own, for a remote that the user has logged in to.
+        "cogniz_hooks/sync/backends/git_clone.py",
+    }
 
 
 def test_the_head_is_read_from_loose_and_packed_refs(project):
