@@ -26,7 +26,7 @@ from cogniz_hooks.store.sessions import Session
     "--agent",
     type=click.Choice(agents.AGENTS),
     default=agents.DEFAULT_AGENT,
-    help="Whose brief. Default: claude.",
+    help="The agent to brief. Default: claude.",
 )
 @json_option
 def brief(agent: str, as_json: bool) -> None:

@@ -13,7 +13,7 @@ from cogniz_hooks.operations.opening import find_memory, store_holding
 @click.argument("verdict", type=click.Choice(("helpful", "wrong")))
 @click.argument("reason", default="")
 def feedback(memory_id: str, verdict: str, reason: str) -> None:
-    """Move a memory up or down in the ranking. The team hears if a teammate's is wrong."""
+    """Move a memory up or down in the ranking. If you mark a teammate's as wrong, the team is told."""
     with opened() as project, store_holding(*project, memory_id) as (workspace, store):
         memory = find_memory(store, memory_id)
         said = changing.rate(workspace, store, memory, is_helpful=verdict == "helpful", reason=reason)

@@ -26,7 +26,7 @@ from cogniz_hooks.system.text import clip, counted, one_line
 @yes_option
 @json_option
 def optimize(days: int, yes: bool, as_json: bool) -> None:
-    """Fold near-duplicates, and drop old turns that nothing recalled. Shows them, and asks first.
+    """Remove near-duplicates and old turns that were never recalled. It shows them and asks first.
 
     No import brings them back. What a back end holds is left alone; `forget` removes that.
     """

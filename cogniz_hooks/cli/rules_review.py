@@ -22,7 +22,7 @@ _MENU = "[a]ccept  [e]dit  every[w]here  [n]ever  [s]kip  [q]uit: "
 
 @click.command()
 def review() -> None:
-    """Show each proposed rule with its quotations, for one key: accept, edit, everywhere or never.
+    """Go through the proposed rules, and accept, edit or reject each with one key.
 
     Without a terminal it only shows them.
     """

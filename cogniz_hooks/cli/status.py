@@ -17,7 +17,7 @@ _MOST_SHOWN = 5
 
 @click.command(epilog=examples("status", "status --check || echo 'sync is stuck'"))
 @click.option("--check", is_flag=True, help="Exit 1 if syncing is stuck, as for cron.")
-@click.option("--personal", is_flag=True, help="Of what you keep for all projects.")
+@click.option("--personal", is_flag=True, help="Show your personal store instead.")
 @json_option
 def status(check: bool, personal: bool, as_json: bool) -> None:
     """Show the project, its memories and the state of syncing."""

@@ -23,7 +23,7 @@ from cogniz_hooks.system.text import counted
 
 @click.command(epilog=examples("sync", "sync --all"))
 @click.option("--all", "everything", is_flag=True, help="Also upload what is older than the connection.")
-@click.option("--personal", is_flag=True, help="Only what you keep for all projects.")
+@click.option("--personal", is_flag=True, help="Sync only your personal store.")
 def sync(everything: bool, personal: bool) -> None:
     """Push and pull now. Exits 1 while anything is undelivered."""
     faults = []

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question.")
 personal_option = click.option(
-    "--personal", is_flag=True, help="For your own back end, which serves all projects."
+    "--personal", is_flag=True, help="Act on your personal back end, for all projects."
 )
 LIMIT = click.IntRange(min=1, max=1_000_000)
 # So that text may start with a dash, as in `search --no-verify`.

@@ -81,11 +81,11 @@ class Account(ConfigSection):
     """The settings that are both keys and variables."""
 
     api_key: Key = ""
-    """The back end's key. With none there is no back end, unless `backend` names one."""
+    """The back end's key. Without a key or a `backend`, the project has no back end."""
     api_url: Url = ""
     """The site, or its API root. For `cogniz` it is `https://cogniz.online/wp-json/memory/v1` if unset."""
     backend: BackendName = ""
-    """One of the [back ends](backends.md), `cogniz` if unset. `none` stays local even with a key."""
+    """One of the [back ends](backends.md), by default `cogniz`. With `none`, nothing is synced."""
     user_id: Name = ""
     """The user on mem0; see [back ends](backends.md#settings)."""
     agent_id: Name = ""
@@ -98,7 +98,7 @@ class CognizSection(Account):
     default_project: Name = ""
     """Names the project where no mapping does, unless `auto-detect` is true."""
     upload: Literal["changes", "turns"] = "changes"
-    """Whether only a turn's code changes are uploaded, or all of it."""
+    """Whether a server gets only a turn's code changes, or the whole turn."""
     remote_wait: float = Field(default=2, ge=0, le=8)
     """Seconds that a hook may wait for the back end."""
 
@@ -107,11 +107,11 @@ class Mapping(ConfigSection):
     directory_pattern: Pattern
     """The folders that the mapping is for. `**/my-app/**` also matches `my-app` itself."""
     cogniz_project_id: Name = ""
-    """Names their project."""
+    """The name of the project that those folders belong to."""
     cogniz_project_name: Name = ""
-    """The title that is shown for it."""
+    """The title that is shown for that project."""
     save_files: list[Pattern] | None = None
-    """Replaces `file_types` there."""
+    """Replaces `file_types` in those folders."""
 
 
 class Projects(ConfigSection):
@@ -124,11 +124,11 @@ class SessionStartSection(ConfigSection):
     enabled: bool = True
     """Brief the agent when a session starts."""
     load_recent_memories: bool = True
-    """False also switches the brief off."""
+    """An older way to switch the brief off."""
     memory_limit: int = Field(default=5, ge=1, le=10)
     """The most records in a brief."""
     context_length: int | None = Field(default=None, ge=1)
-    """Characters a record. If unset, the [budget](recall.md#budgets) decides."""
+    """The most characters of each record. If unset, the [budget](recall.md#budgets) decides."""
 
 
 class AutoSaveSection(ConfigSection):
@@ -137,30 +137,30 @@ class AutoSaveSection(ConfigSection):
     file_types: list[Pattern] | None = None
     """The files whose edits are saved, such as `["*.py", ".ts"]`. If unset, all text files."""
     exclude_patterns: list[Pattern] = []
-    """Added to the [built-in ones](privacy.md#what-is-never-kept). As in `.gitignore`, from the project's
-    root. `!pattern` overrides a built-in one."""
+    """Files to leave out, written as in a `.gitignore` at the project's root. `!pattern` overrides a
+    [built-in pattern](privacy.md#what-is-never-kept)."""
     min_content_length: int = Field(default=0, ge=0)
-    """A shorter edit keeps its file name but no excerpt."""
+    """An edit with fewer characters than this is kept without an excerpt."""
     max_content_length: int = Field(default=2000, ge=1)
-    """Where an excerpt is cut."""
+    """The most characters of an edit's excerpt."""
 
 
 class SearchMemoriesSection(ConfigSection):
     enabled: bool = True
     """Recall on prompts and tool events."""
     automatic: bool = True
-    """With false, only trigger keywords recall."""
+    """If false, a prompt is searched only when it has a trigger keyword."""
     trigger_keywords: list[Annotated[str, Field(min_length=1)]] = list(LOOKING_BACK)
     """Whole words or phrases, in any case, that [ask about the past](recall.md#looking-back)."""
     search_limit: int = Field(default=3, ge=1, le=5)
     """The most records for a prompt."""
     context_length: int | None = Field(default=None, ge=1)
-    """Characters a record. If unset, the budget decides."""
+    """The most characters of each record. If unset, the budget decides."""
 
 
 class Hooks(ConfigSection):
     show_status: bool = True
-    """Show the line that says what was loaded, recalled or saved. Faults are told regardless."""
+    """Show the line that says what was loaded, recalled or saved. Faults are always shown."""
     session_start: SessionStartSection = SessionStartSection()
     auto_save: AutoSaveSection = AutoSaveSection()
     search_memories: SearchMemoriesSection = SearchMemoriesSection()
@@ -170,7 +170,7 @@ class HistorySection(ConfigSection):
     enabled: bool = True
     """Import the git log and past sessions at `install`, and keep them current."""
     commits: int = Field(default=5000, ge=0, le=1_000_000)
-    """How many of the newest commits."""
+    """How many of the newest commits to import."""
 
 
 class Export(ConfigSection):
