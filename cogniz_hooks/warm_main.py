@@ -8,6 +8,7 @@ from functools import partial
 
 from cogniz_hooks import agents, hooks, worker
 from cogniz_hooks.hooks.dispatch import respond
+from cogniz_hooks.hooks.payload import needs_no_reply
 from cogniz_hooks.project.locate import Place
 from cogniz_hooks.store.open_logs import OpenLogs
 from cogniz_hooks.sync import launch
@@ -31,6 +32,8 @@ class _Hooks:
         self._places: list[Place] = []
 
     def answer(self, request: Request) -> str:
+        if needs_no_reply(request.data):
+            return ""
         script, *options = request.words
         with self._logs.keeping(), launch.collecting_work() as self._places:
             return respond(script.removesuffix(".py"), request.data, options)
