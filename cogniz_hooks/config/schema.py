@@ -124,7 +124,7 @@ class SessionStartSection(ConfigSection):
     enabled: bool = True
     """Brief the agent when a session starts."""
     load_recent_memories: bool = True
-    """An older way to switch the brief off."""
+    """If false, the brief has only the rules."""
     memory_limit: int = Field(default=5, ge=1, le=10)
     """The most records in a brief."""
     context_length: int | None = Field(default=None, ge=1)
