@@ -14,25 +14,31 @@ from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import LIMIT, examples, json_option, print_json, print_table, room_after, say
 from cogniz_hooks.operations.reopening import Launch, brief_of, launch_for
 from cogniz_hooks.operations.sessions import PastSession, PastSessions, find_session_id, short_session_id
+from cogniz_hooks.parsing.periods import read_period
 from cogniz_hooks.system.clock import local_time
 from cogniz_hooks.system.text import clean, clip, one_line
 
 _USUAL_LIMIT = 20
 
 
-@click.command(epilog=examples("sessions", "sessions --since 'last week'", "sessions --unfinished"))
+@click.command(epilog=examples("sessions", "sessions last week", "sessions --unfinished"))
+@click.argument("period", nargs=-1)
 @period_options
 @branch_option
 @click.option("--unfinished", is_flag=True, help="Only those that left something open, on any branch.")
 @click.option("--limit", type=LIMIT, metavar="N", help="How many to list.  [default: 20, or all that match]")
 @json_option
-def sessions(since: str, until: str, branch: str, unfinished: bool, limit: int | None, as_json: bool) -> None:
-    """List past sessions, with the task and outcome of each."""
-    is_narrowed = bool(since or until or branch or unfinished)
+def sessions(
+    period: tuple[str, ...], unfinished: bool, limit: int | None, as_json: bool, **narrowing: str
+) -> None:
+    """List past sessions, or those of a PERIOD such as `last week`, with the task and outcome of each."""
+    is_narrowed = bool(period or unfinished or any(narrowing.values()))
     if not limit and not is_narrowed:
         limit = _USUAL_LIMIT
     with opened() as (workspace, store):
-        among = selection_of(store, since=since, until=until, branch=branch)
+        among = selection_of(store, **narrowing)
+        if period:
+            among = among.during(read_period(" ".join(period)))
         found = list(islice(PastSessions(workspace, store).newest(among, only_unfinished=unfinished), limit))
         if as_json:
             print_json([session.as_json() for session in found])

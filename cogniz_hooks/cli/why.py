@@ -7,7 +7,7 @@ import click
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import LIMIT, examples, json_option, print_json
 from cogniz_hooks.operations.sessions import short_session_id
-from cogniz_hooks.operations.why import USUAL_LIMIT, Change, account_for, split_location
+from cogniz_hooks.operations.why import USUAL_LIMIT, Change, account_for, path_meant, split_location
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.system.clock import local_time
 
@@ -27,7 +27,7 @@ def why(location: str, limit: int, as_json: bool) -> None:
     """Show the request, the reasoning and the commit behind a line, or a file's changes, newest first."""
     file, line = split_location(location)
     with opened() as (workspace, store):
-        account = account_for(workspace, store, os.path.abspath(file), line, limit)
+        account = account_for(workspace, store, path_meant(workspace, os.getcwd(), file), line, limit)
         if as_json:
             print_json(account.as_json())
             return

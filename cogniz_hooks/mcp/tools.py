@@ -28,7 +28,7 @@ from cogniz_hooks.operations.opening import find_id_to_forget, find_memory, hold
 from cogniz_hooks.operations.reach import find_holder, other_stores
 from cogniz_hooks.operations.rule_drafts import as_pattern
 from cogniz_hooks.operations.searching import Searcher
-from cogniz_hooks.operations.why import account_for, split_location
+from cogniz_hooks.operations.why import account_for, path_meant, split_location
 from cogniz_hooks.project.workspace import Workspace, open_workspace
 from cogniz_hooks.recall.freshness import Freshness
 from cogniz_hooks.recall.on_prompt import CANDIDATES, Recall
@@ -81,8 +81,8 @@ class Tools:
 
     def why(self, file: str, line: int) -> str:
         with self.opened() as (workspace, store):
-            path = os.path.join(self._directory, file)
-            account = account_for(workspace, store, *split_location(f"{path}:{line}" if line else path))
+            file, line = split_location(f"{file}:{line}" if line else file)
+            account = account_for(workspace, store, path_meant(workspace, self._directory, file), line)
             quoted = account.quote()
             return self.tell(
                 store, quoted._replace(text=f"{account.doubt}\n{quoted.text}".strip()), "MCP why"

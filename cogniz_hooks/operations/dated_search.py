@@ -6,6 +6,7 @@ from cogniz_hooks.parsing.periods import UnclearDate, find_period
 from cogniz_hooks.recall.questions import topic_of
 from cogniz_hooks.search.find import Hit
 from cogniz_hooks.store.selection import Selection
+from cogniz_hooks.store.terms import terms_of
 from cogniz_hooks.system.clock import Period
 from cogniz_hooks.system.text import one_line
 
@@ -42,8 +43,14 @@ class DatedQuery:
                 return hits
         elif not words[:4].isdigit():
             return []
-        hits = searcher.find(self._query, remotely=False, among=self._at_any_time)
-        return [hit for hit in hits if words in one_line(hit.memory.text).lower()]
+        topic = set(terms_of(topic_of(self._mention.rest)))
+        hits = []
+        for hit in searcher.find(self._query, remotely=False, among=self._at_any_time):
+            text = one_line(hit.memory.text)
+            is_on_topic = not topic or not topic.isdisjoint(terms_of(text))
+            if is_on_topic and words in text.lower():
+                hits.append(hit)
+        return hits
 
 
 def nothing_matches(among: Selection) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cogniz_hooks.agents import AGENTS, DEFAULT_AGENT
 from cogniz_hooks.agents.descriptor import describe
+from cogniz_hooks.agents.transcripts import workspace_at
 from cogniz_hooks.operations.sessions import PastSession, PastSessions
 from cogniz_hooks.project.locate import starting_at
 from cogniz_hooks.project.workspace import Workspace
@@ -73,7 +74,8 @@ def launch_for(workspace: Workspace, store: Store, session_id: str, agent_name: 
 def brief_of(workspace: Workspace, store: Store, session: PastSession) -> str:
     """Its main task in full, and a line for each of its last others."""
     main = TaskRecord(session.task, "Where that session stopped:", _TASK_LENGTH)
-    main.freshness = Freshness(workspace, store).label(session.task.turns)
+    where_it_worked = workspace_at(workspace, session.folder) or workspace
+    main.freshness = Freshness(where_it_worked, store).label(session.task.turns)
     if session.task.was_cut_off:
         main.remarks.append("not finished")
     records: list[Record] = [main]

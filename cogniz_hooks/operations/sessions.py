@@ -9,7 +9,7 @@ from itertools import dropwhile, islice
 
 from cogniz_hooks.model.memory import Memory
 from cogniz_hooks.operations.opening import find_memory
-from cogniz_hooks.parsing.fingerprints import Content
+from cogniz_hooks.parsing.fingerprints import Content, Fingerprint
 from cogniz_hooks.project.workspace import Workspace
 from cogniz_hooks.recall.freshness import LOST, PRESENT, Freshness
 from cogniz_hooks.recall.period import entry_of, is_worth_listing
@@ -24,7 +24,7 @@ from cogniz_hooks.system.git import Checkout
 from cogniz_hooks.system.json_fields import JsonObject
 from cogniz_hooks.system.text import clip
 
-_SHORTEST_PREFIX, _LINE_LENGTH = 4, 120
+_SHORTEST_PREFIX, _LINE_LENGTH, _COMMITS_TRIED = 4, 120, 8
 
 
 @dataclass
@@ -69,7 +69,7 @@ class PastSession:
 def find_session_id(store: Store, prefix: str) -> str:
     """By the session's id or the start of it, or by the id of one of its memories."""
     prefix = prefix.strip().strip("[]")
-    found = store.sessions.ids_starting_with(prefix, 4)
+    found = store.sessions.ids_starting_with(prefix, 4) or store.sessions.ids_starting_with(prefix.lower(), 4)
     if prefix in found:
         return prefix
     if len(prefix) >= _SHORTEST_PREFIX and len(found) > 1:
@@ -183,16 +183,24 @@ class PastSessions:
             self._changed_files[task.branch] = set()
             with suppress(GitFault):
                 self._changed_files[task.branch] = {path for _, path in checkout.uncommitted()}
-        last_edits = {path: each for each in task.session_turns for path in each.files}
+        edited = {path for each in task.session_turns for path in each.files}
+        added = _last_added(task.session_turns)
         paths = []
-        for path in sorted(self._changed_files[task.branch].intersection(last_edits)):
-            added = (last_edits[path].evidence or {}).get(path, {}).get("added")
-            if not added or Content.of_text(checkout.ask("show", f"HEAD:{path}")).missing(added):
+        for path in sorted(self._changed_files[task.branch] & edited):
+            if path not in added or not _has_lines(checkout, "HEAD", path, added[path]):
                 paths.append(path)
         return paths
 
     def _is_squashed(self, task: Task) -> bool:
-        """git does not count a squashed branch as merged, but its changes are on the main branch."""
+        """git does not count a squashed branch as merged, but a commit of the main branch has its changes."""
+        checkout, added = self._workspace.checkout, _last_added(task.turns)
+        if checkout and added:
+            paths = [f":(literal){path}" for path in added]
+            since_it_began = [*self._main_refs, f"^refs/heads/{task.branch}"]
+            commits = checkout.ask("rev-list", "--reverse", *since_it_began, "--", *paths).split()
+            for commit in commits[:_COMMITS_TRIED] + commits[_COMMITS_TRIED:][-1:]:
+                if all(_has_lines(checkout, commit, path, added[path]) for path in added):
+                    return True
         return self._workspace.branch() in MAIN_BRANCHES and self._freshness.label(task.turns) == PRESENT
 
     def _exists(self, branch: str) -> bool:
@@ -220,15 +228,32 @@ class PastSessions:
         return {each.branch(): each for each in (*checkout.siblings(), checkout)}
 
     @cached_property
+    def _main_refs(self) -> list[str]:
+        checkout = self._workspace.checkout
+        refs = [f"refs/{place}/{name}" for place in ("heads", "remotes/origin") for name in MAIN_BRANCHES]
+        return [ref for ref in refs if checkout and checkout.commit_of(ref)]
+
+    @cached_property
     def _unmerged(self) -> set[str]:
         """The branches with commits that no main branch has."""
         checkout = self._workspace.checkout
-        if not checkout:
+        if not checkout or not self._main_refs:
             return set()
-        refs = [f"refs/{place}/{name}" for place in ("heads", "remotes/origin") for name in MAIN_BRANCHES]
-        options = [f"--no-merged={ref}" for ref in refs if checkout.commit_of(ref)]
-        if not options:
-            return set()
+        options = [f"--no-merged={ref}" for ref in self._main_refs]
         return set(
             checkout.ask("for-each-ref", *options, "--format=%(refname:lstrip=2)", "refs/heads").split()
         )
+
+
+def _last_added(turns: list[Memory]) -> dict[str, list[Fingerprint]]:
+    """By file, the lines that its last edit added. A file with none is left out."""
+    last_edits = {path: each for each in turns for path in each.files}
+    added = {}
+    for path, memory in last_edits.items():
+        if lines := (memory.evidence or {}).get(path, {}).get("added"):
+            added[path] = lines
+    return added
+
+
+def _has_lines(checkout: Checkout, commit: str, path: str, lines: list[Fingerprint]) -> bool:
+    return not Content.of_text(checkout.ask("cat-file", "blob", f"{commit}:{path}")).missing(lines)

@@ -33,7 +33,7 @@ from cogniz_hooks.system.text import clip, one_line
 
 USUAL_LIMIT = 10
 
-_TURNS_READ, _MOST_SOURCES = 2000, 3
+_TURNS_READ, _MOST_SOURCES, _MOST_NAMESAKES = 2000, 3, 3
 _SHORTEST_MOVE = 40  # Less code than this can leave one file and enter another by chance.
 _REQUEST_LENGTH, _REASONING_LENGTH, _BUDGET = 300, 400, 5000
 _MOST_REMARKS, _MOST_SENTENCES = 2, 2
@@ -115,12 +115,24 @@ class Account:
 
 def split_location(location: str) -> tuple[str, int]:
     """`a.py:12`, with or without the column that compilers add. The line is 0 where none is given."""
-    found = re.fullmatch(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?", location)
+    found = re.fullmatch(r"(.+?)(?::|#L)(-?\d{1,9})(?::\d+|([-,]L?\d+))?:?", location)
     if not found or os.path.exists(location):
         return location, 0
-    if not int(found[2]):
+    file, line, end_of_range = found.groups()
+    if int(line) < 1:
         raise Fault("lines are numbered from 1")
-    return found[1], int(found[2])
+    if end_of_range:
+        raise Fault(f"give one line, as in {file}:{line}, or the file alone")
+    return file, int(line)
+
+
+def path_meant(workspace: Workspace, folder: str, file: str) -> str:
+    """A path from the folder. If nothing is there, one from the project's root, as memories give them."""
+    from_folder = os.path.abspath(os.path.join(folder, file))
+    from_root = os.path.abspath(os.path.join(workspace.root, file))
+    if not os.path.lexists(from_folder) and os.path.lexists(from_root):
+        return from_root
+    return from_folder
 
 
 def account_for(
@@ -128,15 +140,32 @@ def account_for(
 ) -> Account:
     """`file` is an absolute path, or one from the project's root."""
     paths = paths_in_project(workspace, os.path.join(workspace.root, file))
-    if not paths or os.path.isdir(os.path.join(workspace.root, paths[0])):
-        raise Fault(f"{file} is no file of this project")
-    history = _FileHistory(workspace, store, paths[0])
-    if line:
-        return Account(paths[0], line, history.of_line(line))
+    if os.path.isdir(os.path.join(workspace.root, file)):
+        raise Fault(f"give a file, not the folder {file}")
+    if not paths:
+        raise Fault(f"the path {file} is no file of this project")
+    path = paths[0]
+    history = _FileHistory(workspace, store, path)
+    is_there = os.path.lexists(os.path.join(workspace.root, path))
+    if line and is_there:
+        return Account(path, line, history.of_line(line))
     changes = history.of_file(limit)
-    if not changes and not os.path.exists(os.path.join(workspace.root, paths[0])):
-        raise Fault(f"there is no file {paths[0]}, and no record of one")
-    return Account(paths[0], 0, changes)
+    if not changes and not is_there:
+        raise Fault(f"there is no file {path}, and no record of one{_namesakes(workspace, path)}")
+    if line:
+        raise Fault(f"the file {path} is not here now; leave out the line to see its past changes")
+    return Account(path, 0, changes)
+
+
+def _namesakes(workspace: Workspace, path: str) -> str:
+    """The end of a message that names the files of that name in other folders, or ""."""
+    if not workspace.checkout:
+        return ""
+    listed = workspace.checkout.ask("ls-files", "-z", "-co", "--exclude-standard").split("\0")
+    found = [each for each in listed if os.path.basename(each) == os.path.basename(path)]
+    if not found:
+        return ""
+    return f"; try {' or '.join(found[:_MOST_NAMESAKES])}"
 
 
 class _FileHistory:
@@ -149,7 +178,7 @@ class _FileHistory:
     def of_line(self, number: int) -> list[Change]:
         lines = self._lines()
         if number > len(lines):
-            raise Fault(f"{self._path} ends at line {len(lines)}")
+            raise Fault(f"the file {self._path} ends at line {len(lines)}")
         line, blamed = SourceLine(lines, number), self._log.blamed(number)
         fit = self._writer_of(line, lines[number - 1], blamed) if line.text else None
         if not fit:
@@ -188,7 +217,7 @@ class _FileHistory:
     def _lines(self) -> list[str]:
         data = read_inside(self._workspace.root, self._path, MAX_FILE_BYTES)
         if data is None:
-            raise Fault(f"{self._path} is missing, or larger than {MAX_FILE_BYTES // 1_000_000} MB")
+            raise Fault(f"the file {self._path} cannot be read, or is over {MAX_FILE_BYTES // 1_000_000} MB")
         return data.decode("utf-8-sig", "replace").removesuffix("\n").split("\n")
 
     def _turns_on(self, *paths: str, limit: int = _TURNS_READ) -> list[tuple[Memory, str]]:

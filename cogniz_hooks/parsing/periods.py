@@ -16,40 +16,56 @@ from cogniz_hooks.system.text import one_line
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTHS = "january february march april may june july august september october november december".split()
 
-_ONE_DAY = timedelta(days=1)
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
-_VAGUE_NUMBERS = {"a": 1, "an": 1, "couple": 2, "few": 3}
+_ONE_HOUR, _ONE_DAY = timedelta(hours=1), timedelta(days=1)
+_CALENDAR_UNITS = {
+    "week": (1, "weeks"),
+    "month": (1, "months"),
+    "quarter": (3, "months"),
+    "year": (12, "months"),
+}
+_NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty""".split()
+_OTHER_NUMBERS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 3, "thirty": 30}
 _UNITS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks", "mo": "months", "y": "years"}
 # "Two weeks ago" means about then: so many days to either side.
 _LEEWAY = {"days": 0, "weeks": 3, "months": 15, "years": 182}
 
-_COUNT = rf"(?:\d{{1,4}}|{'|'.join(_NUMBERS)}|(?:a )?(?:couple(?: of)?|few)|an?)"
+_COUNT = rf"(?:\d{{1,4}}|{'|'.join(_NUMBERS)}|(?:a )?(?:couple(?: of)?|few)|several|thirty|an?)"
 _UNIT = r"(?:minute|min|hour|day|week|month|year)s?"
 _WEEKDAY = "(?:" + "|".join(WEEKDAYS) + ")"
+_SHORT_WEEKDAY = r"(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
 _MONTH = "(?:" + "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)]) + ")"
 _DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night)"
 _CLOCK = r"[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?"
+_DAY_AND_MONTH = rf"(?:{_MONTH} {_DAY_OF_MONTH}|(?:the )?{_DAY_OF_MONTH} (?:of )?{_MONTH})(?:,? {_YEAR})?"
+_DAYS_OF_A_MONTH = rf"{_MONTH} {_DAY_OF_MONTH}(?: ?[-–] ?| to ){_DAY_OF_MONTH}"
 _DATE = "|".join(
     [
         rf"(?:the )?day before yesterday|yesterday(?: {_TIME_OF_DAY})?|(?:earlier )?today|tonight|last night",
         rf"(?:earlier )?this (?:{_TIME_OF_DAY}|week|month|year)|(?:last|this|(?<=over )the) weekend",
         rf"(?:the )?(?:last|past) {_COUNT} {_UNIT}|(?:the last|(?:the |this )?past) {_UNIT}",
-        rf"last (?:hour|week|month|year)|{_COUNT} {_UNIT} ago",
-        rf"(?:last |this )?{_WEEKDAY}(?: {_TIME_OF_DAY})?(?: (?:of )?last week)?",
+        rf"last (?:hour|week|month|year)|{_COUNT} {_UNIT} (?:ago|back)|(?:last|this) quarter",
+        r"(?:the )?(?:week|month|year) before last",
+        rf"(?:last |this )?{_WEEKDAY}(?: {_TIME_OF_DAY})?(?: (?:of )?last week)?|last {_SHORT_WEEKDAY}",
         rf"{_YEAR}[-/]\d\d?[-/]\d\d?(?:{_CLOCK})?|{_YEAR}-\d\d|\d\d?[-/.]\d\d?[-/.]{_YEAR}",
-        rf"(?:{_MONTH} {_DAY_OF_MONTH}|(?:the )?{_DAY_OF_MONTH} (?:of )?{_MONTH})(?:,? {_YEAR})?",
-        rf"(?:last |this ){_MONTH}|{_MONTH} {_YEAR}",
+        rf"{_DAYS_OF_A_MONTH}|(?:(?:the )?week of )?{_DAY_AND_MONTH}",
+        rf"(?:last |this ){_MONTH}|{_MONTH} (?:{_YEAR}|(?:of )?(?:last|this) year)",
     ]
 )
-# These are dates only after a word such as "since": not in "may fail", "port 2020" or "1/2 done".
-_BARE_DATE = rf"{_MONTH}|{_YEAR}|\d\d?/\d\d?(?:/\d\d)?"
-_ANY_DATE = f"{_DATE}|{_BARE_DATE}"
+# A month's name is a date only after a word such as "since", and so not in "may fail". The same goes for
+# these, which also must have no noun after them: "after 2000 ms", "on the 3rd try", "for sat solvers".
+_DOUBTFUL_DATE = rf"{_YEAR}|\d\d?/\d\d?(?:/\d\d)?|the \d\d?(?:st|nd|rd|th)|{_SHORT_WEEKDAY}"
+_ANY_DATE = f"{_DATE}|{_MONTH}|{_DOUBTFUL_DATE}"
+# People misremember parts of a period, so "late last week" and "yesterday at 3pm" mean all of it.
+_PART = r"(?:(?:early|mid|late)(?: in)?[ -]|(?:at )?(?:the )?(?:start|beginning|middle|end) of )"
+_HOUR = r" (?:at|around|after|before) (?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon|lunch)"
 _PERIOD = (
-    rf"(?:between|from) (?P<first>{_ANY_DATE}) (?:and|to|until|through) (?P<last>{_ANY_DATE})"
-    rf"|(?P<word>since|after|before|until|till|on|in|during|over|from|for) (?P<date>{_ANY_DATE})"
-    rf"|(?P<alone>{_DATE})"
+    rf"(?:(?P<opening>between|from) )?(?P<first>{_ANY_DATE})"
+    rf"(?: (?:to|until|till|through|[-–]) |\.\.|(?(opening) and |–))(?P<last>{_ANY_DATE})"
+    rf"|(?:(?P<word>since|after|before|until|till|on|in|during|over|from|for) )?(?P<part>{_PART})?"
+    rf"(?P<date>{_ANY_DATE})(?:{_HOUR})?"
 )
 # Not inside a quotation, a path, a file's name or an identifier.
 _IN_A_TEXT = rf"""(?i)(?<![^\s(])(?:{_PERIOD})(?:['’]s)?(?=[.,;:!?)]*(?:\s|$))"""
@@ -81,7 +97,7 @@ def find_period(text: str) -> Mention | None:
         period = periods[0].within(periods[1])
     for each in reversed(found):
         text = text[: each.start()] + text[each.end() :]
-    return Mention(period, found[0]["first"] or found[0]["date"] or found[0]["alone"], one_line(text))
+    return Mention(period, found[0]["first"] or found[0]["date"], one_line(text))
 
 
 def read_period(text: str) -> Period:
@@ -104,28 +120,38 @@ def read_bounds(since: str, until: str) -> Period:
 
 
 def _whole(text: str) -> re.Match[str]:
-    """Where only a date is expected, short forms such as `3d`, `2 weeks` and `tue` are dates too."""
+    """Where only a date is expected, short forms such as `3d` and `2 weeks` are dates too."""
     words = one_line(text).lower()
     words = re.sub(r"(?<=[a-z])[._-](?=\w)|(?<=\d)[._](?=[a-z])", " ", words)  # As git takes `3.days.ago`.
     if short := re.fullmatch(rf"(\d+) ?({_UNIT}|{'|'.join(_UNITS)})(?: ago)?", words):
         words = f"{short[1]} {_UNITS.get(short[2], short[2])} ago"
-    for weekday in WEEKDAYS:
-        words = re.sub(rf"\b{weekday[:3]}\b", weekday, words)
     if words == "now":
         words = "0 minutes ago"
-    found = re.fullmatch(_PERIOD, words) or re.fullmatch(_PERIOD, f"in {words}")
+    found = re.fullmatch(_PERIOD, words)
     if not found:
         raise UnclearDate(f"{text!r} is no date in the past that can be read; try {_EXAMPLES}")
     return found
 
 
 def _is_meant_as_a_date(found: re.Match[str]) -> bool:
-    """Not in a quotation, and not a number that counts something, as in "after 2000 ms"."""
+    """Not in a quotation, not of a schedule, and not a number that counts something."""
     before, after = found.string[: found.start()], found.string[found.end() :]
     if any(before.count(mark) % 2 for mark in '"`'):
         return False
-    is_a_number = re.fullmatch(r"\d+(?:/\d+)?", found["last"] or found["date"] or "")
-    return not (is_a_number and re.match(r"(?i) (?!(?:on|about|in|for|with|and|to)\b)", after))
+    if before.lower().endswith(("next ", "every ", "each ")):
+        return False
+    date = (found["last"] or found["date"]).lower()
+    is_introduced = bool(found["word"] or found["opening"])
+    if "/" in date and found[0] == found.string:  # Nothing else was typed.
+        return True
+    if re.fullmatch(_MONTH, date):
+        return is_introduced or bool(found["part"] or found["first"])
+    if not re.fullmatch(_DOUBTFUL_DATE, date):
+        return True
+    if date.isdigit() and int(date) > time.localtime(time.time()).tm_year:
+        return False
+    has_a_noun = re.match(r"(?i) (?!(?:on|about|in|for|with|and|to)\b)", after)
+    return is_introduced and not has_a_noun
 
 
 def _period_of(found: re.Match[str], *, is_a_bound: bool = False) -> Period:
@@ -136,7 +162,7 @@ def _period_of(found: re.Match[str], *, is_a_bound: bool = False) -> Period:
             start, end = _range(found["first"].lower(), found["last"].lower(), now)
         else:
             is_a_bound = is_a_bound or word in ("since", "after", "before", "until", "till")
-            start, end = _span((found["date"] or found["alone"]).lower(), now, is_exact=is_a_bound)
+            start, end = _span(found["date"].lower(), now, is_exact=is_a_bound)
         since, until = max(start.timestamp(), 1), max(end.timestamp(), 1)
     except (ValueError, OverflowError, OSError):
         raise UnclearDate(f"{found[0]!r} is not in the calendar; try {_EXAMPLES}") from None
@@ -154,6 +180,9 @@ def _period_of(found: re.Match[str], *, is_a_bound: bool = False) -> Period:
 def _range(first: str, last: str, now: datetime) -> tuple[datetime, datetime]:
     start, _ = _span(first, now, is_exact=True)
     last_start, end = _span(last, now, is_exact=True)
+    if start >= end and re.search(rf"\b{_MONTH}\b", last) and not re.search(f"{_YEAR}|last|this", last):
+        # "From March 10 to March 15", asked on the 11th, is still under way.
+        _, end = _span(last, _shifted(start, 1, "years"), is_exact=True)
     if start >= end:  # "From Monday to Friday", asked on a Wednesday, is of last week.
         start, _ = _span(first, last_start, is_exact=True)
     if start >= end:
@@ -166,11 +195,10 @@ def _span(date: str, now: datetime, *, is_exact: bool) -> tuple[datetime, dateti
     words = [word for word in date.split() if word not in ("the", "of", "earlier")]
     today = _midnight(now)
     monday = today - today.weekday() * _ONE_DAY
-    if words[-1] == "ago":
+    if words[-1] in ("ago", "back"):
         return _ago(words[:-1], now, is_exact=is_exact)
-    for number, weekday in enumerate(WEEKDAYS):
-        if weekday in words:
-            return _day(_weekday(number, words, today))
+    if weekday := re.search(rf"\b(?:{_WEEKDAY}|{_SHORT_WEEKDAY})\b", date):
+        return _day(_weekday(weekday[0], words, today))
     if re.search(rf"(?:past|the last|(?:last|past) {_COUNT}) {_UNIT}$|last hour", date):  # Up to now.
         start, _ = _ago(words, now, is_exact=True)
         return start, today + _ONE_DAY
@@ -184,12 +212,33 @@ def _span(date: str, now: datetime, *, is_exact: bool) -> tuple[datetime, dateti
         is_under_way = today.weekday() >= 5 and words[0] != "last"
         end = monday + timedelta(weeks=1) if is_under_way else monday
         return end - 2 * _ONE_DAY, end
-    starts = {"week": monday, "month": today.replace(day=1), "year": today.replace(month=1, day=1)}
-    if start_of_this := starts.get(words[-1]):
-        if words[0] == "this":
-            return start_of_this, today + _ONE_DAY
-        return _shifted(start_of_this, -1, f"{words[-1]}s"), start_of_this
-    return _calendar_date(date, today)
+    if words[0] == "this" and words[1] in _CALENDAR_UNITS:
+        return _calendar_unit(words[1], today, back=0)[0], today + _ONE_DAY
+    if words[0] == "last" and words[1] in _CALENDAR_UNITS:
+        return _calendar_unit(words[1], today, back=1)
+    if words[-1] == "last":  # "The week before last".
+        return _calendar_unit(words[0], today, back=2)
+    if words[0] == "week":  # "The week of March 4".
+        day, _ = _calendar_date(date.partition("week of ")[2], today)
+        return _calendar_unit("week", day, back=0)
+    if re.fullmatch(_DAYS_OF_A_MONTH, date):
+        first_day, last_day = re.findall(r"\d+", date)
+        return _range(f"{words[0]} {first_day}", f"{words[0]} {last_day}", now)
+    start, end = _calendar_date(date, today)
+    if start == end and not is_exact:  # A time of day.
+        return start - _ONE_HOUR, end + _ONE_HOUR
+    return start, end
+
+
+def _calendar_unit(name: str, day: datetime, *, back: int) -> tuple[datetime, datetime]:
+    """The week, month, quarter or year of a day, or the one so many before that."""
+    count, unit = _CALENDAR_UNITS[name]
+    if unit == "weeks":
+        start = day - day.weekday() * _ONE_DAY
+    else:
+        start = day.replace(month=day.month - (day.month - 1) % count, day=1)
+    start = _shifted(start, -back * count, unit)
+    return start, _shifted(start, count, unit)
 
 
 def _ago(words: list[str], now: datetime, *, is_exact: bool) -> tuple[datetime, datetime]:
@@ -201,21 +250,21 @@ def _ago(words: list[str], now: datetime, *, is_exact: bool) -> tuple[datetime, 
     elif number in _NUMBERS:
         count = _NUMBERS.index(number) + 1
     else:
-        count = _VAGUE_NUMBERS.get(number, 1)
+        count = _OTHER_NUMBERS.get(number, 1)
     then = _shifted(now, -count, unit)
     if unit not in _LEEWAY:
         leeway = timedelta(hours=0 if is_exact else 1)
         return then - leeway, then + leeway
     days = _LEEWAY[unit]
-    if number in ("couple", "few"):
+    if number in ("couple", "few", "several"):
         days = 2 * days + count - 1
     leeway = timedelta(days=0 if is_exact else days)
     return _midnight(then) - leeway, _midnight(then) + _ONE_DAY + leeway
 
 
-def _weekday(number: int, words: list[str], today: datetime) -> datetime:
+def _weekday(name: str, words: list[str], today: datetime) -> datetime:
     """The last such day before today, unless the words say which week."""
-    days_back = today.weekday() - number
+    days_back = today.weekday() - [weekday[:3] for weekday in WEEKDAYS].index(name[:3])
     if words[-1] == "week":
         return today - (days_back + 7) * _ONE_DAY
     if words[0] == "this" and days_back == 0:
@@ -229,6 +278,13 @@ def _calendar_date(date: str, today: datetime) -> tuple[datetime, datetime]:
 
     if re.fullmatch(_YEAR, date):
         return datetime(int(date), 1, 1), datetime(int(date) + 1, 1, 1)
+    if ordinal := re.fullmatch(r"the (\d+)\w\w", date):
+        for days_back in range(62):
+            if (today - days_back * _ONE_DAY).day == int(ordinal[1]):
+                return _day(today - days_back * _ONE_DAY)
+        raise ValueError(date)
+    date = re.sub(r"(?:of )?this year", str(today.year), date)
+    date = re.sub(r"(?:of )?last year", str(today.year - 1), date)
     text = re.sub(r"^(?:the|last|this) ", "", date).upper()
     start = parse(text, default=today.replace(month=1, day=1))
     if re.fullmatch(r"\d\d?[-/.]\d\d?(?:[-/.]\d+)?", date):

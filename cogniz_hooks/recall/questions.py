@@ -9,52 +9,64 @@ from cogniz_hooks.system.text import one_line
 
 # A prompt without a word of each kind is spared the patterns, which are slow to compile.
 _ASKING = frozenset(
-    "what which did have had were show list summarize summarise summary recap remind catch tell".split()
+    """
+    catch continue did had have list recap remind show standup summarise summarize summary tell were what
+    whats where which
+    """.split()
 )
 _DATING = frozenset(
     """
     today tonight yesterday morning afternoon evening night ago hour hours days week weeks weekend month
     months year years monday tuesday wednesday thursday friday saturday sunday january february march april
     may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
+    quarter mon tue tues wed weds thu thur thurs fri sat sun
     """.split()
 )
-_IN_DATES = frozenset("last past day couple two three four five six seven eight nine ten".split())
+_IN_DATES = frozenset("last past day couple early late two three four five six seven eight nine ten".split())
 _LONGEST_QUESTION = 200
 _OPENING = (
     r"(?:[^,:]{1,30}[,:]\ |(?:yesterday|today|last\ \w+)\ )?"
     r"(?:(?:hi|hey|ok|okay|so|and|also|now|please|(?:can|could)\ you)\W+)*"
 )
 _QUESTION = rf"""(?ix) {_OPENING}
-    (?: (?:(?:show|tell|remind)\ me|list|summari[sz]e|recap|(?:do\ you\ )?(?:remember|recall))\ )?
+    (?: (?:(?:show|tell|remind)\ me|list|summari[sz]e|recap|(?:do\ you\ )?(?:remember|recall)
+        |i\ forg[eo]t)\ )?
     (?: (?:what|which)(?:\ \w+){{0,3}}?\ (?:did|have|had|was|were)\ (?:we|i|you)\b
+      | what\ (?:was|were)\ (?:that|the|those)(?:\ \w+){{1,3}}\ (?:we|i|you)\b
+      | (?:what|which)\ (?:commits|changes|work)\ (?:went|landed|was|were|got)\b
       | what(?:'d|'ve)\ (?:we|i|you)\b
       | (?:(?:why|how|when|where|how\ far)\ )?(?:did|have|had|were)\ (?:we|i)\b
-      | what(?:'s|\ has|\ was|\ got)?(?:\ been)?\ (?:happened|changed|done|landed|shipped|merged|committed
+      | what(?:'?s|\ has|\ was|\ got)?(?:\ been)?\ (?:happened|changed|done|landed|shipped|merged|committed
           |decided|fixed|worked\ on|new)\b )"""
 # An order to tell of past work. It counts only if it names nothing but the period.
-_ORDER = rf"(?i){_OPENING}(?:do you re|show|tell|remind|list|summar|recap|catch me up|give me|what|which)"
+_ORDER = rf"""(?ix) {_OPENING} (?:let'?s\ )?
+    (?: do\ you\ re | i\ forg[eo]t | show | tell | remind | list | summar | recap | catch\ me\ up | give\ me
+      | write | draft | continue | pick\ up | what | which )"""
 # These name no topic.
 _OF_ANY_WORK = frozenset(
     """
-    activity changes commits decisions earlier exactly happened overview progress project recap repo sessions
-    standup stuff summarise summarize summary tasks things together work worked working
+    activity changes commits decisions earlier exactly happened overview progress project recap repo session
+    sessions standup stuff summarise summarize summary tasks things together work worked working
     """.split()
 )
 # Nor do these in a question, unless they follow "the": "what did we build", but "the build".
 _OF_ASKING = frozenset(
     """
     accomplish accomplished achieve achieved add added agree ask asked build built busy catch change changed
-    commit committed complete completed conclude deal decide decided discuss discussed files finish finished
-    fix fixed give handle handled happen implement implemented land landed leave left list made make merge
-    merged new quick recall remember remind said say settle ship shipped show spend spent stop tackle talk
-    talked tell time touch touched write wrote
+    commit committed complete completed conclude continue deal decide decided discuss discussed draft files
+    finish finished fix fixed forget forgot give handle handled happen implement implemented land landed
+    leave left lets list made make merge merged new pick quick recall remember remind said say settle ship
+    shipped show spend spent stop tackle talk talked tell time touch touched update went whats write wrote
     """.split()
 )
 _OF_THE_PAST = frozenset(
-    "we i our my work sessions tasks changes commits progress recap summarize summarise catch".split()
+    """
+    catch changes commits continue i my our progress recap session sessions standup summarise summarize
+    summary tasks we work
+    """.split()
 )
-# "What should we work on today?" asks about what is to come.
-_OF_THE_FUTURE = frozenset("should shall will ll must next gonna going".split())
+# "What should we work on today?" asks about what is to come, and "what did you mean by today?" about a word.
+_OF_SOMETHING_ELSE = r"(?i)\b(?:should|shall|will|ll|must|next|gonna|going|mean|(?:got|have|left|we) to do)\b"
 
 
 def question_with_a_date(prompt: str) -> str:
@@ -89,7 +101,7 @@ def _may_ask(text: str) -> bool:
 
 def _asks(sentence: str) -> bool:
     words = words_of(sentence.lower())
-    if not _OF_THE_FUTURE.isdisjoint(words):
+    if re.search(_OF_SOMETHING_ELSE, sentence):
         return False
     if re.match(_QUESTION, sentence):
         return True

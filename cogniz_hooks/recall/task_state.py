@@ -96,7 +96,8 @@ class Task:
         """The sentences with which the last answer says what is left to do."""
         for at, sentence in enumerate(self.answer):
             if re.search(_WHAT_IS_LEFT, sentence.lower()):
-                is_heading = sentence.endswith(":") or len(sentence.split()) <= 3
+                is_a_title = len(sentence.split()) <= 3 and not re.search("[:,] ", sentence)
+                is_heading = sentence.endswith(":") or is_a_title
                 return self.answer[at + 1 :] if is_heading else [sentence]
         return []
 

@@ -28,6 +28,9 @@ def test_a_session_is_listed_with_its_task_and_outcome(project, worked):
     assert facts == [worked.id, "claude", "main", "Add a total to the cart", "It rounds to cents.", []]
     assert project.cli("sessions").stdout.startswith(f"{worked.id[:8]} ")
     assert project.json("sessions", "--until", "2 days ago") == []
+    assert project.json("sessions", "past", "week") == [listed]
+    assert project.json("sessions", "last", "March") == []
+    assert worked.id in project.cli("reopen", worked.id[:8].upper(), "--print").stdout
 
 
 def test_what_is_open_on_other_branches_and_worktrees_until_it_is_merged(project, worked):
@@ -48,6 +51,31 @@ def test_what_is_open_on_other_branches_and_worktrees_until_it_is_merged(project
     project.git("merge", "--squash", "coupons")
     project.commit("Coupons")
     assert list(open_ends(project)) == ["Add tax to the invoice"]
+
+
+def test_a_squashed_branch_is_merged_from_anywhere_and_whatever_came_after(project, worked):
+    project.git("switch", "-qc", "coupons")
+    project.session().turn("Accept coupons at the till", files={"coupons.py": code("coupons")})
+    project.commit("Accept coupons")
+    project.git("switch", "-q", "main")
+    project.git("merge", "--squash", "coupons")
+    project.commit("Coupons")
+    project.commit("Rewrite the coupons", {"coupons.py": "RATE = 5\n"})
+    assert open_ends(project) == {}
+    project.git("switch", "-q", "coupons")
+    assert open_ends(project) == {}
+
+
+def test_a_short_next_step_is_left_open(project, worked):
+    project.session().turn("Plan the tax on invoices", "It goes by line. Next: add tests.")
+    assert open_ends(project) == {"Plan the tax on invoices": ["Next: add tests."]}
+
+
+def test_a_brief_judges_the_code_in_the_sessions_own_worktree(project, worked):
+    project.git("worktree", "add", "-q", "-b", "tax", "../tax")
+    taxing = project.at(project.root.parent / "tax").session()
+    taxing.turn("Add tax to the invoice", files={"tax.py": code("tax")})
+    assert "its change is still there" in project.cli("reopen", taxing.id, "--brief").stdout
 
 
 def test_a_later_session_takes_over_what_was_open(project, worked):

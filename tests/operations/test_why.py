@@ -149,11 +149,23 @@ def test_a_bad_location_gets_a_message(capped):
     messages = {
         "retry.py:99": "ends at line 6",
         "retry.py:0": "from 1",
+        "retry.py:-1": "from 1",
+        "retry.py:2-4": "give one line",
         "no.py": "no file",
+        "no.py:3": "no file",
+        "lib/retry.py:3": "try retry.py",
+        ".": "not the folder",
         "../x:1": "no file",
     }
     for location, message in messages.items():
         assert message in capped.cli("why", location, status=1).stderr
+    (capped.root / "retry.py").unlink()
+    assert "leave out the line" in capped.cli("why", "retry.py:6", status=1).stderr
+
+
+def test_in_a_subfolder_a_path_from_the_root_works_too(capped):
+    below = capped.at(capped.put("docs/index.md", "").parent)
+    assert below.json("why", "retry.py:6") == below.json("why", "../retry.py:6")
 
 
 @pytest.mark.slow

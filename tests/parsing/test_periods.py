@@ -60,10 +60,43 @@ def days(period):
         ("from Monday to Friday", "03-02..03-06"),
         ("between March 1 and March 5", "03-01..03-05"),
         ("yesterday and today", "03-10..03-11"),
+        ("today and yesterday", "03-10..03-11"),
+        ("on Tues", "03-10"),
+        ("last fri", "03-06"),
+        ("on the 30th", "01-30"),
+        ("since the 3rd", "03-03.."),
+        ("3 days back", "03-08"),
+        ("fifteen days ago", "02-24"),
+        ("the week before last", "02-23..03-01"),
+        ("in the week of Dec 31", "2025-12-29..01-04"),
+        ("last quarter", "2025-10-01..2025-12-31"),
+        ("in February last year", "2025-02-01..2025-02-28"),
+        ("in early December", "2025-12-01..2025-12-31"),
+        ("at the end of February", "02-01..02-28"),
+        ("March 2-4", "03-02..03-04"),
+        ("from March 10 to 12", "03-10..03-12"),
+        ("Friday to Monday", "03-06..03-09"),
+        ("Dec 28 - Jan 2", "2025-12-28..01-02"),
+        ("2026-03-02..2026-03-04", "03-02..03-04"),
     ],
 )
 def test_a_period_in_a_question(words, expected):
     assert days(find_period(f"What did we do {words}?").period) == expected
+
+
+@pytest.mark.parametrize("words", ["late last week", "yesterday at 3pm", "Monday through Tuesday"])
+def test_no_word_of_a_date_is_left_for_the_topic(words):
+    assert find_period(f"retry {words}").rest == "retry"
+
+
+def test_a_short_date_needs_no_word_before_it_where_it_stands_alone():
+    assert days(find_period("12/30").period) == "2025-12-30"
+    assert find_period("only 12/30 pass") is None
+
+
+def test_a_time_of_day_means_about_then():
+    since, until = find_period("What did we do on 2026-03-04 10:00?").period
+    assert until - since == 2 * HOUR
 
 
 def test_a_day_runs_between_the_users_midnights():
@@ -81,6 +114,13 @@ def test_a_day_runs_between_the_users_midnights():
         "is_today",
         'the "last week" tab',
         "v1.2.3",
+        "the cron runs every Monday",
+        "release next Tuesday",
+        "chunks in 2048",
+        "raise 2000 to 2020",
+        "fails on the 3rd try",
+        "bindings for sat solvers",
+        "port 2020",
     ],
 )
 def test_what_is_no_date(text):

@@ -29,7 +29,10 @@ export async function draw(address, { signal, place }) {
     feed("timeline", { project, session, query, ...narrowing }, { arrange, signal, place }),
   ]);
   if (!session && !isFiltered && !found) return { content: timeline ?? nothingYet() };
-  const advice = "An agent or a branch is given by its whole name; a file by its name, its path or a folder";
+  const isByName = address.agent || address.branch || address.file;
+  const advice = isByName
+    ? "An agent or a branch is given by its whole name; a file by its name, its path or a folder"
+    : "Try a longer period, or fewer filters";
   const subject = session ? `Session ${shortSession(session)}` : "Filtered";
   return {
     summary: [
