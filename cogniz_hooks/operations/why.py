@@ -181,13 +181,14 @@ class _FileHistory:
             raise Fault(f"the file {self._path} ends at line {len(lines)}")
         line, blamed = SourceLine(lines, number), self._log.blamed(number)
         fit = self._writer_of(line, lines[number - 1], blamed) if line.text else None
-        if not fit:
-            return [self._with_commit(Change(blamed.at), blamed)] if blamed else []
-        # git blames a commit that only wrapped the line, so the first one that had it is looked for.
-        text = line.text if line.is_unique() else fit.text
-        commit = self._first_commit(fit.memory, fit.path, lambda version: text in version.flat)
-        change = self._change_by(fit.memory, about=lines[number - 1])
-        return [self._with_commit(change, commit or blamed)]
+        if fit:
+            # git blames a commit that only wrapped the line, so the first one that had it is looked for.
+            text = line.telling_text(fit)
+            first = self._first_commit(fit.memory, fit.path, lambda version: text in version.flat)
+            if not first or first == blamed or not self._log.was_put_back(number, line.text, first):
+                change = self._change_by(fit.memory, about=lines[number - 1])
+                return [self._with_commit(change, first or blamed)]
+        return [self._with_commit(Change(blamed.at), blamed)] if blamed else []
 
     def of_file(self, limit: int) -> list[Change]:
         freshness = Freshness(self._workspace, self._store)
@@ -204,7 +205,13 @@ class _FileHistory:
 
     def _writer_of(self, line: SourceLine, written: str, blamed: FileCommit | None) -> Fit | None:
         was_there_before = partial(self._was_there_before, line, blamed)
-        fit = writer_of(line, self._turns_on(*self._log.names()), self._turns_on, was_there_before)
+        turns, branch = self._turns_on(*self._log.names()), self._workspace.branch()
+        fit = writer_of(line, turns, self._turns_on, was_there_before)
+        if fit and fit.memory.branch != branch:  # The same edit may have been tried on two branches.
+            own_turns = [each for each in turns if each[0].branch == branch]
+            own = writer_of(line, own_turns, self._turns_on, was_there_before)
+            if own and own.base is None and own.text == fit.text:
+                fit = own
         if fit and fit.base is None:
             return fit
         # The code may have been moved here by hand, or by a turn that wrote whole files.
@@ -231,8 +238,7 @@ class _FileHistory:
         """Whether git had the line before the turn began."""
         if blamed and blamed.at < int(fit.memory.created_at):
             return True
-        text = line.text if line.is_unique() else fit.text
-        return bool(fit.base) and text in self._log.version(str(fit.base), fit.path).flat
+        return bool(fit.base) and line.telling_text(fit) in self._log.version(str(fit.base), fit.path).flat
 
     def _commit_of(self, memory: Memory, path: str) -> FileCommit | None:
         """The first that has all of the turn's change to the file, or else most of it."""

@@ -57,6 +57,10 @@ class SourceLine:
     def is_unique(self) -> bool:
         return self._flat.count(self.text) == 1
 
+    def telling_text(self, fit: Fit) -> bytes:
+        """What to look for in another version of the file: the line, with its neighbours if it has a twin."""
+        return self.text if self.is_unique() else fit.text
+
     def fit_of(self, memory: Memory, path: str) -> Fit | None:
         """The best of the turn's edits to the file."""
         fits = []

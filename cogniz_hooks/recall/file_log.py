@@ -24,6 +24,7 @@ class FileLog:
         self._checkout = checkout
         self._path = path
         self._versions: dict[str, Content] = {}
+        self._blames: dict[int, dict[str, str]] = {}
 
     @cached_property
     def commits(self) -> list[FileCommit]:
@@ -41,13 +42,18 @@ class FileLog:
 
     def blamed(self, number: int) -> FileCommit | None:
         """The last commit to change the line other than in white space. None if it is not committed."""
-        output = self._ask("blame", "-w", "--porcelain", f"-L{number},{number}", "--", self._path)
-        first, *others = output.split("\n")
-        commit_id = first.partition(" ")[0]
-        if not commit_id.strip("0"):
+        fields = self._blame(number)
+        if not fields["commit"].strip("0"):
             return None
-        fields = dict(line.partition(" ")[::2] for line in others)
-        return FileCommit(commit_id, int(fields["committer-time"]), fields["filename"])
+        return FileCommit(fields["commit"], int(fields["committer-time"]), fields["filename"])
+
+    def was_put_back(self, number: int, text: bytes, first: FileCommit) -> bool:
+        """Whether a line's text, which came in with `first`, was gone again before the line last changed."""
+        parent, _, path = self._blame(number).get("previous", "").partition(" ")
+        if not parent or path.startswith('"'):  # git has quoted the name.
+            return False
+        is_after_first = self._ask("merge-base", first.id, parent).strip() == first.id
+        return is_after_first and text not in self.version(parent, path).flat
 
     def sources_of(self, line: str, blamed: FileCommit | None) -> list[str]:
         """The other files that lost the line when this one gained it: in that commit, or since the last."""
@@ -74,6 +80,14 @@ class FileLog:
         if name not in self._versions:
             self._versions[name] = Content.of_text(self._ask("cat-file", "blob", name))
         return self._versions[name]
+
+    def _blame(self, number: int) -> dict[str, str]:
+        if number not in self._blames:
+            output = self._ask("blame", "-w", "--porcelain", f"-L{number},{number}", "--", self._path)
+            first, *others = output.split("\n")
+            fields = dict(line.partition(" ")[::2] for line in others)
+            self._blames[number] = fields | {"commit": first.partition(" ")[0]}
+        return self._blames[number]
 
     @cached_property
     def _committed_path(self) -> str:

@@ -163,6 +163,33 @@ def test_a_bad_location_gets_a_message(capped):
     assert "leave out the line" in capped.cli("why", "retry.py:6", status=1).stderr
 
 
+def edit(project, request, old, new):
+    session = project.session()
+    session.prompt(request)
+    session.edit("limits.py", old, new)
+    session.stop()
+
+
+def test_a_line_that_a_person_put_back_is_not_the_old_turns(project):
+    project.commit("Start", {"limits.py": "TIMEOUT_SECONDS = 30\n"})
+    edit(project, "Raise the timeout for exports", "30", "60")
+    project.commit("Raise it")
+    project.commit("Lower it", {"limits.py": "TIMEOUT_SECONDS = 10\n"})
+    project.put("limits.py", "TIMEOUT_SECONDS = 60\n")
+    assert not project.json("why", "limits.py:1")["known"]
+    commit = project.commit("Allow for slow disks")
+    (change,) = project.json("why", "limits.py:1")["changes"]
+    assert (change["request"], change["commit"]["id"]) == (None, commit)
+
+
+def test_of_the_same_edit_on_two_branches_this_branchs_counts(project):
+    project.commit("Start", {"limits.py": "TIMEOUT_SECONDS = 30\n"})
+    project.git("worktree", "add", "-q", "-b", "trial", "../trial")
+    edit(project, "Raise the timeout for exports", "30", "60")
+    edit(project.at(project.root.parent / "trial"), "Try a longer timeout for uploads", "30", "60")
+    assert project.json("why", "limits.py:1")["changes"][0]["request"] == "Raise the timeout for exports"
+
+
 def test_in_a_subfolder_a_path_from_the_root_works_too(capped):
     below = capped.at(capped.put("docs/index.md", "").parent)
     assert below.json("why", "retry.py:6") == below.json("why", "../retry.py:6")
