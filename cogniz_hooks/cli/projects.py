@@ -81,7 +81,7 @@ def remove(name: str, yes: bool) -> None:
     if not confirm(f"Delete {project.name} with its {contents}?", yes=yes):
         raise Fault(f"{project.name} ({contents}) is kept; agree on a terminal, or give --yes")
     remove_project(project)
-    click.echo(f"Deleted {project.name} with any kept key, its {contents}.")
+    click.echo(f"Deleted {project.name} with its {contents}, and any key that was kept for it.")
     click.echo("If its hooks are still installed, they start a new store.")
 
 
