@@ -49,6 +49,7 @@ class Reopening(NamedTuple):
     # Whether it still has the session of this id. None if that cannot be told.
     has_session: Callable[[str], bool | None] = lambda session: None
     program: str = ""  # Where that is not the agent's name.
+    needs_its_folder: bool = False  # It resumes a session only in the folder where that began.
 
 
 class Approvals(NamedTuple):

@@ -52,9 +52,12 @@ def launch_for(workspace: Workspace, store: Store, session_id: str, agent_name: 
     reopening = agent.reopening
     if agent.name == session.agent and reopening:
         is_resumable = re.fullmatch(_SAFE_ID, session.id) and not session.task.turns[0].is_a_teammates
-        if is_resumable and reopening.has_session(session.id) is not False:
+        if not is_resumable or reopening.has_session(session.id) is False:
+            notes.append(f"{agent.title} does not have this session here, so a new one gets its brief.")
+        elif reopening.needs_its_folder and session.folder not in ("", folder):
+            notes.append(f"{agent.title} cannot resume it in another folder, so a new one gets its brief.")
+        else:
             return Launch(folder, [reopening.program or agent.name, *reopening.resume, session.id], "", notes)
-        notes.append(f"{agent.title} no longer has this session, so a new one gets its brief.")
     brief = brief_of(workspace, store, session)
     if not reopening or reopening.first_prompt is None:
         notes.append(f"{agent.title} takes no prompt as it starts. Start it in {folder}, and paste this.")
@@ -63,12 +66,8 @@ def launch_for(workspace: Workspace, store: Store, session_id: str, agent_name: 
         # cmd would cut the brief at its first line, and take some of its words for commands.
         notes.append(f"{agent.title} takes no brief on Windows. Start it in {folder}, and paste this.")
         return Launch(folder, [], brief, notes)
-    return Launch(
-        folder,
-        [reopening.program or agent.name, *reopening.first_prompt, f"{_HANDOVER}\n{brief}"],
-        brief,
-        notes,
-    )
+    command = [reopening.program or agent.name, *reopening.first_prompt, f"{_HANDOVER}\n{brief}"]
+    return Launch(folder, command, brief, notes)
 
 
 def brief_of(workspace: Workspace, store: Store, session: PastSession) -> str:

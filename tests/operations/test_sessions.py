@@ -1,7 +1,9 @@
 """Listing past sessions, and going back into one."""
 
+import json
 import os
 import shlex
+import shutil
 
 import pytest
 from support.agents import ALL, Copilot, Kilo, Qwen, needs_agents
@@ -110,6 +112,20 @@ def test_the_brief_is_handed_over_to_another_agent_or_where_the_transcript_is_go
     assert command() == ["claude", prompt]
     transcript.touch()
     assert command() == ["claude", "--resume", worked.id]
+
+
+def test_an_agent_that_resumes_only_in_a_folder_that_is_gone_gets_the_brief(project):
+    folder = project.put("gone/a.py", "").parent
+    for event in ("BeforeAgent", "AfterAgent"):
+        payload = {"hook_event_name": event, "session_id": "5eed0001", "cwd": str(folder)}
+        payload |= {"prompt": "Explain the cart's rounding", "prompt_response": "It rounds to cents."}
+        script = "search-memories" if event == "BeforeAgent" else "auto-save"
+        project.at(folder).hook(script, json.dumps(payload), "--agent", "gemini")
+    assert "gemini --resume" in project.cli("reopen", "5eed0001", "--print").stdout
+    project.machine.settle()
+    shutil.rmtree(folder)
+    command = shlex.split(project.cli("reopen", "5eed0001", "--print").stdout)
+    assert command[1:5] == [str(project.root), "&&", "gemini", "--prompt-interactive"]
 
 
 def test_an_id_is_never_passed_as_an_option(project):

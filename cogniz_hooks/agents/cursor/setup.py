@@ -40,6 +40,7 @@ AGENT = Agent(
     # Only the sessions of its CLI can be resumed by a command.
     reopening=Reopening(
         resume=("--resume",),
+        needs_its_folder=True,
         has_session=lambda session: any(user_folder().glob(f"chats/*/{session}")),
         program="cursor-agent",
     ),

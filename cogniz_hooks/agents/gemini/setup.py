@@ -50,6 +50,7 @@ AGENT = Agent(
     trust_step="start `gemini` here and trust the folder",
     reopening=Reopening(
         resume=("--resume",),
+        needs_its_folder=True,
         first_prompt=("--prompt-interactive",),
         has_session=lambda session: has_transcript(user_folder() / "tmp", f"*/chats/*{session[:8]}.json*"),
     ),

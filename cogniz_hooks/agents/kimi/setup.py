@@ -48,6 +48,7 @@ AGENT = Agent(
     windows_shell=Shell.CMD,
     reopening=Reopening(
         resume=("--session",),
+        needs_its_folder=True,
         has_session=lambda session: has_transcript(user_folder() / "sessions", f"*/{session}"),
     ),
     approvals=Approvals(("permission", "rules"), f"mcp__{SERVER_NAME}__"),

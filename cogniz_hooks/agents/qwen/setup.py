@@ -53,6 +53,7 @@ AGENT = Agent(
     takes_shell_field=True,  # Its default depends on the terminal, and it garbles quotes for cmd.
     reopening=Reopening(
         resume=("--resume",),
+        needs_its_folder=True,
         first_prompt=("--prompt-interactive",),
         has_session=lambda session: has_transcript(user_folder() / "projects", f"*/chats/{session}.jsonl"),
     ),
