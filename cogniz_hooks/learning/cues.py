@@ -36,7 +36,7 @@ _FACT = (
     r"(?!(?:i|it|this|that|these|those|there|here|you|if|something)\b)(?:\S+ ){1,4}"
     r"(?:is|are|lives?|belongs?|goes|uses|has) (?!(?:not|still|broken|wrong|done|fine|\w+ing|\w+ed)\b)"
 )
-_LONGEST_FACT = 20  # Words.
+_LONGEST_FACT = 12  # Words. A longer statement is more often the report of a fault.
 _FORBIDDING = _phrases("don't, dont, do not, stop, quit, avoid, no more")
 _CONTRASTING = _phrases("not, instead, rather than")
 _FOR_NOW = _phrases(
