@@ -58,7 +58,7 @@ def test_both_sides_of_a_dispute_are_shown_and_only_the_author_deletes(join):
     assert all(each in told for each in ("sixty seconds", "disputed by bob", "gateway halved it", "by bob"))
     assert len(ann.json("search", "gateway")) == 2
 
-    assert "only ann can delete" in bob.cli("forget", first).stdout
+    assert "Ask ann to forget it too" in bob.cli("forget", first).stdout
     sync(bob, ann, bob)
     assert ann.json("show", first)["disputed_by"] == "bob" and b"sixty" not in bob.machine.stored_bytes()
 
