@@ -22,6 +22,7 @@ _SPELLINGS = {
     "npm": {"i": "install", "add": "install"},
     "pnpm": {"i": "install"},
 }
+_TAKING_TARGETS = ("make", "gradle", "gradlew", "mvn", "mvnw")  # Any of several, and no subcommand.
 _SHELLS = ("bash", "sh", "zsh", "dash")
 _HEREDOC_FOR_A_SHELL = r"(?s)\b(?:ba|z|da)?sh(?: +-\w+)* *<<-? *['\"]?(\w+)[^\n]*\n(.*?)\n\s*\1\b"
 _CHANGING_ALL = ("rm", "mv", "tee", "touch", "truncate", "unlink")
@@ -156,7 +157,7 @@ def _is_a_case_of(words: Sequence[str], tie: Sequence[str]) -> bool:
             return False
     operands = [word for word in wanted if not word.startswith("-")]
     previous = ""
-    is_under_way = False
+    is_under_way = _program(words) in _TAKING_TARGETS
     for word in given:
         may_be_a_value = previous.startswith("-") and not previous.startswith(_WITHOUT_A_VALUE)
         if operands and _is_like(word, operands[0]):
@@ -184,6 +185,8 @@ def _spelt_out(words: Sequence[str]) -> list[str]:
             arguments += word.split("=", 1)
         else:
             arguments.append(word.removeprefix("./").rstrip("/") or word)
+    if program in ("npm", "pnpm", "yarn") and arguments[:2] in (["run", "test"], ["run", "start"]):
+        del arguments[0]
     spellings = _SPELLINGS.get(program, {}) | _SPELLINGS.get(" ".join([program, *arguments[:1]]), {})
     return [spellings.get(word, word) for word in arguments]
 

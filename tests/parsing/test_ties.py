@@ -3,6 +3,8 @@ import pytest
 from cogniz_hooks.parsing.ties import covers, files_changed_by, runs
 
 RUNNING = {
+    "make deploy": ["make build deploy"],
+    "pnpm test": ["pnpm run test", "pnpm -r test"],
     "pip install": [
         "cd api && pip install httpx",
         "sudo -H pip3 install -r requirements.txt",
@@ -27,6 +29,8 @@ RUNNING = {
     "kubectl delete prod-*": ["kubectl --context x delete pod prod-7"],
 }
 NOT_RUNNING = {
+    "make deploy": ["make build deploy"],
+    "pnpm test": ["pnpm run test", "pnpm -r test"],
     "pip install": [
         "uv pip install httpx",
         "echo pip install httpx",
