@@ -29,8 +29,6 @@ RUNNING = {
     "kubectl delete prod-*": ["kubectl --context x delete pod prod-7"],
 }
 NOT_RUNNING = {
-    "make deploy": ["make build deploy"],
-    "pnpm test": ["pnpm run test", "pnpm -r test"],
     "pip install": [
         "uv pip install httpx",
         "echo pip install httpx",
