@@ -61,7 +61,8 @@ def test_a_store_of_every_released_format_opens_whole(project, stored):
     project.machine.settle()
     shutil.copyfile(stored, path)
     expected = [json.loads(line) for line in stored.with_suffix(".jsonl").read_text("utf-8").splitlines()]
-    assert [{name: record[name] for name in expected[0]} for record in exported(project)] == expected
+    for record, as_it_was in zip(exported(project), expected, strict=True):
+        assert {name: record[name] for name in as_it_was} == as_it_was
     assert "integer cents" in project.json("search", "cart totals")[0]["text"]
     output = "price.py:2: in price\nKeyError: 'currency'"
     assert "This error was fixed before" in project.session().fail("pytest", output).context
