@@ -4,7 +4,8 @@
 #     sh client.sh PYTHON -I -X utf8 SCRIPT [OPTION]...
 #
 # cogniz_hooks/warm/ describes the folder, the lanes and the messages. The event and the environment go only
-# through pipes: never into a file, and never into a program's arguments.
+# through pipes: never into a file, and never into a program's arguments. `LC_ALL=C` only spares a program the time
+# to load a locale.
 
 # Sets `folder` and `leader`, if this installation has a warm process that sees the world as we do.
 find_process() {
@@ -35,7 +36,7 @@ take_lane() {
 watch() {
     exec >/dev/null 4>&- 5<&-
     trap 'kill $!; exit' TERM
-    sleep 2 &
+    LC_ALL=C sleep 2 &
     while wait $! && rm "$lane/alive"; do
         sleep 1 &
     done
@@ -66,7 +67,7 @@ exchange() {
     # This wakes the process, which gets ready while we read the event.
     { umask && printf '%s\0' "$PWD" "$script" "$@" "" && print_environment; } >&4
     watch &
-    event=$(cat)
+    event=$(LC_ALL=C cat)
     # A larger event gets a process of its own, whose memory is given back when it ends.
     [ ${#event} -le 1000000 ] && printf '\0%s\0' "$event" >&4
     exec 4>&-
