@@ -31,16 +31,17 @@ def search(
     index: SearchIndex | None = None,
 ) -> list[Hit]:
     """The hits, best first. Where a teammate has corrected a memory, one side brings the other along."""
-    matches = rank(
-        index or store.index,
-        query,
-        limit=limit,
-        skip_rows=skip_rows,
-        similarities=similarities,
-        is_asked=is_asked,
-        verdicts=store.injections.verdicts(),
-    )
-    memories = store.memories.at_rows([match.row for match in matches])
+    with store.reading():
+        matches = rank(
+            index or store.index,
+            query,
+            limit=limit,
+            skip_rows=skip_rows,
+            similarities=similarities,
+            is_asked=is_asked,
+            verdicts=store.injections.verdicts(),
+        )
+        memories = store.memories.at_rows([match.row for match in matches])
     hits: dict[int, Hit] = {}
     for match in matches:
         memory = memories.get(match.row)

@@ -94,6 +94,18 @@ class Store:
             self.db.rollback()
             self.db.execute("PRAGMA synchronous = FULL")
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Many small reads take one lock, and see one state. Nothing may be written inside it."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.db.rollback()
+
     def stop_waiting(self) -> None:
         self.db.execute("PRAGMA busy_timeout = 0")
 
