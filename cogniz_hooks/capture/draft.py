@@ -169,7 +169,8 @@ def _is_repeat(part: turn.Part, history: list[turn.Part]) -> bool:
     if part.kind == turn.TODO:
         return part.text in turn.todo_items(history).values()
     if part.kind in _COMMANDS:
-        return bool(history) and history[-1] in (part, _gist(part))
+        # The gist of a failure takes long to find, so the commands are compared first.
+        return bool(history) and history[-1].head == part.head and history[-1] in (part, _gist(part))
     alike: list[turn.Part] = []
     for earlier in history:
         # A file that is changed again after a failure may be the fix, however small the change.
