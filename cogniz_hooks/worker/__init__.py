@@ -64,7 +64,8 @@ def _keep_up_if_due(workspace: Workspace, store: Store) -> bool:
         # Its importers are slow to load, and a prompt may be waiting for this process to sync.
         from cogniz_hooks.worker.upkeep import keep_up
 
-        store.jobs.finish(jobs)
+        with store.writing(is_durable=False):  # After a power cut, it would only be done again.
+            store.jobs.finish(jobs)
         try:
             keep_up(workspace, store, is_thorough=any(job.argument != ROUTINE for job in jobs))
             fault = ""
