@@ -14,7 +14,7 @@ from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted, Record, quote, rem
 from cogniz_hooks.search import weights
 from cogniz_hooks.search.elsewhere import ranked_together, search_elsewhere
 from cogniz_hooks.search.find import Hit, search
-from cogniz_hooks.search.gate import Occasion, passing
+from cogniz_hooks.search.gate import Occasion, least_confidence, passing
 from cogniz_hooks.search.lexicon import topics_of
 from cogniz_hooks.store.database import Store
 from cogniz_hooks.store.injections import AlreadyShown
@@ -70,15 +70,7 @@ class Recall:
             if is_chore(query):
                 return []
         query = re.sub(_REPOSITORY_IN_A_LINK, "", query)
-        found = search(
-            self._store,
-            query,
-            CANDIDATES,
-            skip_rows=self._known_rows,
-            similarities=similarities,
-            is_asked=occasion is Occasion.ASKED,
-            index=self._index,
-        )
+        personal = []
         if self._personal:
             personal = search_elsewhere(
                 self._store,
@@ -89,7 +81,20 @@ class Recall:
                 by_meaning=occasion is Occasion.ASKED and similarities is not None,
                 skip_rows=self._told_of_personal.rows,
             )
-            found = ranked_together(found, personal)
+        needed_confidence = least_confidence(occasion)
+        if any(hit.match.confidence >= needed_confidence for hit in personal):
+            needed_confidence = 0  # The project's weaker matches may pass as its runners-up.
+        own = search(
+            self._store,
+            query,
+            CANDIDATES,
+            skip_rows=self._known_rows,
+            similarities=similarities,
+            is_asked=occasion is Occasion.ASKED,
+            index=self._index,
+            needed_confidence=needed_confidence,
+        )
+        found = ranked_together(own, personal)
         passed = passing([hit.match for hit in found], query, occasion, by_meaning=bool(similarities))
         return [hit for hit in found if hit.match in passed]
 

@@ -29,6 +29,7 @@ def search(
     similarities: Mapping[int, float] | None = None,
     is_asked: bool = True,
     index: SearchIndex | None = None,
+    needed_confidence: float = 0,
 ) -> list[Hit]:
     """The hits, best first. Where a teammate has corrected a memory, one side brings the other along."""
     with store.reading():
@@ -40,6 +41,7 @@ def search(
             similarities=similarities,
             is_asked=is_asked,
             verdicts=store.injections.verdicts(),
+            needed_confidence=needed_confidence,
         )
         memories = store.memories.at_rows([match.row for match in matches])
     hits: dict[int, Hit] = {}

@@ -52,6 +52,12 @@ def passing(
     return [match for match in distinct if _promise(match) >= least]
 
 
+def least_confidence(occasion: Occasion) -> float:
+    """No match passes unless one of them has this much, however fresh it is and however small the crowd."""
+    lowest_bar = min(_BARS[occasion][0].least, weights.MENTION_WHEN_LONG.least)
+    return lowest_bar / (1 + weights.FRESH_BONUS)
+
+
 def _promise(match: Match) -> float:
     """Its confidence, and somewhat more if it is fresh, since the user is often still at that work."""
     half_lives = max(0, time.time() - match.document.created_at) / weights.FRESH_HALF_LIFE

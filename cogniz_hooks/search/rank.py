@@ -29,8 +29,12 @@ def rank(
     similarities: Mapping[int, float] | None = None,
     is_asked: bool = True,
     verdicts: Mapping[int, int] | None = None,
+    needed_confidence: float = 0,
 ) -> list[Match]:
-    """The matches for a text, best first. `similarities` has the cosines of the rows nearest in meaning."""
+    """The matches for a text, best first, or none unless one of them has `needed_confidence`.
+
+    `similarities` has the cosines of the rows nearest in meaning.
+    """
     query = blocks_of(text)
     if not query or limit < 1:
         return []
@@ -63,6 +67,8 @@ def rank(
         matches = _with_meaning(matches, similarities, nearest, chance, is_asked=is_asked)
     _break_ties(matches)
     _apply_feedback(matches, verdicts or {})
+    if all(match.confidence < needed_confidence for match in matches):
+        return []  # What follows takes long, and never raises the highest confidence.
     demote_repeats(_best_first(matches))
     matches = _with_amendments(index, _best_first(matches), skipped)
     return _best_first(matches)[:limit]

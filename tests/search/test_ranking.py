@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cogniz_hooks.search.gate import Occasion, passing
+from cogniz_hooks.search.gate import Occasion, least_confidence, passing
 from cogniz_hooks.search.query import keywords
 from cogniz_hooks.search.rank import rank
 from cogniz_hooks.store.search_index import SearchIndex
@@ -348,3 +349,19 @@ def test_a_long_prompt_needs_a_surer_match(shelf: Shelf) -> None:
     plan = "\n".join(f"Then wire up the {a}{b}gadget." for a in "bcdfgh" for b in "aeiouy")
     assert shelf.injected(question, FIRST_PROMPT) == [row]
     assert shelf.injected(f"{question}\n\n{plan}", FIRST_PROMPT) == []
+
+
+@pytest.mark.parametrize("occasion", Occasion)
+def test_giving_up_on_weak_matches_loses_none_that_would_pass(occasion: Occasion) -> None:
+    shelf = Shelf()
+    for text in (CART, *OTHERS):
+        shelf.add(text, day=time.time() / DAY + 1)  # With the whole bonus for being fresh.
+    words = f"{CART} {OTHERS[3]}".split()
+    for start in range(len(words)):
+        for end in range(start + 1, len(words) + 1):
+            text = " ".join(words[start:end])
+            passed = []
+            for needed in (0, least_confidence(occasion)):
+                matches = rank(shelf.index, text, limit=20, needed_confidence=needed)
+                passed.append([match.row for match in passing(matches, text, occasion)])
+            assert passed[0] == passed[1], text
