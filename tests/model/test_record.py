@@ -56,7 +56,9 @@ def test_origin_tasks_and_evidence_travel_through_the_team_server(join):
     request, follow_up = exported(laptop).values()
     assert follow_up["task"] == request["id"]
     assert request["origin"] == "capture"
-    assert request["evidence"] == exported(ann)[request["id"]]["evidence"]
+    evidence = exported(ann)[request["id"]]["evidence"]
+    del evidence["cart.py"]["traces"]  # They are for `why`, and too long for a server's metadata.
+    assert request["evidence"] == evidence
 
 
 @pytest.mark.parametrize(
