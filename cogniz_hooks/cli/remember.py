@@ -7,7 +7,16 @@ import click
 
 from cogniz_hooks.cli.opening import opened
 from cogniz_hooks.cli.terminal import TAKES_ANY_TEXT, KindChoice, examples, read_stdin, say
-from cogniz_hooks.model.memory import AUDIENCES, HANDOFF, MAX_TEXT_LENGTH, RULE, WRITTEN_KINDS, Memory
+from cogniz_hooks.model.memory import (
+    AUDIENCES,
+    HANDOFF,
+    MAX_TEXT_LENGTH,
+    RULE,
+    TEAM,
+    WRITTEN_KINDS,
+    Memory,
+    Origin,
+)
 from cogniz_hooks.operations import changing, rules
 from cogniz_hooks.operations.agent_rules import caller_in_this_shell, check_is_the_user, keep_if_said
 from cogniz_hooks.operations.opening import holder_of, opened_personal
@@ -73,9 +82,20 @@ def remember(
                     raise Fault("a correction stays where the memory is; `share ID --everywhere` copies one")
                 home, holder = stack.enter_context(opened_personal(workspace))
             paths = [os.path.abspath(path) for path in files]
+            caller = caller_in_this_shell(store)
             memory, said = changing.remember(
-                home, holder, text, kind=kind, files=paths, audience=audience, supersedes=corrected
+                home,
+                holder,
+                text,
+                kind=kind,
+                files=paths,
+                audience=audience,
+                supersedes=corrected,
+                agent=caller.agent if caller else "",
+                origin=Origin.AGENT if caller else Origin.USER,
             )
+            if audience == TEAM and memory.audience != TEAM:
+                said.append(f"The team gets it once the user runs `cogniz-hooks share {memory.short_id}`.")
     click.echo(memory.id)
     say(*said)
 

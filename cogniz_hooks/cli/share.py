@@ -5,6 +5,7 @@ import click
 from cogniz_hooks.cli.opening import id_argument, opened
 from cogniz_hooks.cli.show import print_whole
 from cogniz_hooks.cli.terminal import confirm, examples, yes_option
+from cogniz_hooks.model.memory import TEAM
 from cogniz_hooks.operations import changing
 from cogniz_hooks.operations.agent_rules import check_is_the_user
 from cogniz_hooks.operations.opening import find_memory
@@ -23,6 +24,8 @@ def share(memory_id: str, everywhere: bool, yes: bool) -> None:
             check_is_the_user(store, "keep a note for all projects")
             click.echo("\n".join(changing.keep_everywhere(workspace, memory)))
             return
+        if workspace.settings.mcp_audience != TEAM:
+            check_is_the_user(store, "share a memory with the team")
         changing.check_can_share(store, memory)
         print_whole(workspace, store, memory)
         if not confirm("\nShare all of this with the team?", yes=yes):

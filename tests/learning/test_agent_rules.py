@@ -196,3 +196,13 @@ def test_an_agent_that_leaves_no_mark_is_known_by_being_at_work(project):
     project.run(hook, json.dumps(payload | {"prompt": "Read the docs"}))
     project.cli("remember", PLANTED, "--kind", "rule")
     assert states(project) == {PLANTED: "proposed"}
+
+
+def test_a_note_from_an_agents_shell_reaches_the_team_only_through_the_user(project):
+    done = project.cli("remember", "Retries cap at a minute", "--audience", "team", CLAUDECODE="1")
+    (note,) = project.memories("note")
+    assert (note["audience"], note["agent"]) == ("me", "claude")
+    assert "once the user runs" in done.stderr
+    assert "only the user" in project.cli("share", note["id"], "--yes", status=1, CLAUDECODE="1").stderr
+    project.cli("share", note["id"], "--yes")
+    assert project.memories("note")[0]["audience"] == "team"
