@@ -180,7 +180,7 @@ class Export(ConfigSection):
 
 class Mcp(ConfigSection):
     audience: Literal["me", "team"] = "me"
-    """Who may see what an agent writes through MCP."""
+    """Who may see what an agent writes, through MCP or in its shell."""
 
 
 class Config(ConfigSection):
