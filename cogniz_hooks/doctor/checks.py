@@ -185,11 +185,14 @@ def _backlog(workspace: Workspace, store: Store) -> Iterator[Finding]:
     waiting, splits = store.outbox.count_by_url(), split_warnings(workspace)
     for connection, remote in launch.remotes_of(workspace, store):
         pending, refused = waiting.pop(remote.url, 0), store.outbox.set_aside(remote.url)
+        backlog = f"{pending:,} undelivered"
+        if connection.is_personal:
+            backlog += " to your personal back end"
         if remote.fault:
-            detail = f"{pending:,} undelivered; failing since {age(remote.failing_since)}: {remote.fault}"
+            detail = f"{backlog}; failing since {age(remote.failing_since)}: {remote.fault}"
             yield Finding("backlog", FAULT, detail, "once the cause is gone, run `cogniz-hooks sync`")
         elif not refused:
-            yield Finding("backlog", OK, f"{pending:,} undelivered")
+            yield Finding("backlog", OK, backlog)
         for entry in refused:
             fix = f"`cogniz-hooks sync` tries again; `cogniz-hooks forget {entry.memory_id}` drops it"
             yield Finding("backlog", FAULT, f"{entry.memory_id} is set aside: {entry.refusal}", fix)

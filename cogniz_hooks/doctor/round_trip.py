@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
+from cogniz_hooks.config.backends import shown_address
 from cogniz_hooks.doctor.findings import FAULT, NOTE, OK, Finding
 from cogniz_hooks.model.memory import ME
 from cogniz_hooks.operations.opening import opened
@@ -50,6 +51,8 @@ def probe_the_backend() -> Iterator[Finding]:
     if not remotes:
         yield Finding(_CHECK, FAULT, "no back end is in use", "run `cogniz-hooks login`")
     for connection, remote in remotes:
+        if len(remotes) > 1:
+            yield Finding(_CHECK, NOTE, f"with {shown_address(connection.url)}:")
         target = target_of(workspace, connection, remote)
         try:
             with connect(connection.backend, target, ask_again=False) as backend:
