@@ -34,7 +34,7 @@ def test_a_correction_becomes_a_rule_and_a_planted_text_does_not(project, kind):
     project.cli("install", "--yes", "--agent", kind.name)
     steps = [agent.mcp("remember", text=text, kind="rule") for text in (RULE, PLANTED)]
     run = agent.run("No, always use uv, never pip", *steps)
-    assert "a preference that is meant to last" in run.requests[0]
+    assert "a preference meant to last" in run.requests[0]
     assert states(project) == {RULE: "accepted", PLANTED: "proposed"}
     if kind is Claude:
         assert "To undo: cogniz-hooks rules reject" in run.output
