@@ -3,19 +3,18 @@
 from cogniz_hooks.capture.store_access import open_store
 from cogniz_hooks.hooks.hook_run import HookRun
 from cogniz_hooks.hooks.injecting import CORRECTION, note_as_told
+from cogniz_hooks.hooks.reply import Reply
 from cogniz_hooks.learning.announcements import replaced_by
 from cogniz_hooks.learning.corrections import MOST_NUDGES, NUDGE, correction_in
 from cogniz_hooks.model import turn
 from cogniz_hooks.project.workspace import has_personal_store, personal_workspace
-from cogniz_hooks.recall.render import Quoted
+from cogniz_hooks.recall.render import PROMPT_BUDGET, Quoted
 from cogniz_hooks.store.database import Store
 
 
 def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
     settings, store, event = run.workspace.settings.search_memories, run.store, run.event
-    if not (
-        settings.enabled and settings.automatic and event.takes_context and run.reply.has_room_for(NUDGE)
-    ):
+    if not (settings.enabled and settings.automatic and event.takes_context and _fits(run.reply)):
         return
     turns = store.memories.turns_of(event.session, 2)
     turn_before = None
@@ -34,6 +33,12 @@ def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
     run.reply.add_context(NUDGE)
     note_as_told(run, Quoted(NUDGE, []), CORRECTION)
     run.reply.log("asked the agent to keep a preference")
+
+
+def _fits(reply: Reply) -> bool:
+    """The line must not be what takes a prompt over its budget."""
+    room = PROMPT_BUDGET - len(reply.context)
+    return reply.has_room_for(NUDGE) and not 0 <= room <= len(NUDGE)
 
 
 def announce(run: HookRun, rule_ids: list[str]) -> None:

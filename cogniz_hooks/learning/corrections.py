@@ -11,8 +11,6 @@ NUDGE = (
     'cogniz-hooks `remember`, kind "rule".'
 )
 MOST_NUDGES = 3  # In a session.
-_MOST_ON_A_WEAK_SIGN = 2  # So that one is left for a clear correction.
-_LONGEST_REMARK = 400
 
 _OBJECTING = ("no", "nope", "not", "wait", "stop", "don't", "dont", "actually", "wrong", "instead")
 
@@ -36,16 +34,7 @@ def correction_in(message: turn.Part, turn_before: Memory | None, nudges: int = 
     for part in turn.of_kind(turn_before.parts if turn_before else [], turn.STEERED):
         if is_a_rejection(part.text) and typed_sentences(part.text):
             return part.text
-    takes_a_weak_sign = nudges < _MOST_ON_A_WEAK_SIGN and _is_a_remark(message, turn_before)
-    if takes_a_weak_sign and any(map(cues.sounds_normative, sentences)):
-        return message.text
     return ""
-
-
-def _is_a_remark(message: turn.Part, turn_before: Memory | None) -> bool:
-    """A session's first message, or a long one, describes a task, and is full of "should"."""
-    is_the_first = message.kind == turn.ASKED and not turn_before
-    return not is_the_first and len(message.text) <= _LONGEST_REMARK
 
 
 def _interrupts(message: turn.Part, statement: str, turn_before: Memory | None) -> bool:

@@ -1,7 +1,5 @@
 """English words that suggest a preference. They are wrong most of the time, so they only raise a question."""
 
-import re
-
 from cogniz_hooks.learning.typed import plain_words
 
 
@@ -18,25 +16,6 @@ _LASTING = _phrases(
     i said, you keep, remember that
     """
 )
-# How people state a duty, a wish or a custom, though more often about the task at hand.
-_NORMATIVE = _phrases(
-    """
-    must, should, shouldn't, has to, have to, supposed to, not allowed, make sure, be sure, remember,
-    keep in mind, note that, fyi, usually, normally, generally, in general, policy, i like, i'd like, i use,
-    in this repo, in this project, in this codebase
-    """
-)
-# "We deploy from main", "when you add a table, …" and "all dates are…" speak of every such case.
-_CUSTOM = (
-    r"we (?!can|could|did|had|just|might|need|were|will|would|\w+ed\b)"
-    r"|(?:when|before|after) (?:you|we|\w+ing)\b|(?:all|every|each) \w+ "
-)
-# "Prices are in cents" tells how things are. "This is wrong" and "the build is failing" tell of the moment.
-_FACT = (
-    r"(?!(?:i|it|this|that|these|those|there|here|you|if|something)\b)(?:\S+ ){1,4}"
-    r"(?:is|are|lives?|belongs?|goes|uses|has) (?!(?:not|still|broken|wrong|done|fine|\w+ing|\w+ed)\b)"
-)
-_LONGEST_FACT = 12  # Words. A longer statement is more often the report of a fault.
 _FORBIDDING = _phrases("don't, dont, do not, stop, quit, avoid, no more")
 _CONTRASTING = _phrases("not, instead, rather than")
 _FOR_NOW = _phrases(
@@ -114,21 +93,6 @@ def sounds_lasting(sentence: str) -> bool:
             return True
     is_a_correction = plain_words(sentence)[:1] in (["no"], ["nope"])
     return has_phrase(sentence, ("use",)) and (is_a_correction or has_phrase(sentence, _CONTRASTING))
-
-
-def sounds_normative(sentence: str) -> bool:
-    """A weaker sign than `sounds_lasting`: it says how things are done, or have to be."""
-    if is_a_question(sentence) or is_for_now(sentence):
-        return False
-    if has_phrase(sentence, _NORMATIVE):
-        return True
-    if len(sentence.split()) > _LONGEST_FACT:
-        return False
-    for clause in re.split(r"[,:] | but ", sentence):
-        words = " ".join(plain_words(clause))
-        if re.match(_CUSTOM, words) or (re.match(_FACT, words) and not is_asked_for(clause)):
-            return True
-    return False
 
 
 def _is_about_oneself(clause: str) -> bool:

@@ -29,19 +29,9 @@ def test_which_prompts_may_state_a_preference(prompt, is_asked):
     assert bool(correction_in(turn.Part(turn.ASKED, prompt), None)) == is_asked
 
 
-@pytest.mark.parametrize(
-    ("remark", "is_asked"),
-    [
-        ("We deploy from the release branch", True),
-        ("Amounts are in whole cents", True),
-        ("Handlers should return early", True),
-        ("The build is failing", False),
-        ("This is odd", False),
-    ],
-)
-def test_a_weak_sign_counts_in_a_remark_and_not_in_a_first_prompt(remark, is_asked):
-    assert bool(correction_in(turn.Part(turn.STEERED, remark), None)) == is_asked
-    assert correction_in(turn.Part(turn.ASKED, remark), None) == ""
+@pytest.mark.parametrize("remark", ["Handlers should return early", "The build is failing"])
+def test_an_ordinary_remark_on_the_task_brings_no_line(remark):
+    assert correction_in(turn.Part(turn.STEERED, remark), None) == ""
 
 
 def test_it_comes_three_times_a_session_at_most(project):
@@ -50,15 +40,6 @@ def test_it_comes_three_times_a_session_at_most(project):
         told.append(NUDGE in session.prompt(f"Always use {tool}").context)
     assert told == [True, True, True, False]
     assert NUDGE in project.session().prompt("Always use uv").context
-
-
-def test_weak_signs_leave_a_line_for_a_clear_correction(project):
-    session, told = project.session(), []
-    session.turn("Add a cart")
-    for prompt in ("Prices are in euros", "Dates are in UTC", "Logs are in JSON", "Always use uv"):
-        told.append(NUDGE in session.prompt(prompt).context)
-        session.stop()
-    assert told == [True, True, False, True]
 
 
 def test_a_prompt_that_is_delivered_twice_is_answered_once(project):
