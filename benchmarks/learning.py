@@ -15,7 +15,7 @@ from harness import scratch_machine
 from support.downloads import DOWNLOADS
 from support.inside import opened
 
-from cogniz_hooks.learning.corrections import NUDGE, correction_in
+from cogniz_hooks.learning.corrections import MOST_NUDGES, NUDGE, correction_in
 from cogniz_hooks.model import turn
 from cogniz_hooks.operations import proposals
 from cogniz_hooks.operations.past import past_imports
@@ -72,10 +72,10 @@ def corrections(turns):
     found = []
     for before, memory in zip([None, *turns], turns, strict=False):
         for part in turn.of_kind(memory.parts, *turn.USERS_WORDS):
-            words = correction_in(part, before if part.kind == turn.ASKED else None, len(found))
+            words = correction_in(part, before if part.kind == turn.ASKED else None)
             if words and words not in found:
                 found.append(words)
-    return found
+    return found[:MOST_NUDGES]
 
 
 if __name__ == "__main__":

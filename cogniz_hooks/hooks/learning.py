@@ -22,7 +22,7 @@ def nudge_the_agent(run: HookRun, message: turn.Part) -> None:
         message = turn.Part(turn.STEERED, message.text)
     elif len(turns) == 2 and message.kind == turn.ASKED:
         turn_before = turns[0]
-    if not (words := correction_in(message, turn_before, store.sessions.get(event.session).nudges)):
+    if not (words := correction_in(message, turn_before)):
         return
     with store.writing(is_durable=False):
         session = store.sessions.get(event.session)

@@ -15,13 +15,11 @@ MOST_NUDGES = 3  # In a session.
 _OBJECTING = ("no", "nope", "not", "wait", "stop", "don't", "dont", "actually", "wrong", "instead")
 
 
-def correction_in(message: turn.Part, turn_before: Memory | None, nudges: int = 0) -> str:
+def correction_in(message: turn.Part, turn_before: Memory | None) -> str:
     """The words with which the user may have corrected the agent. Empty if there are none.
 
-    `turn_before` is given with a prompt that begins a turn. `nudges` is how many the session has had.
+    `turn_before` is given with a prompt that begins a turn.
     """
-    if nudges >= MOST_NUDGES:
-        return ""
     sentences = typed_sentences(message.text)
     if sentences and is_a_rejection(message.text):
         return message.text
